@@ -1,0 +1,92 @@
+"""The links of a corpus, and gold pairs."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from workbench.core.arrays import Array, digest, offsets_of, row_numbers, select_rows
+from workbench.core.corpus import Bitext
+
+
+class Link(NamedTuple):
+    source: int
+    target: int
+    sure: bool = True
+
+
+@dataclass(frozen=True, eq=False)
+class Links:
+    """0-based links, a row per sentence pair, sorted by (source, target) and without repeats in a row."""
+
+    offsets: Array  # int64, one more than there are pairs
+    source: Array  # int32
+    target: Array  # int32
+    sure: Array  # bool; an aligner's links are all Sure
+    confidence: Array | None = None  # float32 in [0, 1], where the aligner gives one
+
+    @classmethod
+    def from_rows(cls, rows: Iterable[Iterable[Sequence[int]]]) -> "Links":
+        """From (source, target) or (source, target, sure) in any order. A link given as both is Sure."""
+        cells = [
+            {link[:2]: link for link in sorted(Link._make((*item, True)[:3]) for item in row)} for row in rows
+        ]
+        table = np.array([link for row in cells for link in row.values()], np.int32).reshape(-1, 3)
+        source, target, sure = np.ascontiguousarray(table.T)
+        return cls(offsets_of([len(row) for row in cells]), source, target, sure.astype(bool))
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, Array]) -> "Links":
+        return cls(
+            arrays["offsets"], arrays["source"], arrays["target"], arrays["sure"], arrays.get("confidence")
+        )
+
+    def to_arrays(self) -> dict[str, Array]:
+        arrays = {"offsets": self.offsets, "source": self.source, "target": self.target, "sure": self.sure}
+        return arrays if self.confidence is None else {**arrays, "confidence": self.confidence}
+
+    def __len__(self) -> int:
+        """The number of sentence pairs."""
+        return len(self.offsets) - 1
+
+    @cached_property
+    def rows(self) -> Array:
+        """The sentence pair of each link."""
+        return row_numbers(self.offsets)
+
+    @cached_property
+    def digest(self) -> str:
+        return digest(self.offsets, self.source, self.target, self.sure)
+
+    def row(self, row: int) -> list[Link]:
+        span = slice(self.offsets[row], self.offsets[row + 1])
+        return list(
+            map(Link, self.source[span].tolist(), self.target[span].tolist(), self.sure[span].tolist())
+        )
+
+    def select(self, rows: ArrayLike) -> "Links":
+        """The links of these pairs, in this order."""
+        return self._take(*select_rows(self.offsets, rows))
+
+    def where(self, mask: Array) -> "Links":
+        """The same pairs with only the links in the mask, as in `where(bitext.usable[links.rows])`."""
+        return self._take(mask, offsets_of(mask)[self.offsets])
+
+    def swapped(self) -> "Links":
+        """The links with source and target exchanged."""
+        turned = Links(self.offsets, self.target, self.source, self.sure, self.confidence)
+        return turned._take(np.lexsort((self.source, self.target, self.rows)), self.offsets)
+
+    def _take(self, items: Array, offsets: Array) -> "Links":
+        confidence = None if self.confidence is None else self.confidence[items]
+        return Links(offsets, self.source[items], self.target[items], self.sure[items], confidence)
+
+
+class Gold(NamedTuple):
+    """Sentence pairs with their reference links."""
+
+    text: Bitext
+    links: Links

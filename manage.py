@@ -1,0 +1,7 @@
+#!/usr/bin/env python3
+import sys
+
+from workbench.cli import main
+
+if __name__ == "__main__":
+    sys.exit(main())

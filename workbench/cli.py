@@ -1,0 +1,79 @@
+"""The `workbench` command.
+
+A command is a module `<package>.commands.<name>` with `add_arguments(parser)` and `run(args)`. Only the
+chosen one is imported, so commands on files load no Django. Other names go to Django's own commands.
+"""
+
+import argparse
+import os
+import sys
+from importlib import import_module
+from typing import NoReturn
+
+from workbench.core.errors import InputError
+from workbench.core.progress import listening
+from workbench.core.threads import using_threads
+from workbench.terminal import ProgressLine
+
+COMMANDS = {
+    "serve": ("workbench", "Start the web pages and a worker, and print the owner's sign-in link"),
+    "worker": ("workbench", "Start one more worker"),
+    "tokenize": ("workbench", "Tokenise standard input"),
+    "align": ("alignment", "Align tokenised parallel text and print its links"),
+    "symmetrize": ("alignment", "Combine the links of two directions"),
+    "score_links": ("alignment", "Score links against gold links"),
+    "tune": ("translation", "Tune the discriminative aligner to F-score or BLEU"),
+    "train": ("translation", "Build a translation system from text and links"),
+    "translate": ("translation", "Translate standard input with a trained system"),
+    "score": ("translation", "Score translations against references"),
+    "judgments": ("annotation", "Report agreement and wins in a WMT ranking file"),
+}
+
+
+class Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"{self.prog}: {message}. See '{self.prog} --help'.\n")
+
+
+def main(argv: list[str] | None = None) -> int:
+    name, *arguments = (sys.argv[1:] if argv is None else argv) or ["--help"]
+    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "workbench.settings")
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin, and its sums vary with them
+    if name in ("-h", "--help", "help"):
+        print(_overview())
+        return 0
+    if name == "--version":
+        print(import_module("workbench.core.store").product_version())
+        return 0
+    if name in COMMANDS:
+        return _run(name, arguments)
+    import_module("django.core.management").execute_from_command_line(["workbench", name, *arguments])
+    return 0
+
+
+def _overview() -> str:
+    rows = "\n".join(f"  {name:<15}{summary}" for name, (_, summary) in COMMANDS.items())
+    return f"usage: workbench COMMAND [ARGUMENTS]\n\n{rows}\n\n'workbench COMMAND --help' explains each."
+
+
+def _run(name: str, arguments: list[str]) -> int:
+    package, summary = COMMANDS[name]
+    command = import_module(f"{package}.commands.{name}")
+    parser = Parser(prog=f"workbench {name}", description=f"{summary}.")
+    command.add_arguments(parser)
+    args = parser.parse_args(arguments)
+    progress = ProgressLine()
+    try:
+        with listening(progress), using_threads(getattr(args, "threads", None)):
+            command.run(args)
+    except BrokenPipeError:  # the reader, such as `head`, has had enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except (InputError, OSError) as error:
+        progress.note(f"workbench {name}: {error}")
+        return 1
+    except KeyboardInterrupt:
+        return 130
+    finally:
+        progress.clear()
+    return 0

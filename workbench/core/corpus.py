@@ -1,0 +1,149 @@
+"""Integer corpora: tokenised text as one int32 array plus offsets."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import count
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from workbench.core.arrays import Array, digest, offsets_of, select_rows
+from workbench.core.text import read_parallel, split_tokens
+
+MAX_TRAINING_WORDS = 200  # a pair with a longer side is left out of training
+
+
+@dataclass(frozen=True, eq=False)
+class Corpus:
+    """One side of a text. Ids index `words`, and none is reserved: `<s>` and `NULL` are ordinary words."""
+
+    tokens: Array  # int32
+    offsets: Array  # int64, one more than there are sentences
+    words: Sequence[str]
+
+    @classmethod
+    def from_sentences(cls, sentences: Iterable[Sequence[str]], known: Sequence[str] = ()) -> "Corpus":
+        """Number the words. Those in `known` keep their ids, and new ones follow as they first appear."""
+        ids = defaultdict(count(len(known)).__next__, zip(known, count()))
+        tokens: list[int] = []
+        lengths = []
+        for sentence in sentences:
+            tokens.extend(map(ids.__getitem__, sentence))
+            lengths.append(len(sentence))
+        return cls(np.array(tokens, np.int32), offsets_of(lengths), list(ids))
+
+    @classmethod
+    def from_lines(cls, lines: Iterable[str], known: Sequence[str] = ()) -> "Corpus":
+        return cls.from_sentences(map(split_tokens, lines), known)
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, Array], name: str) -> "Corpus":
+        return cls(arrays[f"{name}.tokens"], arrays[f"{name}.offsets"], unpack_words(arrays[f"{name}.words"]))
+
+    def to_arrays(self, name: str) -> dict[str, Array]:
+        """The arrays to store, with `name` before each key."""
+        words = pack_words(self.words)
+        return {f"{name}.tokens": self.tokens, f"{name}.offsets": self.offsets, f"{name}.words": words}
+
+    def __len__(self) -> int:
+        return len(self.offsets) - 1
+
+    @cached_property
+    def lengths(self) -> Array:
+        return np.diff(self.offsets)
+
+    @cached_property
+    def counts(self) -> Array:
+        """How often each word occurs."""
+        return np.bincount(self.tokens, minlength=len(self.words))
+
+    @cached_property
+    def digest(self) -> str:
+        return digest(self.tokens, self.offsets, pack_words(self.words))
+
+    def ids(self, row: int) -> Array:
+        return self.tokens[self.offsets[row] : self.offsets[row + 1]]
+
+    def sentence(self, row: int) -> list[str]:
+        return [self.words[token] for token in self.ids(row).tolist()]
+
+    def lines(self) -> Iterator[str]:
+        return (" ".join(self.sentence(row)) for row in range(len(self)))
+
+    def select(self, rows: ArrayLike) -> "Corpus":
+        """These rows, with the same ids."""
+        items, offsets = select_rows(self.offsets, rows)
+        return Corpus(self.tokens[items], offsets, self.words)
+
+    def keep(self, mask: Array) -> "Corpus":
+        """The same rows and ids, with the sentences outside the mask made empty."""
+        return Corpus(self.tokens[np.repeat(mask, self.lengths)], offsets_of(self.lengths * mask), self.words)
+
+    def renumber(self, known: Sequence[str]) -> "Corpus":
+        """The same text with the ids of `known`. An id from `len(known)` up is a word outside it."""
+        return self.map_words(str, known)
+
+    def map_words(self, change: Callable[[str], str], known: Sequence[str] = ()) -> "Corpus":
+        """The text with each word changed, as by `str.lower`; words that become equal share an id."""
+        changed = Corpus.from_sentences([[change(word) for word in self.words]], known)
+        return Corpus(changed.tokens[self.tokens], self.offsets, changed.words)
+
+    def __add__(self, other: "Corpus") -> "Corpus":
+        """Both texts, one after the other. This one's ids stay."""
+        other = other.renumber(self.words)
+        offsets = np.concatenate((self.offsets, other.offsets[1:] + self.offsets[-1]))
+        return Corpus(np.concatenate((self.tokens, other.tokens)), offsets, other.words)
+
+
+@dataclass(frozen=True, eq=False)
+class Bitext:
+    """Sentence pairs."""
+
+    source: Corpus
+    target: Corpus
+
+    @classmethod
+    def from_lines(cls, source: Iterable[str], target: Iterable[str]) -> "Bitext":
+        return cls(Corpus.from_lines(source), Corpus.from_lines(target))
+
+    @classmethod
+    def read(cls, source: Path | str, target: Path | str, encoding: str = "utf-8") -> "Bitext":
+        return cls.from_lines(*read_parallel([source, target], encoding))
+
+    def __len__(self) -> int:
+        return len(self.source)
+
+    def __add__(self, other: "Bitext") -> "Bitext":
+        return Bitext(self.source + other.source, self.target + other.target)
+
+    @property
+    def digest(self) -> str:
+        return self.source.digest + self.target.digest
+
+    @cached_property
+    def usable(self) -> Array:
+        """Which pairs can be trained on: no side is empty or over-long."""
+        lengths = np.stack((self.source.lengths, self.target.lengths))
+        return (lengths.min(axis=0) > 0) & (lengths.max(axis=0) <= MAX_TRAINING_WORDS)
+
+    def select(self, rows: ArrayLike) -> "Bitext":
+        return Bitext(self.source.select(rows), self.target.select(rows))
+
+    def keep(self, mask: Array) -> "Bitext":
+        """The same rows, with the pairs outside the mask made empty, as in `keep(usable)`."""
+        return self if mask.all() else Bitext(self.source.keep(mask), self.target.keep(mask))
+
+    def swapped(self) -> "Bitext":
+        return Bitext(self.target, self.source)
+
+
+def pack_words(words: Sequence[str]) -> Array:
+    """Words as UTF-8 bytes, each ended by LF, which no token holds."""
+    return np.frombuffer("\n".join([*words, ""]).encode(), np.uint8)
+
+
+def unpack_words(packed: Array) -> list[str]:
+    return packed.tobytes().decode().split("\n")[:-1]
