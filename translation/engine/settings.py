@@ -1,0 +1,57 @@
+"""What a user may choose about a translation system."""
+
+from dataclasses import dataclass
+
+from workbench.core.options import Settings, option
+
+SYSTEMS = {
+    "pb-distance": "Phrase-based, distance reordering",
+    "pb-msd": "Phrase-based, lexicalised (MSD) and distance reordering",
+    "pbf-distance": "Factored phrase-based, distance reordering",
+    "pbf-msd": "Factored phrase-based, lexicalised (MSD) and distance reordering",
+    "nb-monotone": "N-gram-based, monotone",
+    "nb-smr": "N-gram-based, after statistical machine reordering",
+    "nb-graph": "N-gram-based, with an input graph from reordering rules",
+}
+
+
+@dataclass(frozen=True)
+class SystemSettings(Settings):
+    system: str = option("pb-msd", "Kind of system", choices=list(SYSTEMS), advanced=False)
+    seed: int = option(1, "Seed of the optimiser's random choices", low=0, high=2**31 - 1, advanced=False)
+
+    # Tuning
+    optimizer: str = option("mert", "How the feature weights are tuned", choices=["mert", "simplex"])
+    rounds: int = option(8, "Most rounds of decoding and optimising", low=1, high=50)
+    n_best: int = option(100, "Translations of each sentence kept in a round", low=2, high=1000)
+    restarts: int = option(20, "Random starting points of the optimiser in a round", low=0, high=200)
+
+    # Language models
+    lm_order: int = option(4, "Order of the target language model", low=1, high=6)
+    lm_smoothing: str = option(
+        "modified",
+        "Kneser-Ney smoothing: interpolated modified, or unmodified backoff",
+        choices=["modified", "unmodified"],
+    )
+    tag_lm_order: int = option(5, "Order of the language model over target tags", low=1, high=6)
+
+    # Phrase-based systems
+    max_phrase_length: int = option(7, "Most words on a side of a phrase", low=1, high=10)
+    table_limit: int = option(20, "Translations tried for each source phrase", low=1, high=200)
+    distortion_limit: int = option(6, "Longest jump between phrases; 0 is monotone", low=0, high=20)
+
+    # N-gram-based systems
+    tuple_order: int = option(3, "Order of the tuple n-gram model", low=1, high=6)
+
+    @property
+    def phrase_based(self) -> bool:
+        return self.system.startswith("pb")
+
+    @property
+    def factored(self) -> bool:
+        return self.system.startswith("pbf")
+
+    @property
+    def uses_tags(self) -> bool:
+        """Whether both sides need tags, and the target a language model over them."""
+        return self.factored or self.system == "nb-graph"
