@@ -1,0 +1,124 @@
+import json
+import re
+
+import numpy as np
+import pytest
+import sacrebleu
+from hypothesis import given
+from hypothesis import strategies as st
+
+from translation.engine.metrics import bootstrap
+from translation.engine.metrics.error_rates import edit_distance, unordered_distance
+from translation.engine.metrics.scoring import Scorer
+from translation.engine.metrics.settings import LABELS, ScoreSettings
+from workbench.core.text import read_lines
+
+WORDS = st.lists(st.sampled_from("abc"), max_size=80)
+HYPOTHESES = ["The cat sat on the mat.", "", "A dog barks, loudly, at the old moon"]
+REFERENCES = [
+    ["the cat sat on a mat.", "Nothing", "A dog howls at the old moon."],
+    ["The cat is on the mat!", "", "Loudly, a dog barks at the moon"],
+]
+
+
+def scores(hypotheses, references, names=tuple(LABELS), **settings):
+    measured = Scorer(references, ScoreSettings(**settings)).measure(hypotheses, names)
+    return {name: measurement.score for name, measurement in measured.items()}
+
+
+def table_distance(first, second):
+    row = list(range(len(second) + 1))
+    for number, word in enumerate(first, 1):
+        above, row = row, [number]
+        for column, other in enumerate(second):
+            row.append(min(above[column] + (word != other), above[column + 1] + 1, row[-1] + 1))
+    return row[-1]
+
+
+@given(WORDS, WORDS)
+def test_edit_distance_equals_the_full_table_and_bounds_the_unordered_one(first, second):
+    assert unordered_distance(first, second) <= edit_distance(first, second) == table_distance(first, second)
+
+
+@pytest.mark.parametrize("lowercase", [False, True])
+def test_bleu_chrf_and_ter_are_sacrebleus(lowercase):
+    ours = scores(HYPOTHESES, REFERENCES, lowercase=lowercase)
+    peers = {
+        "bleu": sacrebleu.BLEU(lowercase=lowercase),
+        "chrf": sacrebleu.CHRF(lowercase=lowercase),
+        "ter": sacrebleu.TER(case_sensitive=not lowercase),
+    }
+    for name, peer in peers.items():
+        assert ours[name] == pytest.approx(peer.corpus_score(HYPOTHESES, REFERENCES).score)
+
+
+def test_error_rates_take_each_sentences_closest_reference():
+    found = scores(["b a c", "x"], [["a b c d", "x y"], ["p q r s t", "x"]], ["wer", "per"])
+    assert found == pytest.approx({"wer": 100 * 3 / 5, "per": 100 * 1 / 5})
+
+
+def test_nist_equals_mteval(data):
+    def segments(name):
+        text = (data / "formats" / f"newstest2015-100sents-enru-{name}.ru.sgm").read_text(encoding="utf-8")
+        return re.findall(r"<seg[^>]*>(.*?)</seg>", text)
+
+    found = scores(segments("google"), [segments("ref")], ["nist", "bleu"])
+    assert (round(found["nist"], 4), round(found["bleu"], 2)) == (5.0564, 23.18)
+
+
+def test_nist_pools_information_over_references_and_halves_at_two_thirds_of_their_length():
+    unigrams, bigram = (np.log2(6 / 2) + np.log2(6 / 1)) / 2, np.log2(2 / 1)
+    assert scores(["a b"], [["a b c"], ["a d e"]], ["nist"])["nist"] == pytest.approx((unigrams + bigram) / 2)
+
+
+@pytest.mark.parametrize(("hypothesis", "reference", "errors"), [("", "", 0), ("a", "", 100), ("", "a", 100)])
+def test_empty_lines_are_scored(hypothesis, reference, errors):
+    found = scores([hypothesis], [[reference]])
+    assert found == {"bleu": 0, "chrf": 0, "nist": 0, "ter": errors, "wer": errors, "per": errors}
+
+
+def test_chinese_is_scored_by_characters():
+    found = scores(["我们 喜欢 机器 翻译"], [["我们喜欢机器翻译"]], tokenize="zh")
+    assert (round(found["bleu"]), found["ter"], found["wer"]) == (100, 0, 0)
+
+
+def test_a_resample_scores_like_the_resampled_text():
+    bleu = Scorer(REFERENCES, ScoreSettings()).measure(HYPOTHESES, ["bleu"])["bleu"]
+    rows = np.random.default_rng(bootstrap.SEED).integers(3, size=3)
+    drawn, *references = ([lines[row] for row in rows] for lines in (HYPOTHESES, *REFERENCES))
+    samples = bootstrap.resample(bleu.statistics, bleu.formula)
+    assert len(samples) == 1000
+    assert samples[0] == pytest.approx(sacrebleu.corpus_bleu(drawn, references).score)
+
+
+def test_the_command_tells_a_better_system_from_an_equal_one(command, data, tmp_path):
+    for name in ("uedin-nmt", "PJATK", "reference"):
+        (tmp_path / name).write_text("\n".join(read_lines(data / "outputs" / f"{name}.en")[:300]), "utf-8")
+
+    def against(baseline):
+        files = (tmp_path / "uedin-nmt", tmp_path / "reference", "--baseline", tmp_path / baseline)
+        return json.loads(command("score", *files, "--metrics", "bleu", "wer", "--json")[1])
+
+    report = against("PJATK")
+    assert report["intervals"]["bleu"][0] < report["bleu"] < report["intervals"]["bleu"][1]
+    assert report["baseline"]["bleu"]["low"] > 0
+    assert report["baseline"]["bleu"]["significant"]
+    same = against("uedin-nmt")["baseline"]["bleu"]
+    assert (same["difference"], same["p"], same["significant"]) == (0, 1, False)
+
+
+def test_the_command_prints_every_metric_with_its_signature(command, tmp_path):
+    (tmp_path / "text").write_text("One two three four.\n")
+    code, out, _ = command("score", tmp_path / "text", tmp_path / "text")
+    assert code == 0
+    assert [line.split()[0] for line in out.splitlines()] == list(LABELS.values())
+    assert "100.00  nrefs:1|case:mixed|eff:no|tok:13a" in out
+
+
+@pytest.mark.parametrize(("hypothesis", "reference", "cause"), [("", "", "no lines"), ("a\nb", "a", "has 2")])
+def test_the_command_refuses_files_that_cannot_be_scored(command, tmp_path, hypothesis, reference, cause):
+    (tmp_path / "hyp").write_text(hypothesis)
+    (tmp_path / "ref").write_text(reference)
+    code, out, err = command("score", tmp_path / "hyp", tmp_path / "ref")
+    assert (code, out) == (1, "")
+    assert cause in err
