@@ -1,0 +1,1 @@
+"""Tuning the feature weights of any model to BLEU, on n-best lists."""
