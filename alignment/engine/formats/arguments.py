@@ -1,0 +1,32 @@
+"""The flags of every command that reads links."""
+
+import argparse
+
+from alignment.engine.formats.reading import LinkSettings
+from alignment.engine.formats.sentences import read_gold
+from alignment.engine.links import Gold
+
+
+def add_link_settings(parser: argparse.ArgumentParser, file: str) -> None:
+    """Add `--FILE-base` and `--FILE-direction`, which say how to read one link file."""
+    for name, spec in LinkSettings.options().items():
+        text = f"{spec.help} (default: {spec.default})"
+        parser.add_argument(f"--{file}-{name}", choices=spec.choices, default=spec.default, help=text)
+
+
+def link_settings(args: argparse.Namespace, file: str) -> LinkSettings:
+    return LinkSettings(**{name: getattr(args, f"{file}_{name}") for name in LinkSettings.options()})
+
+
+def add_gold(parser: argparse.ArgumentParser) -> None:
+    text = "gold pairs and their links, in any link format; the sentences join the training text"
+    parser.add_argument("--gold", nargs=3, metavar=("SRC", "TGT", "LINKS"), help=text)
+    add_link_settings(parser, "gold")
+
+
+def gold_from(args: argparse.Namespace) -> Gold | None:
+    """The gold pairs that `add_gold` asked for. The command must have `--encoding` too."""
+    if not args.gold:
+        return None
+    source, target, links = args.gold
+    return read_gold(source, target, links, link_settings(args, "gold"), args.encoding)

@@ -1,0 +1,41 @@
+"""Adding gold sentences to an aligner's text."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from alignment.engine.links import Gold
+from workbench.core.arrays import Array, offsets_of
+from workbench.core.corpus import Bitext
+
+
+class Joined(NamedTuple):
+    text: Bitext  # the given text, then the gold pairs that it lacked
+    rows: Array  # the row of each gold pair in it
+
+
+def join_gold(text: Bitext, gold: Gold | None) -> Joined:
+    """Add each gold pair to the text, unless it is there already. The text's rows and word ids stay."""
+    if gold is None:
+        return Joined(text, np.zeros(0, np.int64))
+    both = text + gold.text
+    checksums = _checksums(both)
+    first_rows: dict[tuple[bytes, bytes], int] = {}
+    added: list[int] = []
+    rows = []
+    for row in np.flatnonzero(np.isin(checksums, checksums[len(text) :])).tolist():
+        pair = both.source.ids(row).tobytes(), both.target.ids(row).tobytes()
+        if row < len(text):
+            first_rows.setdefault(pair, row)
+            continue
+        if pair not in first_rows:
+            first_rows[pair] = len(text) + len(added)
+            added.append(row - len(text))
+        rows.append(first_rows[pair])
+    return Joined(text + gold.text.select(added) if added else text, np.array(rows, np.int64))
+
+
+def _checksums(text: Bitext) -> Array:
+    """Equal pairs get equal numbers, and few others do."""
+    source, target = (np.diff(offsets_of(side.tokens)[side.offsets]) for side in (text.source, text.target))
+    return source << 32 ^ target
