@@ -1,0 +1,1 @@
+"""Aligners trained by EM: the cell index, IBM model 1, the HMM, and the joint aligner."""
