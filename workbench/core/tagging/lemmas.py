@@ -1,0 +1,55 @@
+"""Lemmas from tagged examples, and from simplemma's dictionaries."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from workbench.core.corpus import Corpus
+from workbench.core.tokenising import base_language
+
+DICTIONARY_NAMES = {"no": "nb", "bs": "hbs", "hr": "hbs", "sr": "hbs", "fil": "tl"}
+NO_LEMMA = ""
+
+
+def dictionary_for(language: str) -> str | None:
+    """simplemma's name for the language, if it has a dictionary of it."""
+    from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
+
+    code = base_language(language)
+    name = DICTIONARY_NAMES.get(code, code)
+    return name if name in SUPPORTED_LANGUAGES else None
+
+
+def dictionary_lemma(word: str, language: str) -> str:
+    """The word's lemma, as one token. It is the word itself where simplemma knows no better."""
+    import simplemma
+
+    name = dictionary_for(language)
+    lemma = "_".join(simplemma.lemmatize(word, name).split()) if name and word else word
+    return (lemma.lower() if word.islower() else lemma) or word
+
+
+def learn_lemmas(words: Corpus, tags: Corpus, lemmas: Corpus) -> dict[str, str]:
+    """The commonest lemma of each `word tag`. Tokens whose lemma is NO_LEMMA teach nothing."""
+    pairs = _pair_up(words, tags)
+    keys, counts = np.unique(pairs.tokens * np.int64(len(lemmas.words)) + lemmas.tokens, return_counts=True)
+    rarest_first = (divmod(key, len(lemmas.words)) for key in keys[counts.argsort(kind="stable")].tolist())
+    return {pairs.words[pair]: lemmas.words[n] for pair, n in rarest_first if lemmas.words[n] != NO_LEMMA}
+
+
+def lemmatise(words: Corpus, tags: Corpus, learned: Mapping[str, str], language: str) -> Corpus:
+    """Each token's learned lemma, failing that its lower-case form's, and failing that the dictionary's."""
+
+    def lemma(pair: str) -> str:
+        word, tag = pair.split(" ")
+        return learned.get(pair) or learned.get(f"{word.lower()} {tag}") or dictionary_lemma(word, language)
+
+    return _pair_up(words, tags).map_words(lemma)
+
+
+def _pair_up(words: Corpus, tags: Corpus) -> Corpus:
+    """The text with `word tag` for each token."""
+    keys, tokens = np.unique(words.tokens * np.int64(len(tags.words)) + tags.tokens, return_inverse=True)
+    pairs = (divmod(key, len(tags.words)) for key in keys.tolist())
+    names = [f"{words.words[word]} {tags.words[tag]}" for word, tag in pairs]
+    return Corpus(tokens.astype(np.int32), words.offsets, names)
