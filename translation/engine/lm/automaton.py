@@ -18,9 +18,10 @@ NO_CONTEXT = 0  # the state of the empty history
 FREE = -1  # the `state` of an unused slot
 SLOTS_PER_ARC = 2
 
-ARC = np.dtype([("state", np.int32), ("word", np.int32), ("log_p", np.float32), ("next", np.int32)], True)
+# These are not marked as aligned: saving loses the mark, and numba would compile its kernels twice.
+ARC = np.dtype([("state", np.int32), ("word", np.int32), ("log_p", np.float32), ("next", np.int32)])
 # `words` has bit `word % 64` set for each arc. It answers most misses without a visit to the table.
-STATE = np.dtype([("words", np.int64), ("backoff", np.float32), ("shorter", np.int32)], True)
+STATE = np.dtype([("words", np.int64), ("backoff", np.float32), ("shorter", np.int32)])
 
 
 class Automaton(NamedTuple):
