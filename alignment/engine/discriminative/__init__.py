@@ -1,0 +1,1 @@
+"""The two-pass discriminative aligner of Lambert et al. (2009)."""

@@ -1,0 +1,131 @@
+"""Both passes over one text, prepared once and run under any number of weights."""
+
+import math
+from collections.abc import Mapping
+
+import numpy as np
+
+from alignment.engine.discriminative.candidates import Repeats
+from alignment.engine.discriminative.model import Hints, Model, Penalties
+from alignment.engine.discriminative.search import search
+from alignment.engine.discriminative.tables import (
+    Occurrences,
+    cost_of,
+    count_meetings,
+    fertility_steps,
+    relative_link_costs,
+    unlinked_steps,
+)
+from alignment.engine.discriminative.weights import EXTENDED, PAPER, DiscriminativeSettings, Weights
+from alignment.engine.generative.cells import CellIndex
+from alignment.engine.generative.ibm1 import FORWARD, REVERSE, ibm1_lexicon
+from alignment.engine.link_keys import keys_of, links_of, run_starts
+from alignment.engine.links import Links
+from workbench.core import store
+from workbench.core.arrays import Array
+from workbench.core.corpus import Bitext
+from workbench.core.progress import stage
+
+VERSION = 1
+HINT_CEILING = 2.0  # each association model gives a hinted link a probability of at least 1 in 100
+HINT_SCALE = 4.0  # brings the hints' weights near 1, since SPSA moves all weights alike
+POSSIBLE_STRENGTH = 0.5
+
+
+def align_discriminative(text: Bitext, weights: Weights | None = None, extra: Links | None = None) -> Links:
+    """Align a text once. Without weights, the untuned ones apply: the extended set's if `extra` is given."""
+    if weights is None:
+        settings = DiscriminativeSettings(features=PAPER if extra is None else EXTENDED)
+        weights = Weights.untuned(settings, extra is not None)
+    weights.require_imported(extra is not None)
+    with stage("Preparing the aligner", 0.5):
+        aligner = Aligner(text, weights.settings.features, extra)
+    with stage("Aligning", 0.5):
+        return aligner.align(weights)
+
+
+class Aligner:
+    """What no weight changes: the cells, IBM1, how often words meet, and the hints. Letter case is ignored.
+
+    `extra` holds imported links, in range, for the text's first rows or all of them.
+    """
+
+    def __init__(self, text: Bitext, features: str = PAPER, extra: Links | None = None) -> None:
+        proposals = {} if extra is None else {"il": extra}
+        if features == EXTENDED:
+            from alignment.engine.joint.model import joint_posteriors
+
+            with stage("Training the joint aligner", 0.7):
+                proposals["jp"] = joint_posteriors(text)
+        self._proposed, self._strengths = _merge(proposals, text.usable)
+        text = Bitext(text.source.map_words(str.lower), text.target.map_words(str.lower))
+        with stage("Numbering word pairs", 0.1):
+            self.index = CellIndex(text)
+        self.text = self.index.text
+        with stage("Training IBM model 1", 0.8):
+            self.lexicon = ibm1_lexicon(text, index=self.index)
+        self._costs = [cost_of(self.lexicon.probabilities[:, column]) for column in (FORWARD, REVERSE)]
+        self._occurrences = [Occurrences.of(self.text.source), Occurrences.of(self.text.target)]
+        self._repeats = Repeats(*(side.earlier for side in self._occurrences))
+        with stage("Counting word pairs", 0.1):
+            key = {"text": text.digest, "version": VERSION}
+            self._meetings = store.shared(
+                "meetings", key, lambda: {"counts": count_meetings(self.index, self._repeats)}
+            )["counts"]
+
+    def align(self, weights: Weights, rows: Array | None = None) -> Links:
+        """The second pass's links for every pair, or just for `rows`. The first pass always takes every pair."""
+        with stage("", 0.5 if rows is None else 0.95):
+            first = self.search(self.first_model(weights), weights.settings)
+        with stage("", 1):
+            return self.search(self.second_model(weights, first), weights.settings, rows)
+
+    def search(self, model: Model, settings: DiscriminativeSettings, rows: Array | None = None) -> Links:
+        wanted = self.text.usable if rows is None else np.isin(np.arange(len(self.text)), rows)
+        links = search(self.index, self._repeats, model, wanted, settings.link_beam, settings.link_margin)
+        return links if rows is None else links.select(rows)
+
+    def first_model(self, weights: Weights) -> Model:
+        """Equation 1."""
+        weight = weights.of_pass(1)
+        return Model(
+            self._costs[FORWARD] + weight["a2"] * self._costs[REVERSE],
+            HINT_CEILING * (1 + weight["a2"]),
+            weight["lb"],
+            weight["um"] * unlinked_steps(self.lexicon.source_null),
+            weight["um"] * unlinked_steps(self.lexicon.target_null),
+            Penalties(weight["cn"], weight["cl"], weight["hp"]),
+            self._hints(weight),
+        )
+
+    def second_model(self, weights: Weights, first: Links) -> Model:
+        """Equation 2, from the first pass's links. Costs are log10 odds, so the threshold shifts the bonus."""
+        weight, settings = weights.of_pass(2), weights.settings
+        return Model(
+            relative_link_costs(self.index, self._occurrences, self._meetings, first, settings.discount),
+            HINT_CEILING,
+            weight["lb"] - math.log10(settings.threshold / (1 - settings.threshold)),
+            weight["fs"] * fertility_steps(self.text.source, first.rows, first.source),
+            weight["ft"] * fertility_steps(self.text.target, first.rows, first.target),
+            Penalties(weight["cn"], weight["cl"], weight["hp"]),
+            self._hints(weight),
+        )
+
+    def _hints(self, weight: Mapping[str, float]) -> Hints:
+        links = self._proposed
+        bonus = np.zeros(len(links.source), np.float32)
+        for name, strengths in self._strengths.items():
+            bonus += HINT_SCALE * weight[name] * strengths
+        return Hints(links.offsets, links.source, links.target, bonus)
+
+
+def _merge(proposals: Mapping[str, Links], usable: Array) -> tuple[Links, dict[str, Array]]:
+    """All proposed links in usable pairs, and how strongly each set proposes them, from 0 to 1."""
+    proposals = {name: links.where(usable[links.rows]) for name, links in proposals.items()}
+    keys = np.sort(np.concatenate([np.empty(0, np.int64), *map(keys_of, proposals.values())]))
+    keys = keys[run_starts(keys)]
+    strengths = {name: np.zeros(len(keys), np.float32) for name in proposals}
+    for name, links in proposals.items():
+        stated = np.where(links.sure, 1, POSSIBLE_STRENGTH) if links.confidence is None else links.confidence
+        strengths[name][np.searchsorted(keys, keys_of(links))] = stated
+    return links_of(keys, len(usable)), strengths

@@ -1,0 +1,1 @@
+"""Tuning the discriminative aligner's weights to any objective."""

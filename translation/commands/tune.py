@@ -1,0 +1,99 @@
+"""workbench tune SRC TGT --objective f|pb|nb"""
+
+import argparse
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from alignment.engine.discriminative.arguments import add_extra_links, extra_links_from
+from alignment.engine.discriminative.weights import EXTENDED
+from alignment.engine.formats.arguments import add_gold, gold_from
+from alignment.engine.links import Links
+from alignment.engine.tuning.history import tuning_record
+from alignment.engine.tuning.settings import F_OBJECTIVE, TuneSettings
+from translation.engine.evalset import EvalSet
+from translation.engine.settings import SYSTEMS, SystemSettings
+from workbench.core import store
+from workbench.core.corpus import Bitext
+from workbench.core.errors import InputError
+from workbench.core.options import Option, option
+from workbench.core.progress import stage
+from workbench.terminal import add_encoding, add_settings, add_threads, write_json
+
+SHORT_NAMES = {"pb": "pb-distance", "nb": "nb-graph"}
+FILES = ("source", "target", "gold", "mert", "dev", "extra_links")
+
+
+@dataclass(frozen=True)
+class Flags(TuneSettings, SystemSettings):
+    """The run's settings and its translation system's. They share the seed, and the objective names the system."""
+
+    objective: str = option(
+        F_OBJECTIVE,
+        "F on the gold links, or a system's BLEU; pb is pb-distance and nb is nb-graph",
+        choices=[F_OBJECTIVE, *SHORT_NAMES, *SYSTEMS],
+    )
+
+    @classmethod
+    def options(cls) -> dict[str, Option]:
+        return {name: spec for name, spec in super().options().items() if name != "system"}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("source", metavar="SRC", help="tokenised source text")
+    parser.add_argument("target", metavar="TGT", help="its tokenised translation")
+    add_gold(parser)
+    text = "for BLEU: source and references that tune each system's weights"
+    parser.add_argument("--mert", nargs="+", metavar="FILE", help=text)
+    text = "for BLEU: source and references that each system is scored on"
+    parser.add_argument("--dev", nargs="+", metavar="FILE", help=text)
+    add_extra_links(parser)
+    add_settings(parser, Flags)
+    add_encoding(parser)
+    add_threads(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    settings = TuneSettings.pick(
+        vars(args)
+        | {"objective": SHORT_NAMES.get(args.objective, args.objective)}
+        | {"features": args.features or (args.extra_links and EXTENDED)}
+    )
+    _require_inputs(args, settings.objective)
+    text, gold = Bitext.read(args.source, args.target, args.encoding), gold_from(args)
+    extra = extra_links_from(args, text, gold)
+    inputs: dict[str, Any] = {"files": {name: getattr(args, name) for name in FILES}}
+
+    from alignment.engine.tuning.run import Tuning
+
+    with TemporaryDirectory() as folder, store.sharing_work(Path(folder)):
+        objective = None
+        if settings.objective != F_OBJECTIVE:
+            system = SystemSettings.pick(vars(args) | {"system": settings.objective})
+            objective, inputs["system"] = _bleu_objective(args, text, system), system.record()
+        history = Tuning(text, settings, gold=gold, objective=objective, extra=extra).run()
+    write_json(tuning_record(settings, history) | inputs)
+
+
+def _require_inputs(args: argparse.Namespace, objective: str) -> None:
+    if objective != F_OBJECTIVE:
+        if not (args.mert and args.dev):
+            raise InputError(
+                "Tuning to BLEU needs two development sets. Add --mert SRC REF and --dev SRC REF."
+            )
+    elif not args.gold:
+        raise InputError(
+            "Tuning to F needs gold links. Add --gold SRC TGT LINKS, or choose another --objective."
+        )
+
+
+def _bleu_objective(
+    args: argparse.Namespace, text: Bitext, system: SystemSettings
+) -> Callable[[Links], float]:
+    from translation.engine.objective import BleuObjective
+
+    mert, dev = EvalSet.read(args.mert, args.encoding), EvalSet.read(args.dev, args.encoding)
+    with stage("Preparing the translation system", 0.01):
+        return BleuObjective(text, mert, dev, system)
