@@ -8,6 +8,8 @@ from hypothesis import settings
 
 from workbench import cli
 
+pytest_plugins = ["tests.web", "tests.browser"]
+
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
 

@@ -18,14 +18,17 @@ from workbench.terminal import ProgressLine
 COMMANDS = {
     "serve": ("workbench", "Start the web pages and a worker, and print the owner's sign-in link"),
     "worker": ("workbench", "Start one more worker"),
+    "signin": ("workbench", "Print a new sign-in link for the owner"),
     "tokenize": ("workbench", "Tokenise standard input"),
     "align": ("alignment", "Align tokenised parallel text and print its links"),
     "symmetrize": ("alignment", "Combine the links of two directions"),
+    "links": ("alignment", "Convert links between formats, or print their statistics"),
     "score_links": ("alignment", "Score links against gold links"),
     "tune": ("translation", "Tune the discriminative aligner to F-score or BLEU"),
     "train": ("translation", "Build a translation system from text and links"),
     "translate": ("translation", "Translate standard input with a trained system"),
     "score": ("translation", "Score translations against references"),
+    "export": ("translation", "Export a trained system in Moses's formats"),
     "judgments": ("annotation", "Report agreement and wins in a WMT ranking file"),
 }
 

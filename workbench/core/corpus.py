@@ -73,6 +73,15 @@ class Corpus:
     def lines(self) -> Iterator[str]:
         return (" ".join(self.sentence(row)) for row in range(len(self)))
 
+    def positions_of(self, word: str) -> Array:
+        """Where in `tokens` a word stands, whatever its case."""
+        wanted = word.casefold()
+        matches = np.array([other.casefold() == wanted for other in self.words], bool)
+        return np.flatnonzero(matches[self.tokens])
+
+    def rows_of(self, positions: Array) -> Array:
+        return np.searchsorted(self.offsets, positions, side="right") - 1
+
     def select(self, rows: ArrayLike) -> "Corpus":
         """These rows, with the same ids."""
         items, offsets = select_rows(self.offsets, rows)

@@ -85,3 +85,9 @@ def advance(fraction: float) -> None:
 def note(message: str) -> None:
     """Tell the user something that belongs in the log, such as how many pairs were left out."""
     _current().listener.note(message)
+
+
+def skip(share: float) -> None:
+    """Count the next `share` of the current stage as done, as when work resumes from a checkpoint."""
+    with stage("", share):
+        advance(1)

@@ -41,11 +41,11 @@ def decode(data: bytes, name: str, encoding: str = "utf-8") -> str:
     data = _unpack(data, name)
     try:
         text = data.decode(encoding)
-    except LookupError as error:
-        raise InputError(f"There is no encoding {encoding!r}. Use a name like utf-16 or cp1252.") from error
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise InputError.at(name, line, f"the bytes are not {encoding.upper()}", ENCODING_REMEDY) from error
+    except (LookupError, ValueError) as error:
+        raise InputError(f"Text is not saved as {encoding!r}. Use a name like utf-16 or cp1252.") from error
     if "\0" in text:
         line = text.count("\n", 0, text.index("\0")) + 1
         raise InputError.at(name, line, "a NUL byte shows that this is not plain text", ENCODING_REMEDY)

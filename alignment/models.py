@@ -1,0 +1,93 @@
+from functools import cached_property, lru_cache
+from pathlib import Path
+from typing import Any
+
+from django.db import models
+from django.urls import reverse
+
+from alignment.engine.links import Gold, Links
+from workbench.core import store
+from workbench.core.corpus import Bitext, Corpus
+from workbench.corpora.models import ParallelCorpus
+from workbench.jobs.models import Result
+from workbench.projects.models import Project
+
+PAIRS_KIND = "linked pairs"
+LINKS_KIND = "links"
+
+
+def save_pairs(folder: Path, pairs: Gold) -> None:
+    text = pairs.text.source.to_arrays("source") | pairs.text.target.to_arrays("target")
+    store.save(folder, PAIRS_KIND, {}, text | store.prefixed("links", pairs.links.to_arrays()))
+
+
+@lru_cache(maxsize=64)
+def open_pairs(folder: Path) -> Gold:
+    arrays = store.load(folder, PAIRS_KIND)[1]
+    text = Bitext(Corpus.from_arrays(arrays, "source"), Corpus.from_arrays(arrays, "target"))
+    return Gold(text, Links.from_arrays(store.part("links", arrays)))
+
+
+class GoldSet(Result):
+    """Sentence pairs with Sure and Possible links. It holds its own text, and never changes."""
+
+    pairs = models.PositiveIntegerField()
+
+    def get_absolute_url(self) -> str:
+        return reverse("alignment:gold", args=[self.project_id, self.pk])
+
+    @classmethod
+    def freeze(cls, project: Project, name: str, gold: Gold, record: dict[str, Any]) -> "GoldSet":
+        """Store a gold set. `record` says where it came from."""
+        counts = {"sure": int(gold.links.sure.sum()), "possible": int((~gold.links.sure).sum())}
+        record = {**record, **counts, "version": store.product_version()}
+        gold_set = cls(project=project, name=name[:100], pairs=len(gold.text), record=record)
+        with gold_set.storing():
+            save_pairs(gold_set.folder / "pairs", gold)
+            gold_set.save()
+        return gold_set
+
+    @property
+    def gold(self) -> Gold:
+        return open_pairs(self.folder / "pairs")
+
+
+class AlignmentSet(Result):
+    """Links for every pair of a corpus, made by an aligner or imported."""
+
+    IMPORTED = "imported"
+
+    corpus = models.ForeignKey(ParallelCorpus, models.RESTRICT, related_name="+")
+    method = models.CharField(max_length=20)
+    gold = models.ForeignKey(GoldSet, models.RESTRICT, null=True, related_name="+")  # learned from
+
+    def get_absolute_url(self) -> str:
+        return reverse("alignment:set", args=[self.project_id, self.pk])
+
+    @cached_property
+    def links(self) -> Links:
+        """A row for each pair of the corpus."""
+        self.require_ready()
+        return Links.from_arrays(store.load(self.folder / "links", LINKS_KIND)[1])
+
+    @property
+    def joined(self) -> Gold | None:
+        """The gold sentences that joined the aligner's text, with the aligner's links."""
+        folder = self.folder / "joined"
+        return open_pairs(folder) if folder.exists() else None
+
+
+class TuningRun(Result):
+    """A search for the discriminative aligner's weights."""
+
+    corpus = models.ForeignKey(ParallelCorpus, models.RESTRICT, related_name="+")
+    objective = models.CharField(max_length=20)
+    gold = models.ForeignKey(GoldSet, models.RESTRICT, null=True, related_name="+")
+    mert = models.ForeignKey(ParallelCorpus, models.RESTRICT, null=True, related_name="+")
+    dev = models.ForeignKey(ParallelCorpus, models.RESTRICT, null=True, related_name="+")
+    extra = models.ForeignKey(AlignmentSet, models.RESTRICT, null=True, related_name="+")
+    history = models.JSONField(default=list)  # each evaluation's weights and score
+    weights = models.JSONField(null=True)  # the best so far, as `align --weights` reads them
+
+    def get_absolute_url(self) -> str:
+        return reverse("alignment:run", args=[self.project_id, self.pk])

@@ -1,0 +1,26 @@
+"""Celery carries job ids to workers, and nothing else."""
+
+from celery import Celery
+from django.conf import settings
+
+app = Celery("workbench", fixups=[])
+app.conf.update(
+    task_ignore_result=True,
+    worker_prefetch_multiplier=1,
+    worker_enable_remote_control=False,
+    worker_hijack_root_logger=False,
+    worker_redirect_stdouts=False,
+    broker_connection_retry_on_startup=True,
+    broker_connection_max_retries=None,
+    task_publish_retry=False,  # the reconciler sends a lost message again
+)
+if settings.BROKER_URL:
+    app.conf.broker_url = settings.BROKER_URL
+else:
+    folder = settings.DATA_DIR / "broker"
+    folder.mkdir(exist_ok=True)
+    app.conf.update(
+        broker_url="filesystem://localhost",
+        broker_transport="workbench.jobs.transport:Transport",
+        broker_transport_options={"data_folder_in": str(folder), "polling_interval": 0.1},
+    )

@@ -1,0 +1,50 @@
+from typing import Any
+
+from django.http import HttpResponse
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from rest_framework import routers, serializers
+from rest_framework.decorators import action
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from workbench.corpora import browsing
+from workbench.corpora.forms import CorpusForm
+from workbench.corpora.models import ParallelCorpus
+from workbench.jobs.api import RESULT_FIELDS, ResultSerializer, ResultViewSet
+from workbench.projects.base import Previews
+
+
+class CorpusSerializer(ResultSerializer):
+    class Meta:
+        model = ParallelCorpus
+        fields = [*RESULT_FIELDS, "purpose", "form", "lowercased", "pairs", "references"]
+
+
+class PairSerializer(serializers.Serializer[Any]):
+    line = serializers.IntegerField()
+    targets = serializers.ListField(child=serializers.ListField(child=serializers.CharField()))
+    source = serializers.ListField(child=serializers.CharField())  # type: ignore[assignment]
+
+
+class Corpora(Previews, ResultViewSet):
+    """Parallel text."""
+
+    serializer_class = CorpusSerializer
+    forms = {"create": CorpusForm, "preview": CorpusForm}
+
+    @extend_schema(parameters=[OpenApiParameter("word", str)], responses=PairSerializer(many=True))
+    @action(detail=True)
+    def pairs(self, request: Request, **_: Any) -> Response:
+        """The tokens of all pairs, or of those that hold a word."""
+        return self.rows(browsing.pairs(self.get_object(), request.GET.get("word", "")))
+
+    @extend_schema(responses={(200, "text/plain"): str})
+    @action(detail=True, url_path=r"sides/(?P<number>\d{1,2})")
+    def side(self, request: Request, number: str, **_: Any) -> HttpResponse:
+        """One side as tokenised text: 0 is the source, 1 the target, and later ones further references."""
+        return browsing.side_file(self.get_object(), int(number))
+
+
+router = routers.SimpleRouter()
+router.register("corpora", Corpora, "corpus")
+urlpatterns = router.urls

@@ -1,0 +1,42 @@
+from typing import Any
+
+from django.db import models
+from django.urls import reverse
+
+from workbench.corpora.storage import StoredText, open_text
+from workbench.jobs.models import Result
+
+
+class Purpose(models.TextChoices):
+    TRAINING = "training", "Training text"
+    EVALUATION = "evaluation", "Development or test set"
+
+
+class TextForm(models.TextChoices):
+    RAW = "raw", "Raw: tokenise it"
+    TOKENIZED = "tokenized", "Tokenised: spaces part the tokens"
+    FACTORED = "factored", "Tokenised with factors: word|POS|lemma"
+
+
+class ParallelCorpus(Result):
+    purpose = models.CharField(max_length=10, choices=Purpose)
+    form = models.CharField(max_length=10, choices=TextForm)
+    lowercased = models.BooleanField(default=False)  # on request, or because it came without capitals
+    pairs = models.PositiveIntegerField()
+    references = models.PositiveIntegerField(default=1)
+
+    class Meta(Result.Meta):
+        verbose_name = "corpus"
+
+    def get_absolute_url(self) -> str:
+        return reverse("corpora:detail", args=[self.project_id, self.pk])
+
+    @property
+    def text(self) -> StoredText:
+        self.require_ready()
+        return open_text(self.folder / "text")
+
+    def pair(self, row: int) -> dict[str, Any]:
+        """A row's tokens, for pages and the API."""
+        source, *targets = (side.sentence(row) for side in self.text.sides)
+        return {"line": row + 1, "source": source, "targets": targets}

@@ -1,0 +1,48 @@
+from typing import Any
+
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.views.decorators.http import require_POST
+
+from workbench.corpora import browsing
+from workbench.corpora.forms import CorpusForm
+from workbench.corpora.models import ParallelCorpus
+from workbench.projects.access import MemberRequest, researcher_required
+from workbench.projects.models import Project
+from workbench.web.pagination import paginate
+from workbench.web.views import delete_and_return, form_page
+
+
+@researcher_required
+def index(request: MemberRequest, project: Project) -> HttpResponse:
+    return render(request, "corpora/index.html", {"corpora": ParallelCorpus.of(project)})
+
+
+@researcher_required
+def summary(request: MemberRequest, project: Project) -> HttpResponse:
+    return render(request, "corpora/table.html", {"corpora": ParallelCorpus.of(project)[:6]})
+
+
+@researcher_required
+def upload(request: MemberRequest, project: Project) -> HttpResponse:
+    return form_page(request, CorpusForm, project=project)
+
+
+@researcher_required
+def detail(request: MemberRequest, project: Project, pk: int) -> HttpResponse:
+    corpus = get_object_or_404(ParallelCorpus.of(project), pk=pk)
+    context: dict[str, Any] = {"corpus": corpus}
+    if corpus.ready:
+        context["page"] = paginate(request, browsing.pairs(corpus, request.GET.get("word", "")))
+    return render(request, "corpora/detail.html", context)
+
+
+@researcher_required
+def side(request: MemberRequest, project: Project, pk: int, number: int) -> HttpResponse:
+    return browsing.side_file(get_object_or_404(ParallelCorpus.of(project), pk=pk), number)
+
+
+@researcher_required
+@require_POST
+def delete(request: MemberRequest, project: Project, pk: int) -> HttpResponse:
+    return delete_and_return(request, get_object_or_404(ParallelCorpus.of(project), pk=pk), "corpora:index")

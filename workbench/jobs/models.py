@@ -1,0 +1,148 @@
+import shutil
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, Self
+
+from django.conf import settings
+from django.db import models, transaction
+from django.urls import reverse
+
+from workbench.core.errors import InputError
+from workbench.projects.models import Project
+
+
+class Status(models.TextChoices):
+    QUEUED = "queued"
+    RUNNING = "running"
+    DONE = "done"
+    FAILED = "failed"
+    CANCELLED = "cancelled"
+
+
+ACTIVE = (Status.QUEUED, Status.RUNNING)
+STOPPED = (Status.FAILED, Status.CANCELLED)
+
+
+class Job(models.Model):
+    """The row is the job. A message to a worker carries only its id, so it may be lost or doubled."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="jobs")
+    kind = models.CharField(max_length=100)  # "app.function", a handler in the app's handlers.py
+    title = models.CharField(max_length=200)
+    arguments = models.JSONField(default=dict)
+    result_url = models.CharField(max_length=200, blank=True)
+    needs = models.ManyToManyField("self", symmetrical=False, related_name="needed_by")
+
+    status = models.CharField(max_length=10, choices=Status, default=Status.QUEUED, db_index=True)
+    error = models.TextField(blank=True)
+    blocked = models.BooleanField(default=False)  # it stopped because a job that it needs did
+    checkpoint = models.JSONField(default=dict)
+    progress = models.FloatField(default=0)
+    activity = models.CharField(max_length=200, blank=True)
+    seconds = models.FloatField(default=0)  # spent running
+
+    attempt = models.PositiveIntegerField(default=0)  # raised by each claim; guards every later write
+    losses = models.PositiveIntegerField(default=0)  # workers lost since the last checkpoint
+    worker = models.CharField(max_length=200, blank=True)
+    lease = models.DateTimeField(null=True)
+    published = models.DateTimeField(null=True)
+    created = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["-id"]
+
+    def __str__(self) -> str:
+        return self.title
+
+    def get_absolute_url(self) -> str:
+        return reverse("jobs:detail", args=[self.project_id, self.pk])
+
+    @property
+    def active(self) -> bool:
+        return self.status in ACTIVE
+
+    @property
+    def stopped(self) -> bool:
+        return self.status in STOPPED
+
+    @property
+    def seconds_left(self) -> float | None:
+        known = self.active and self.progress > 0.02 and self.seconds > 1
+        return self.seconds * (1 - self.progress) / self.progress if known else None
+
+
+class LogLine(models.Model):
+    job = models.ForeignKey(Job, models.CASCADE, related_name="log")
+    time = models.DateTimeField(auto_now_add=True)
+    text = models.TextField()
+
+    class Meta:
+        ordering = ["id"]
+
+    def __str__(self) -> str:
+        return self.text
+
+
+class Result(models.Model):
+    """Something of a project whose bulk lives in a folder of its own, made by a job or stored at once."""
+
+    project = models.ForeignKey(Project, models.CASCADE)
+    name = models.CharField(max_length=100)
+    job = models.ForeignKey(Job, models.RESTRICT, null=True, related_name="+")
+    key = models.UUIDField(default=uuid.uuid4, editable=False)
+    record = models.JSONField(default=dict)  # inputs, settings, seed, version and figures
+    created = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        abstract = True
+        ordering = ["-id"]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        raise NotImplementedError
+
+    @classmethod
+    def of(cls, project: Project) -> models.QuerySet[Self]:
+        return cls._default_manager.filter(project=project).select_related("job")
+
+    @property
+    def ready(self) -> bool:
+        return self.job is None or self.job.status == Status.DONE
+
+    @property
+    def folder(self) -> Path:
+        """Holds stored folders, each written whole, so one that exists is a step that need not run again."""
+        return settings.DATA_DIR / "results" / self.key.hex
+
+    @contextmanager
+    def storing(self) -> Iterator[None]:
+        """For a request that writes a new result's files and then its row: a failure leaves no files."""
+        try:
+            yield
+        except BaseException:
+            shutil.rmtree(self.folder, ignore_errors=True)
+            raise
+
+    def require_ready(self) -> None:
+        if not self.ready:
+            raise InputError(f"“{self}” is not ready. Its page shows the job that makes it.")
+
+    @transaction.atomic
+    def delete(self, *args: Any, **kwargs: Any) -> tuple[int, dict[str, int]]:
+        if self.job and self.job.active:
+            raise InputError(f"“{self}” is still being made. Cancel its job first.")
+        deleted = super().delete(*args, **kwargs)
+        if self.job and not _has_results(self.job):
+            self.job.delete()
+        transaction.on_commit(lambda: shutil.rmtree(self.folder, ignore_errors=True))
+        return deleted
+
+
+def _has_results(job: Job) -> bool:
+    kinds = (link.related_model for link in Job._meta.get_fields(include_hidden=True) if link.one_to_many)
+    results = (kind for kind in kinds if isinstance(kind, type) and issubclass(kind, Result))
+    return any(kind._default_manager.filter(job=job).exists() for kind in results)

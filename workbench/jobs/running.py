@@ -1,0 +1,163 @@
+"""One attempt at a job: the claim, the lease, progress, checkpoints and the end.
+
+A job of kind "app.name" is done by the function `name(run)` in that app's handlers.py, which is imported
+only then. It may run again after a crash, so it writes to the database only inside `run.checkpoint` or
+`run.finish`.
+"""
+
+import logging
+import os
+import socket
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from importlib import import_module
+from queue import Empty, SimpleQueue
+from typing import Any, TypeVar
+
+from django.apps import apps
+from django.conf import settings
+from django.db import DatabaseError, connection, transaction
+from django.db.models import F, Model
+from django.utils import timezone
+
+from workbench.core.errors import InputError
+from workbench.core.progress import Listener, listening
+from workbench.core.store import sharing_work
+from workbench.jobs import queue
+from workbench.jobs.models import Job, Status
+
+M = TypeVar("M", bound=Model)
+
+HEARTBEAT_SECONDS = 0.5
+
+logger = logging.getLogger(__name__)
+
+
+class Superseded(Exception):
+    """The job was cancelled, or given to another worker."""
+
+
+def worker_name(pid: int) -> str:
+    return f"{socket.gethostname()}:{pid}"
+
+
+class Run(Listener):
+    """What a handler is given."""
+
+    def __init__(self, job: Job) -> None:
+        self.job = job
+        self.mine = Job.objects.filter(pk=job.pk, attempt=job.attempt, status=Status.RUNNING)
+        self._began = time.monotonic() - job.seconds
+        self._superseded = False
+        self._notes: SimpleQueue[str] = SimpleQueue()
+
+    def result(self, model: type[M]) -> M:
+        """The result that `queue.start` saved."""
+        return model._default_manager.get(pk=self.job.arguments["id"])
+
+    @contextmanager
+    def checkpoint(self, state: dict[str, Any], pause: bool = False) -> Iterator[None]:
+        """Keep `state` as `job.checkpoint`, in one transaction with the block's writes.
+
+        With `pause` the job goes to the back of the queue, and the handler returns after the block.
+        """
+        with self._writing(checkpoint=state, losses=0, status=Status.QUEUED if pause else Status.RUNNING):
+            yield
+            if pause:
+                queue.publish(Job.objects.filter(pk=self.job.pk))
+        self.job.checkpoint = state
+
+    @contextmanager
+    def finish(self) -> Iterator[None]:
+        """Mark the job done, in one transaction with the block's writes."""
+        with self._writing(status=Status.DONE, progress=1, activity="", lease=None):
+            yield
+            queue.publish(self.job.needed_by.all())
+
+    @contextmanager
+    def _writing(self, **fields: Any) -> Iterator[None]:
+        with transaction.atomic():
+            if not self.mine.update(**self._pulse() | fields):
+                raise Superseded
+            self._write_notes()
+            yield
+
+    def update(self, fraction: float, label: str) -> None:
+        if self._superseded:
+            raise Superseded
+        self.job.progress = min(1.0, max(self.job.progress, fraction))
+        self.job.activity = label[:200]
+
+    def note(self, message: str) -> None:
+        self._notes.put(message)  # any thread may note, but only the run's own use the database
+
+    def _write_notes(self) -> None:
+        with suppress(Empty):
+            while True:
+                self.job.log.create(text=self._notes.get_nowait())
+
+    def _pulse(self) -> dict[str, Any]:
+        progress = {"progress": self.job.progress, "activity": self.job.activity}
+        return {**progress, "seconds": time.monotonic() - self._began, "lease": timezone.now() + queue.LEASE}
+
+    @contextmanager
+    def leased(self) -> Iterator[None]:
+        """Extend the lease and write progress from a thread, while the block runs."""
+        over = threading.Event()
+
+        def beat() -> None:
+            while not over.wait(HEARTBEAT_SECONDS) and not self._superseded:
+                try:
+                    self._superseded = not self.mine.update(**self._pulse())
+                    self._write_notes()
+                except DatabaseError:  # busy or restarting: the lease outlasts many beats
+                    connection.close()
+            connection.close()
+
+        threading.Thread(target=beat, daemon=True).start()
+        try:
+            yield
+        finally:
+            over.set()
+            self._write_notes()
+
+
+def execute(job_id: int) -> None:
+    """Claim the job and run it here. Does nothing if it is taken, finished or waiting for another."""
+    same = Job.objects.filter(pk=job_id)
+    claim = {
+        "status": Status.RUNNING,
+        "worker": worker_name(os.getpid()),
+        "lease": timezone.now() + queue.LEASE,
+    }
+    with transaction.atomic():
+        if not queue.runnable(same).update(attempt=F("attempt") + 1, **claim):
+            return
+        run = Run(same.get())
+    try:
+        with suppress(Superseded), run.leased(), listening(run), sharing_work(settings.DATA_DIR / "shared"):
+            _handler(run.job.kind)(run)
+            with run.finish():  # raises Superseded if the handler has finished or paused the job itself
+                pass
+    except Exception as error:
+        queue.stop(run.mine, Status.FAILED, _cause(error))
+
+
+def _handler(kind: str) -> Callable[[Run], None]:
+    app, name = kind.split(".")
+    return getattr(import_module(f"{apps.get_app_config(app).name}.handlers"), name)
+
+
+def _cause(error: Exception) -> str:
+    if isinstance(error, InputError):
+        return str(error)
+    logger.exception("A job failed")
+    if isinstance(error, MemoryError):
+        return "The worker ran out of memory. Use a smaller corpus, or a worker with more memory."
+    if isinstance(error, OSError):
+        return f"A file could not be read or written: {error.strerror or error}. Mend that, then retry."
+    return (
+        f"The job met a fault in the workbench ({type(error).__name__}: {error}). The worker's log has more."
+    )

@@ -1,0 +1,141 @@
+from typing import Any
+
+from django.db.models import QuerySet
+from django.urls import include, path
+from drf_spectacular.utils import extend_schema
+from rest_framework import mixins, routers, serializers, status
+from rest_framework.decorators import action
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from workbench.projects import invitations
+from workbench.projects.base import Creates, FormViewSet, ProjectViewSet
+from workbench.projects.forms import InvitationForm, NameForm, NewProjectForm, RolesForm, TokenForm
+from workbench.projects.models import Credential, Membership, Person, Project
+
+
+class PersonSerializer(serializers.ModelSerializer[Person]):
+    class Meta:
+        model = Person
+        fields = ["id", "name", "is_owner"]
+
+
+class ProjectSerializer(serializers.ModelSerializer[Project]):
+    class Meta:
+        model = Project
+        fields = ["id", "name", "source_language", "target_language", "created"]
+
+
+class TokenSerializer(serializers.ModelSerializer[Credential]):
+    secret = serializers.CharField(help_text="Given once, when the token is made")
+
+    class Meta:
+        model = Credential
+        fields = ["id", "name", "created", "secret"]
+
+
+class MemberSerializer(serializers.ModelSerializer[Membership]):
+    name = serializers.CharField(source="person.name")
+
+    class Meta:
+        model = Membership
+        fields = ["id", "person", "name", "roles", "revoked"]
+
+
+class InvitationSerializer(serializers.Serializer[Any]):
+    member = MemberSerializer()
+    link = serializers.CharField()
+    expires = serializers.DateTimeField()
+    local_only = serializers.BooleanField(help_text="Whether the link opens on the server's computer only")
+
+
+class PersonalViewSet(FormViewSet):
+    @property
+    def person(self) -> Any:
+        return self.request.user
+
+    def form_arguments(self) -> dict[str, Any]:
+        return {"person": self.person}
+
+
+class Account(PersonalViewSet):
+    """The signed-in person."""
+
+    serializer_class = PersonSerializer
+    forms = {"partial_update": NameForm}
+
+    def retrieve(self, request: Request) -> Response:
+        return Response(PersonSerializer(self.person).data)
+
+    def partial_update(self, request: Request) -> Response:
+        return Response(PersonSerializer(self.valid_form().save()).data)
+
+
+class Projects(mixins.ListModelMixin, mixins.RetrieveModelMixin, Creates, PersonalViewSet):
+    """Your projects. Only the owner creates them."""
+
+    queryset = Project.objects.none()
+    serializer_class = ProjectSerializer
+    forms = {"create": NewProjectForm}
+
+    def get_queryset(self) -> QuerySet[Project]:
+        return self.person.projects()
+
+
+class Tokens(mixins.ListModelMixin, mixins.DestroyModelMixin, Creates, PersonalViewSet):
+    """Your API tokens."""
+
+    queryset = Credential.objects.none()
+    serializer_class = TokenSerializer
+    forms = {"create": TokenForm}
+
+    def get_queryset(self) -> QuerySet[Credential]:
+        return self.person.credentials.filter(kind=Credential.Kind.TOKEN)
+
+
+class Members(ProjectViewSet):
+    """The people of a project, and their invitations."""
+
+    serializer_class = MemberSerializer
+    related = ("person",)
+    forms = {"create": InvitationForm, "partial_update": RolesForm}
+
+    @extend_schema(responses={201: InvitationSerializer})
+    def create(self, request: Request, **_: Any) -> Response:
+        return _invitation(*self.valid_form(issuer=request.user).save())
+
+    def partial_update(self, request: Request, **_: Any) -> Response:
+        member = self.valid_form(member=self.get_object(), issuer=request.user).save()
+        return Response(MemberSerializer(member).data)
+
+    @extend_schema(responses={201: InvitationSerializer})
+    @action(["post"], detail=True)
+    def reissue(self, request: Request, **_: Any) -> Response:
+        """Make a new link to the same account. Earlier links, tokens and sessions end."""
+        member = self.get_object()
+        return _invitation(member, invitations.issue_link(member, self.membership.person))
+
+    @action(["post"], detail=True)
+    def revoke(self, request: Request, **_: Any) -> Response:
+        """End this person's access. Their work stays."""
+        member = self.get_object()
+        invitations.revoke(member, self.membership.person)
+        return Response(MemberSerializer(member).data)
+
+
+def _invitation(member: Membership, link: Credential) -> Response:
+    values = {"member": member, "link": link.link, "expires": link.expires}
+    invitation = InvitationSerializer({**values, "local_only": invitations.links_are_local()})
+    return Response(invitation.data, status.HTTP_201_CREATED)
+
+
+personal = routers.SimpleRouter()
+personal.register("projects", Projects, "project")
+personal.register("tokens", Tokens, "token")
+in_project = routers.SimpleRouter()
+in_project.register("members", Members, "member")
+urlpatterns = [
+    path("account/", Account.as_view({"get": "retrieve", "patch": "partial_update"}), name="account-detail"),
+    *personal.urls,
+    path("projects/<int:project_id>/", include(in_project.urls)),
+]

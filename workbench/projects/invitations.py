@@ -1,0 +1,62 @@
+"""Invitations.
+
+Whoever issues a link can sign in with it. So a link may be issued only by a researcher of every project that
+its account belongs to, and issuing one ends the account's earlier links, tokens and sessions.
+"""
+
+import ipaddress
+from urllib.parse import urlsplit
+
+from django.conf import settings
+from django.db import transaction
+from django.db.models import QuerySet
+
+from workbench.core.errors import InputError
+from workbench.projects.models import Credential, Membership, Person
+
+
+def accounts_managed_by(issuer: Person) -> QuerySet[Person]:
+    led = [member.project_id for member in issuer.memberships.filter(revoked=False) if member.is_researcher]
+    elsewhere = Membership.objects.exclude(project__in=led).values("person")
+    people = Person.objects.filter(is_owner=False, memberships__project__in=led)
+    return people.exclude(pk__in=elsewhere).exclude(pk=issuer.pk).distinct().order_by("name")
+
+
+@transaction.atomic
+def issue_link(membership: Membership, issuer: Person) -> Credential:
+    """A new link to the same account, which also restores revoked access."""
+    require_changeable(membership, issuer)
+    if not accounts_managed_by(issuer).filter(pk=membership.person_id).exists():
+        raise InputError(
+            f"{membership} also belongs to a project that you do not lead. Ask the owner for a link."
+        )
+    membership.person.lock_out()
+    membership.revoked = False
+    membership.save()
+    return Credential.issue(membership.person, Credential.Kind.LINK)
+
+
+@transaction.atomic
+def revoke(membership: Membership, revoker: Person) -> None:
+    """End a person's access to one project. Their work stays."""
+    require_changeable(membership, revoker)
+    membership.revoked = True
+    membership.save()
+    if not membership.person.projects().exists():
+        membership.person.lock_out()
+
+
+def require_changeable(membership: Membership, changer: Person) -> None:
+    if membership.person.is_owner:
+        raise InputError("The owner has every role in every project, and gets links from `workbench signin`.")
+    if membership.person == changer:
+        raise InputError("You cannot change your own access. Ask another researcher.")
+
+
+def links_are_local() -> bool:
+    """Whether invitation links open on this computer only."""
+    host = urlsplit(settings.PUBLIC_URL).hostname or ""
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"

@@ -1,0 +1,151 @@
+import hashlib
+import secrets
+from datetime import timedelta
+from typing import ClassVar
+
+from django.conf import settings
+from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
+from django.db import models
+from django.urls import reverse
+from django.utils import timezone
+
+from workbench.core.tokenising import is_right_to_left
+
+LINK_LIFETIME = timedelta(days=30)
+
+
+class Role(models.TextChoices):
+    RESEARCHER = "researcher"
+    ANNOTATOR = "annotator"
+    JUDGE = "judge"
+
+
+class Person(AbstractBaseUser):
+    """An account. People sign in by link; `password` only holds the secret that their sessions hang on."""
+
+    name = models.CharField(max_length=100)
+    is_owner = models.BooleanField(default=False)
+
+    objects: ClassVar[BaseUserManager["Person"]] = BaseUserManager()
+
+    USERNAME_FIELD = "id"
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["is_owner"], condition=models.Q(is_owner=True), name="one_owner")
+        ]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("projects:account")
+
+    @classmethod
+    def owner(cls) -> "Person":
+        defaults = {"name": "Owner", "password": f"!{secrets.token_hex(20)}"}
+        return cls.objects.get_or_create(is_owner=True, defaults=defaults)[0]
+
+    def projects(self) -> models.QuerySet["Project"]:
+        return Project.objects.filter(memberships__person=self, memberships__revoked=False)
+
+    def lock_out(self) -> None:
+        """End every link, token and session of this account."""
+        self.credentials.all().delete()
+        self.set_unusable_password()
+        self.save()
+
+
+class Project(models.Model):
+    name = models.CharField(max_length=100)
+    source_language = models.CharField(max_length=20)
+    target_language = models.CharField(max_length=20)
+    created = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["-id"]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("projects:overview", args=[self.pk])
+
+    @property
+    def source_direction(self) -> str:
+        return "rtl" if is_right_to_left(self.source_language) else "ltr"
+
+    @property
+    def target_direction(self) -> str:
+        return "rtl" if is_right_to_left(self.target_language) else "ltr"
+
+
+class Membership(models.Model):
+    """A person's roles in a project. It is revoked and never deleted, since their work refers to it."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="memberships")
+    person = models.ForeignKey(Person, models.PROTECT, related_name="memberships")
+    roles = models.JSONField(default=list)
+    revoked = models.BooleanField(default=False)
+
+    class Meta:
+        ordering = ["id"]
+        constraints = [models.UniqueConstraint(fields=["project", "person"], name="one_membership")]
+
+    def __str__(self) -> str:
+        return self.person.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("projects:people", args=[self.project_id])
+
+    @property
+    def is_researcher(self) -> bool:
+        return Role.RESEARCHER in self.roles
+
+
+class Credential(models.Model):
+    """A sign-in link or an API token. Only the secret's hash is stored, so each is shown once."""
+
+    class Kind(models.TextChoices):
+        LINK = "link"
+        TOKEN = "token"
+
+    person = models.ForeignKey(Person, models.CASCADE, related_name="credentials")
+    kind = models.CharField(max_length=10, choices=Kind)
+    name = models.CharField(max_length=100, blank=True)
+    digest = models.CharField(max_length=64, unique=True)
+    created = models.DateTimeField(auto_now_add=True)
+    expires = models.DateTimeField(null=True)
+
+    secret = ""  # known only to the request that issued it
+
+    class Meta:
+        ordering = ["id"]
+
+    def __str__(self) -> str:
+        return self.name
+
+    @classmethod
+    def issue(cls, person: Person, kind: Kind, name: str = "") -> "Credential":
+        secret = secrets.token_hex(24)
+        expires = timezone.now() + LINK_LIFETIME if kind == cls.Kind.LINK else None
+        credential = cls.objects.create(
+            person=person, kind=kind, name=name, digest=_hash(secret), expires=expires
+        )
+        credential.secret = secret
+        return credential
+
+    @classmethod
+    def holder(cls, secret: str, kind: Kind) -> Person | None:
+        current = cls.objects.filter(kind=kind, digest=_hash(secret)).exclude(expires__lt=timezone.now())
+        credential = current.select_related("person").first()
+        return credential.person if credential else None
+
+    @property
+    def link(self) -> str:
+        """The secret follows `#`, which browsers do not send, so it reaches no proxy's log."""
+        return f"{settings.PUBLIC_URL}{reverse('projects:signin')}#{self.secret}"
+
+
+def _hash(secret: str) -> str:
+    return hashlib.sha256(secret.encode(errors="replace")).hexdigest()

@@ -1,0 +1,129 @@
+"""Forms are the one place where input is checked and acted on. Pages and the API both submit them."""
+
+from collections.abc import Mapping
+from typing import Any, Self
+
+from django import forms
+from django.core.files.uploadedfile import UploadedFile
+from django.utils.datastructures import MultiValueDict
+
+from workbench.core.errors import InputError
+from workbench.core.options import Option, Settings
+from workbench.core.text import MAX_TEXT_BYTES, decode_lines
+
+
+class ActionForm(forms.Form):
+    """A form that does something. Subclasses write `save`, and may raise `InputError` there or in `clean`."""
+
+    title = ""
+    intro = ""
+    button = "Save"
+    settings_classes: tuple[type[Settings], ...] = ()  # each option becomes a field
+    advanced: tuple[str, ...] = ()  # fields folded away under "More settings"
+    shown_when: Mapping[str, tuple[str, tuple[str, ...]]] = {}  # field: (another field, its values)
+    preview_template = ""  # with `preview`: what saving would store, shown beside the form
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, label_suffix="", **kwargs)
+        for name, spec in self.options().items():
+            self.fields.setdefault(name, option_field(spec))
+        self.order_fields(self.field_order)
+
+    @classmethod
+    def options(cls) -> dict[str, Option]:
+        return {name: spec for group in cls.settings_classes for name, spec in group.options().items()}
+
+    @classmethod
+    def filled(cls, values: Mapping[str, Any], **kwargs: Any) -> Self:
+        """The form as a program submits it: values and files together, and defaults for what is left out."""
+        fields = cls(**kwargs).fields
+        if unknown := sorted(set(values) - set(fields) - {"csrfmiddlewaretoken"}):
+            raise InputError(f"There is no field {unknown[0]!r}. The fields are {', '.join(fields)}.")
+        data: MultiValueDict[str, Any] = MultiValueDict()
+        for name, field in fields.items():
+            if name in values:
+                value = values.getlist(name) if isinstance(values, MultiValueDict) else values[name]
+            else:
+                value = field.initial
+            if value is not None:
+                data.setlist(name, list(value) if isinstance(value, list | tuple) else [value])
+        return cls(data, data, **kwargs)
+
+    def full_clean(self) -> None:
+        try:
+            super().full_clean()
+        except InputError as error:
+            self.add_error(None, str(error))
+
+    def save(self) -> Any:
+        """Do what was asked, and return the object whose page comes next."""
+        raise NotImplementedError
+
+    def preview(self) -> dict[str, Any]:
+        """What `save` would store, as JSON. Stores nothing."""
+        raise NotImplementedError
+
+    def submit(self) -> Any:
+        """Check and save, for code that has no page on which to show errors."""
+        if not self.is_valid():
+            raise InputError(" ".join(self.problems()))
+        return self.save()
+
+    def problems(self) -> list[str]:
+        return [
+            f"{self[name].label}: {error}" if name in self.fields else str(error)
+            for name, errors in self.errors.items()
+            for error in errors
+        ]
+
+    def sections(self) -> tuple[list[forms.BoundField], list[forms.BoundField]]:
+        """The visible fields: those shown at once, and those folded away."""
+        options = self.options()
+        folded = {*self.advanced, *(name for name, spec in options.items() if spec.advanced)}
+        fields = self.visible_fields()
+        return [f for f in fields if f.name not in folded], [f for f in fields if f.name in folded]
+
+
+def option_field(spec: Option) -> forms.Field:
+    common: dict[str, Any] = {"initial": spec.default, "help_text": spec.help[:1].upper() + spec.help[1:]}
+    bounds: dict[str, Any] = {"min_value": spec.low, "max_value": spec.high}
+    if spec.choices:
+        return forms.ChoiceField(choices=[(choice, choice) for choice in spec.choices], **common)
+    if isinstance(spec.default, bool):
+        return forms.BooleanField(required=False, **common)
+    if isinstance(spec.default, int):
+        return forms.IntegerField(**bounds, **common)
+    if isinstance(spec.default, float):
+        return forms.FloatField(**bounds, **common)
+    return forms.CharField(required=bool(spec.default), max_length=200, **common)
+
+
+def name_field(help_text: str = "", required: bool = False) -> forms.CharField:
+    return forms.CharField(max_length=100, required=required, help_text=help_text)
+
+
+def encoding_field() -> forms.CharField:
+    return forms.CharField(initial="utf-8", max_length=30, help_text="Of the files, such as utf-16 or cp1252")
+
+
+class FilesInput(forms.FileInput):
+    allow_multiple_selected = True
+
+
+class FilesField(forms.FileField):
+    """One file or several."""
+
+    widget = FilesInput
+
+    def clean(self, data: Any, initial: Any = None) -> Any:
+        clean_one = super().clean
+        return [file for upload in data or [None] if (file := clean_one(upload, initial))]
+
+
+def upload_bytes(upload: UploadedFile) -> bytes:
+    upload.seek(0)
+    return upload.read(MAX_TEXT_BYTES + 1)
+
+
+def upload_lines(upload: UploadedFile, encoding: str = "utf-8") -> list[str]:
+    return decode_lines(upload_bytes(upload), str(upload.name), encoding)

@@ -1,0 +1,76 @@
+"""Tags and filters that every template has."""
+
+import json
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from django import forms, template
+from django.templatetags.static import do_static
+from django.urls import reverse
+from django.utils.html import format_html, format_html_join
+from django.utils.safestring import SafeString
+
+register = template.Library()
+register.tag("static", do_static)
+
+
+@register.simple_tag
+def sentence(tokens: Iterable[str], direction: str) -> SafeString:
+    """Tokens in reading order, each isolated so that no digit or bracket moves to its neighbour."""
+    words = format_html_join(" ", "<bdi>{}</bdi>", ((token,) for token in tokens))
+    return format_html('<span class="sentence" dir="{}">{}</span>', direction, words)
+
+
+@register.filter
+def duration(seconds: float | None) -> str:
+    if seconds is None:
+        return "–"
+    if seconds < 90:
+        return f"{seconds:.1f} s" if seconds < 10 else f"{seconds:.0f} s"
+    minutes = round(seconds / 60)
+    return f"{minutes} min" if minutes < 90 else f"{minutes // 60} h {minutes % 60} min"
+
+
+@register.filter
+def get(mapping: Mapping[Any, Any], key: Any) -> Any:
+    return mapping.get(key)
+
+
+@register.filter
+def label(name: str) -> str:
+    return str(name).replace("_", " ").capitalize()
+
+
+@register.filter
+def shown_when(field: forms.BoundField) -> str:
+    """The condition under which static/workbench/pages.js shows a field, as JSON."""
+    condition = getattr(field.form, "shown_when", {}).get(field.name)
+    return json.dumps(condition) if condition else ""
+
+
+@register.simple_tag(takes_context=True)
+def tab(context: template.Context, url_name: str, text: str) -> SafeString:
+    """A link to a section of the project, marked when the page belongs to it."""
+    request = context["request"]
+    url = reverse(url_name, args=[request.project.pk])
+    app = request.resolver_match.namespace
+    current = request.path.startswith(url) or (app != "projects" and url_name.startswith(f"{app}:"))
+    return format_html('<a href="{}" aria-current="{}">{}</a>', url, "page" if current else "false", text)
+
+
+@register.filter
+def entries(value: Any) -> list[tuple[str, Any]]:
+    """A record's items. `record.items` in a template would find a key of that name first."""
+    return list(value.items()) if isinstance(value, Mapping) else []
+
+
+@register.filter
+def plain(value: Any) -> str:
+    """A record's value as people read it."""
+    if isinstance(value, list):
+        return ", ".join(map(plain, value))
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, float):
+        return f"{value:.4g}" if abs(value) < 1000 else f"{value:,.0f}"
+    return "–" if value in (None, "", {}) else str(value)
