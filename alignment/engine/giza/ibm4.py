@@ -1,0 +1,151 @@
+"""IBM model 4: hill-climbing from the latest alignment, and counts from the summit and its neighbours."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from alignment.engine.generative.cells import ONE, Cells
+from alignment.engine.giza.direction import (
+    JUMP_COLUMNS,
+    Classes,
+    Counts,
+    Direction,
+    Sentence,
+    count_words,
+    load_sentence,
+    pooled,
+    smoothed,
+    zero_counts,
+)
+from alignment.engine.giza.neighbours import (
+    MAX_FERTILITY,
+    NONE,
+    Cepts,
+    Tables,
+    cept_distortion,
+    change,
+    distortion_ratio,
+    group_words,
+    list_neighbours,
+)
+from workbench.core.arrays import Array
+from workbench.core.kernels import kernel, step
+
+NEIGHBOUR_FLOOR = 1e-4  # a neighbour this much worse by lexicon and fertility alone is not scored further
+MIN_STEP = 1 + 1e-6  # so that rounding cannot make the climb go round in a circle
+POOLED_JUMPS = 10.0  # each context's jumps are smoothed with this many of all contexts'
+POOLED_FERTILITIES = 4.0  # likewise each word's fertilities, with those of all words of its length
+LONG_WORD = 20
+
+
+class Ibm4:
+    """Until its first update it has no parameters, and counts the direction's alignment as it stands."""
+
+    def __init__(self, direction: Direction, classes: Classes, state_words: Sequence[str]) -> None:
+        self.direction = direction
+        self.spelling_lengths = np.array([min(len(word), LONG_WORD) for word in state_words], np.int64)
+        distortions = np.ones(((classes.number + 2) * classes.number, JUMP_COLUMNS), np.float32)
+        self.tables = Tables(classes, distortions, np.ones((len(state_words), MAX_FERTILITY + 1)))
+        self.floor = np.inf
+
+    def new_counts(self) -> Counts:
+        return zero_counts(self.direction, len(self.tables.distortions), self.tables.fertilities.shape)
+
+    def count(self, cells: Cells, start: int, stop: int, counts: Counts) -> None:
+        _search(self.direction, self.tables, cells, start, stop, Cepts.new(), self.floor, counts)
+
+    def update(self, counts: Counts) -> None:
+        classes, distortions, fertilities = self.tables
+        for rows in (slice(-classes.number), slice(-classes.number, None)):  # first words, and the others
+            distortions[rows] = smoothed(counts.jumps[rows], pooled(counts.jumps[rows]), POOLED_JUMPS)
+        by_length = np.zeros((LONG_WORD + 1, MAX_FERTILITY + 1), np.int64)
+        np.add.at(by_length, self.spelling_lengths, counts.fertilities)
+        prior = smoothed(by_length, pooled(by_length), POOLED_FERTILITIES)[self.spelling_lengths]
+        fertilities[:] = smoothed(counts.fertilities, prior, POOLED_FERTILITIES)
+        self.floor = NEIGHBOUR_FLOOR
+
+    def align(self, cells: Cells, start: int, stop: int) -> None:
+        nothing = np.empty(0, np.int64)
+        self.count(cells, start, stop, Counts(nothing, nothing, nothing[None], nothing[None]))
+
+
+@kernel
+def _search(
+    direction: Direction,
+    tables: Tables,
+    cells: Cells,
+    start: int,
+    stop: int,
+    cepts: Cepts,
+    floor: float,
+    counts: Counts,
+) -> None:
+    """Improve each row's alignment, and count it unless `counts` is empty."""
+    for row in range(start, stop):
+        sentence = load_sentence(direction, cells, row, cepts.emissions)
+        group_words(sentence, cepts)
+        found = _climb(tables, sentence, cepts, floor, counts.jumps)
+        if len(counts.pairs):
+            _count_summit(tables, sentence, cepts, counts)
+            _count_neighbours(tables, sentence, cepts, found, counts)
+            count_words(sentence, cepts.emissions, counts)
+
+
+@step(_nrt=False)
+def _climb(tables: Tables, sentence: Sentence, cepts: Cepts, floor: float, jumps: Array) -> int:
+    """Go to the best neighbour until none is better. Return the number of neighbours then listed."""
+    while True:
+        found = list_neighbours(tables, sentence, cepts, floor)
+        best, most = NONE, MIN_STEP
+        for number in range(found):
+            cepts.neighbours[number].ratio *= distortion_ratio(
+                tables, sentence, cepts, number, jumps, np.int64(0)
+            )
+            if cepts.neighbours[number].ratio > most:
+                best, most = number, cepts.neighbours[number].ratio
+        if best == NONE:
+            return found
+        neighbour = cepts.neighbours[best]
+        change(sentence, cepts, neighbour.word, neighbour.state, neighbour.partner)
+
+
+@step(_nrt=False)
+def _count_summit(tables: Tables, sentence: Sentence, cepts: Cepts, counts: Counts) -> None:
+    """Count the alignment as if it were certain. Its posteriors take the place of the emissions."""
+    for j in range(len(sentence.words)):
+        for i in range(len(sentence.states) + 1):
+            cepts.emissions[j, i] = i == sentence.alignment[j]
+    for i in range(len(sentence.states)):
+        counts.fertilities[sentence.states[i], min(cepts.sizes[i], MAX_FERTILITY)] += int(ONE)
+        cept_distortion(tables, sentence, cepts, i, counts.jumps, int(ONE))
+
+
+@step(_nrt=False)
+def _count_neighbours(tables: Tables, sentence: Sentence, cepts: Cepts, found: int, counts: Counts) -> None:
+    """Give each neighbour its share of the probability, taken from the counts in which it differs."""
+    posteriors, total = cepts.emissions, 1.0
+    for number in range(found):
+        total += cepts.neighbours[number].ratio
+    for number in range(found):
+        neighbour = cepts.neighbours[number]
+        old, new = np.int64(sentence.alignment[neighbour.word]), neighbour.state
+        share = neighbour.ratio / total
+        weight = int(share * ONE)
+        distortion_ratio(tables, sentence, cepts, number, counts.jumps, weight)
+        posteriors[neighbour.word, old] -= share
+        posteriors[neighbour.word, new] += share
+        if neighbour.partner == NONE:
+            _recount_fertility(sentence, old, cepts.sizes[old], cepts.sizes[old] - 1, counts, weight)
+            _recount_fertility(sentence, new, cepts.sizes[new], cepts.sizes[new] + 1, counts, weight)
+        else:
+            posteriors[neighbour.partner, new] -= share
+            posteriors[neighbour.partner, old] += share
+
+
+@step(_nrt=False)
+def _recount_fertility(
+    sentence: Sentence, state: int, old: int, new: int, counts: Counts, weight: int
+) -> None:
+    if state < len(sentence.states):
+        counts.fertilities[sentence.states[state], min(old, MAX_FERTILITY)] -= weight
+        counts.fertilities[sentence.states[state], min(new, MAX_FERTILITY)] += weight

@@ -1,0 +1,195 @@
+"""IBM model 4's probability of an alignment's neighbours, relative to its own.
+
+A cept is a state with the words that it generates. A neighbour moves one word to another state, or swaps the
+states of two words. That changes the distortion of two cepts and of the next non-empty cept after each.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from alignment.engine.generative.trellis import SIDE
+from alignment.engine.giza.direction import STAY, Classes, Sentence
+from workbench.core.arrays import Array
+from workbench.core.kernels import step
+
+MAX_FERTILITY = 9
+NULL_INSERTION = 0.001  # p1, the probability that a word brings a NULL word with it
+UNIFORM_SHARE = 0.4  # of each distortion probability
+FORBIDDEN = 1e-20  # the cost of each word beyond a limit; above 0, so that every pair has an alignment
+TINY = 1e-300
+NONE = -1
+
+NEIGHBOUR = np.dtype([("word", np.int64), ("state", np.int64), ("partner", np.int64), ("ratio", np.float64)])
+
+
+class Tables(NamedTuple):
+    """With n classes, a cept's first word has the context `n * class of the cept before + its own class`.
+
+    There, class n stands for the sentence's start. The other words of a cept take class n + 1.
+    """
+
+    classes: Classes
+    distortions: Array  # [context, jump column]
+    fertilities: Array  # [word id, fertility]
+
+
+class Cepts(NamedTuple):
+    """One thread's work space: an alignment by state, with NULL last, and its neighbours."""
+
+    sizes: Array
+    members: Array  # [state, rank], ascending positions of words
+    emissions: Array  # [word, state]
+    gains: Array  # what one more word does to each state's fertility term
+    neighbours: Array  # NEIGHBOUR: `word` goes to `state`, and `partner`, unless NONE, takes its place
+
+    @classmethod
+    def new(cls) -> "Cepts":
+        members, emissions = np.empty((SIDE, SIDE), np.int64), np.empty((SIDE, SIDE), np.float32)
+        return cls(
+            np.empty(SIDE, np.int64), members, emissions, np.empty(SIDE), np.empty(2 * SIDE**2, NEIGHBOUR)
+        )
+
+
+@step(_nrt=False)
+def group_words(sentence: Sentence, cepts: Cepts) -> None:
+    """Make the cepts those of the sentence's alignment."""
+    for i in range(len(sentence.states) + 1):
+        cepts.sizes[i] = 0
+    for j in range(len(sentence.words)):
+        state = sentence.alignment[j]
+        cepts.members[state, cepts.sizes[state]] = j
+        cepts.sizes[state] += 1
+
+
+@step(_nrt=False)
+def list_neighbours(tables: Tables, sentence: Sentence, cepts: Cepts, floor: float) -> int:
+    """List the neighbours whose ratio without distortion is above `floor`, and return their number."""
+    null, alignment, emissions, found = len(sentence.states), sentence.alignment, cepts.emissions, 0
+    for i in range(null + 1):
+        cepts.gains[i] = _growth(tables, sentence, i, cepts.sizes[i])
+    for j in range(len(alignment)):
+        old = np.int64(alignment[j])
+        leaving = 1 / (np.float64(emissions[j, old]) * _growth(tables, sentence, old, cepts.sizes[old] - 1))
+        for i in range(null + 1):
+            ratio = leaving * emissions[j, i] * cepts.gains[i]
+            if ratio > floor and i != old:
+                _record(cepts.neighbours, found, j, i, np.int64(NONE), ratio)
+                found += 1
+        for partner in range(j):
+            i = np.int64(alignment[partner])
+            after = np.float64(emissions[j, i]) * emissions[partner, old]
+            before = np.float64(emissions[j, old]) * emissions[partner, i]
+            if after > floor * before and i != old:
+                _record(cepts.neighbours, found, j, i, partner, after / before)
+                found += 1
+    return found
+
+
+@step(_nrt=False)
+def _record(neighbours: Array, number: int, word: int, state: int, partner: int, ratio: float) -> None:
+    neighbour = neighbours[number]
+    neighbour.word, neighbour.state, neighbour.partner, neighbour.ratio = word, state, partner, ratio
+
+
+@step(_nrt=False)
+def _growth(tables: Tables, sentence: Sentence, state: int, size: int) -> float:
+    """The fertility term of a state with `size + 1` words, over that with `size`."""
+    if state < len(sentence.states):
+        if size >= MAX_FERTILITY:
+            return FORBIDDEN
+        word = sentence.states[state]
+        return tables.fertilities[word, size + 1] / tables.fertilities[word, size]
+    spare = len(sentence.words) - 2 * size
+    if spare < 2:
+        return FORBIDDEN
+    return spare * (spare - 1) / ((size + 1) * (spare + size)) * NULL_INSERTION / (1 - NULL_INSERTION) ** 2
+
+
+@step(_nrt=False)
+def distortion_ratio(
+    tables: Tables, sentence: Sentence, cepts: Cepts, number: int, counts: Array, weight: int
+) -> float:
+    """A listed neighbour's distortion over the alignment's. `weight` goes from the latter's counts to its."""
+    neighbour = cepts.neighbours[number]
+    old = np.int64(sentence.alignment[neighbour.word])
+    low, high = min(old, neighbour.state), max(old, neighbour.state)
+    before = _distortion_around(tables, sentence, cepts, low, high, counts, -weight)
+    change(sentence, cepts, neighbour.word, neighbour.state, neighbour.partner)
+    after = _distortion_around(tables, sentence, cepts, low, high, counts, weight)
+    change(sentence, cepts, neighbour.word, old, neighbour.partner)
+    return (after + TINY) / (before + TINY)  # a cept of a hundred words underflows
+
+
+@step(_nrt=False)
+def change(sentence: Sentence, cepts: Cepts, word: int, state: int, partner: int) -> None:
+    """Go to a neighbour."""
+    if partner != NONE:
+        _relink(sentence.alignment, cepts.sizes, cepts.members, partner, np.int64(sentence.alignment[word]))
+    _relink(sentence.alignment, cepts.sizes, cepts.members, word, state)
+
+
+@step(_nrt=False)
+def _relink(alignment: Array, sizes: Array, members: Array, word: int, state: int) -> None:
+    old = alignment[word]
+    sizes[old] -= 1
+    for rank in range(sizes[old]):
+        if members[old, rank] >= word:
+            members[old, rank] = members[old, rank + 1]
+    rank = sizes[state]
+    while rank > 0 and members[state, rank - 1] > word:
+        members[state, rank] = members[state, rank - 1]
+        rank -= 1
+    members[state, rank] = word
+    sizes[state] += 1
+    alignment[word] = state
+
+
+@step(_nrt=False, forceinline=True)
+def _distortion_around(
+    tables: Tables, sentence: Sentence, cepts: Cepts, low: int, high: int, counts: Array, weight: int
+) -> float:
+    """The distortion of two cepts, and of the next non-empty one after each."""
+    product, state = 1.0, low
+    while state < len(sentence.states):
+        if cepts.sizes[state]:
+            product *= cept_distortion(tables, sentence, cepts, state, counts, weight)
+        if state == low or state == high or not cepts.sizes[state]:
+            state += 1
+        elif state < high:
+            state = high
+        else:
+            break
+    return product
+
+
+@step(_nrt=False, forceinline=True)
+def cept_distortion(
+    tables: Tables, sentence: Sentence, cepts: Cepts, state: int, counts: Array, weight: int
+) -> float:
+    """The probability of where a cept's words stand. `weight` is added to the count of each of its jumps."""
+    classes, length = tables.classes, len(sentence.words)
+    before = state - 1
+    while before >= 0 and not cepts.sizes[before]:
+        before -= 1
+    origin, kind = -1, classes.number
+    if before >= 0:
+        origin, kind = _centre(cepts, before), classes.of_states[sentence.states[before]]
+    product, uniform = 1.0, UNIFORM_SHARE / (2 * length - 1)
+    for rank in range(cepts.sizes[state]):
+        j = cepts.members[state, rank]
+        context, column = kind * classes.number + classes.of_words[sentence.words[j]], STAY + j - origin
+        product *= (1 - UNIFORM_SHARE) * tables.distortions[context, column] + uniform
+        if weight:
+            counts[context, column] += weight
+        origin, kind, uniform = j, classes.number + 1, UNIFORM_SHARE / (length - 1)
+    return product
+
+
+@step(_nrt=False, forceinline=True)
+def _centre(cepts: Cepts, state: int) -> int:
+    """The mean position of a non-empty cept's words, rounded up."""
+    size, total = cepts.sizes[state], 0
+    for rank in range(size):
+        total += cepts.members[state, rank]
+    return total if size == 1 else (total + size - 1) // size
