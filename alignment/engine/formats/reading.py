@@ -52,7 +52,7 @@ class Reading(NamedTuple):
     @property
     def description(self) -> str:
         direction = f"{TARGET_SOURCE} (sides swapped)" if self.swapped else SOURCE_TARGET
-        dropped = f", without its {self.nulls:,} links to NULL" if self.nulls else ""
+        dropped = f", without its {self.nulls:,} link{'s' * (self.nulls > 1)} to NULL" if self.nulls else ""
         return f"{self.format}, {self.base}-based, {direction}{dropped}"
 
 
