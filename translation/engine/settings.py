@@ -13,6 +13,7 @@ SYSTEMS = {
     "nb-smr": "N-gram-based, after statistical machine reordering",
     "nb-graph": "N-gram-based, with an input graph from reordering rules",
 }
+SEARCH_SETTINGS = ("table_limit", "distortion_limit", "beam", "phrase_smoothing")  # may change after training
 
 
 @dataclass(frozen=True)
@@ -39,13 +40,34 @@ class SystemSettings(Settings):
     max_phrase_length: int = option(7, "Most words on a side of a phrase", low=1, high=10)
     table_limit: int = option(20, "Translations tried for each source phrase", low=1, high=200)
     distortion_limit: int = option(6, "Longest jump between phrases; 0 is monotone", low=0, high=20)
+    beam: int = option(200, "Partial translations scored for each source word", low=1, high=20_000)
+    phrase_smoothing: str = option(
+        "none",
+        "Smoothing of the phrase probabilities; none gives Moses's relative frequencies",
+        choices=["kneser-ney", "none"],
+    )
+    count_features: bool = option(False, "Give phrase pairs seen once or twice weights of their own")
+    rare_count: int = option(
+        3, "Factored systems also translate by lemma and tag a word seen at most this often", low=0, high=1000
+    )
 
     # N-gram-based systems
     tuple_order: int = option(3, "Order of the tuple n-gram model", low=1, high=6)
+    tuple_limit: int = option(30, "Tuples kept for each source side", low=1, high=1000)
+    tuple_beam: int = option(150, "Partial translations tried for each source word", low=1, high=10_000)
+    rule_length: int = option(8, "Most words that one reordering rule moves", low=2, high=15)
+    rule_count: int = option(2, "Fewest occurrences of a rule over tags or classes", low=1, high=10_000)
+    rule_probability: float = option(0.05, "Lowest probability of a reordering rule", low=0, high=1)
+    smr_classes: int = option(50, "Word classes of statistical machine reordering", low=2, high=500)
+    smr_order: int = option(4, "Order of the reordering n-gram model", low=1, high=6)
 
     @property
     def phrase_based(self) -> bool:
         return self.system.startswith("pb")
+
+    @property
+    def lexicalised(self) -> bool:
+        return self.system.endswith("-msd")
 
     @property
     def factored(self) -> bool:

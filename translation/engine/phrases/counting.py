@@ -1,0 +1,129 @@
+"""From the occurrences of one source length to an entry for each distinct phrase pair."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from translation.engine.phrases.lexical import LinkedSide
+from workbench.core.arrays import Array
+from workbench.core.kernels import kernel, step
+
+ENTRY = np.dtype(
+    [
+        ("source", np.int32),  # an occurrence with the pair's commonest inner links
+        ("target", np.int32),
+        ("tally", np.int32),  # the row of orientation counts
+        ("target_count", np.int32),  # occurrences of the target phrase with any source
+        ("target_kinds", np.int32),  # and how many sources those are
+        ("inverse_lexical", np.float32),
+        ("direct_lexical", np.float32),
+        ("source_length", np.uint8),
+        ("target_length", np.uint8),
+    ],
+    align=True,
+)
+
+# A tally counts the backward M, S, D, then the forward M, S, D. Most pairs occur once, and share these nine.
+SINGLE_TALLIES = np.hstack((np.eye(3).repeat(3, axis=0), np.tile(np.eye(3), (3, 1)))).astype(np.int32)
+
+
+class ScoredSides(NamedTuple):
+    source: LinkedSide
+    target: LinkedSide
+    source_scores: Array  # `lexical_scores` of each side
+    target_scores: Array
+
+
+class _Variants(NamedTuple):
+    """The different inner links of one phrase pair: an occurrence of each, and how many there are."""
+
+    sources: Array
+    targets: Array
+    counts: Array
+
+
+def count_pairs(occurrences: Array, groups: Array, length: int, sides: ScoredSides) -> tuple[Array, Array]:
+    """The entries and tallies of the pairs that occur as `occurrences[groups[i]:groups[i + 1]]`.
+
+    The tallies start with SINGLE_TALLIES. The target's counts are left for the caller to fill.
+    """
+    counts = np.diff(groups)
+    entries = np.zeros(len(counts), ENTRY)
+    entries["source_length"] = length
+    tallies = np.vstack((SINGLE_TALLIES, np.zeros((np.count_nonzero(counts > 1), 6), np.int32)))
+    variants = _Variants(*np.empty((3, counts.max(initial=0)), np.int64))
+    _count_pairs(occurrences, groups, sides, variants, entries, tallies)
+    return entries, tallies
+
+
+@kernel(_nrt=False)
+def _count_pairs(
+    occurrences: Array, groups: Array, sides: ScoredSides, variants: _Variants, entries: Array, tallies: Array
+) -> None:
+    next_tally = len(SINGLE_TALLIES)
+    for pair in range(len(entries)):
+        entry, first = entries[pair], occurrences[groups[pair]]
+        entry["target_length"] = first["target_length"]
+        entry["tally"] = 3 * first["backward"] + first["forward"]
+        if groups[pair + 1] - groups[pair] > 1:
+            entry["tally"] = next_tally
+            for index in range(groups[pair], groups[pair + 1]):
+                tallies[next_tally, occurrences[index]["backward"]] += 1
+                tallies[next_tally, 3 + occurrences[index]["forward"]] += 1
+            next_tally += 1
+        kinds = _list_variants(occurrences[groups[pair] : groups[pair + 1]], sides.target, variants)
+        sources, targets, counts = variants.sources, variants.targets, variants.counts[:kinds]
+        direct = _commonest(sides.target, targets, sources, counts, entry["target_length"])
+        inverse = _commonest(sides.source, sources, targets, counts, entry["source_length"])
+        entry["source"], entry["target"] = sources[direct], targets[direct]
+        for offset in range(entry["target_length"]):
+            entry["direct_lexical"] += sides.target_scores[targets[direct] + offset]
+        for offset in range(entry["source_length"]):
+            entry["inverse_lexical"] += sides.source_scores[sources[inverse] + offset]
+
+
+@step(_nrt=False, forceinline=True)
+def _list_variants(occurrences: Array, target: LinkedSide, variants: _Variants) -> int:
+    kinds = 0
+    for index in range(len(occurrences)):
+        new = occurrences[index]
+        variants.sources[kinds], variants.targets[kinds] = new["source"], new["target"]
+        variants.counts[kinds] = 0
+        same = np.int64(0)
+        while same < kinds and _compare(
+            target, variants.targets, variants.sources, same, kinds, new["target_length"]
+        ):
+            same += 1
+        variants.counts[same] += 1
+        kinds += same == kinds
+    return kinds
+
+
+@step(_nrt=False, forceinline=True)
+def _commonest(side: LinkedSide, own: Array, other: Array, counts: Array, length: int) -> int:
+    """The most frequent variant. Ties go to the greatest, as in Moses."""
+    best = np.int64(0)
+    for kind in range(1, len(counts)):
+        if counts[kind] > counts[best] or (
+            counts[kind] == counts[best] and _compare(side, own, other, kind, best, length) > 0
+        ):
+            best = kind
+    return best
+
+
+@step(_nrt=False)
+def _compare(side: LinkedSide, own: Array, other: Array, a: int, b: int, length: int) -> int:
+    """The order of two variants as lists, word by word, of lists of linked positions; 0 if they are equal."""
+    for offset in range(length):
+        first_a, first_b = side.offsets[own[a] + offset], side.offsets[own[b] + offset]
+        links_a, links_b = (
+            side.offsets[own[a] + offset + 1] - first_a,
+            side.offsets[own[b] + offset + 1] - first_b,
+        )
+        for link in range(min(links_a, links_b)):
+            order = (side.partners[first_a + link] - other[a]) - (side.partners[first_b + link] - other[b])
+            if order:
+                return order
+        if links_a != links_b:
+            return links_a - links_b
+    return 0

@@ -1,0 +1,111 @@
+"""A partial translation's state, and what extending it by one phrase scores."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from translation.engine.lattice import NONE, write_arc
+from translation.engine.phrases.context import ScoredPhrases, score_after
+from translation.engine.phrases.extraction import DISCONTINUOUS, MONOTONE, SWAP
+from workbench.core.arrays import Array
+from workbench.core.kernels import step
+
+HYPOTHESIS = np.dtype(
+    [
+        ("key", np.uint64),  # a hash of all that later scores depend on
+        ("future", np.float64),  # the estimate for the uncovered words, less that for the whole sentence
+        ("forward", np.float32, 3),  # of the last option
+        ("arc", np.int32),
+        ("gap", np.int32),  # the first uncovered position
+        ("window", np.int32),  # bit i: position gap + i is covered
+        ("start", np.int32),  # of the last phrase
+        ("stop", np.int32),
+        ("word_state", np.int32),
+        ("tag_state", np.int32),
+    ],
+    align=True,
+)
+
+# A source span that a hypothesis may translate next.
+EDGE = np.dtype(
+    [
+        ("rank", np.float32),  # its estimate, without that of an option
+        ("future", np.float32),  # what covering the span adds to the hypothesis's
+        ("hypothesis", np.int32),
+        ("option", np.int32),  # the next to try
+        ("start", np.int32),
+        ("length", np.int16),
+        ("orientation", np.int16),
+    ],
+    align=True,
+)
+
+_MIX = np.uint64(0x9E3779B97F4A7C15)
+
+
+class Scoring(NamedTuple):
+    options: Array  # as in `Ranked`
+    words: ScoredPhrases
+    tags: ScoredPhrases
+    word_weight: float
+    tag_weight: float
+    distortion_weight: float
+    lexicalised: bool
+
+
+@step(_nrt=False, forceinline=True)
+def orientation_after(last_start: int, last_stop: int, start: int, stop: int) -> int:
+    if start == last_stop:
+        return MONOTONE
+    return SWAP if stop == last_start else DISCONTINUOUS
+
+
+@step(_nrt=False, forceinline=True)
+def low_bits(bits: int) -> int:
+    """How many of the lowest bits are set. Not all may be."""
+    count = 0
+    while bits >> count & 1:
+        count += 1
+    return count
+
+
+@step(_nrt=False, forceinline=True)
+def begin(scoring: Scoring, arcs: Array, empty: np.void) -> None:
+    """Write the hypothesis that covers nothing, and the first arc."""
+    arc = arcs[0]
+    arc["score"], arc["previous"], arc["rival"], arc["option"] = 0.0, NONE, NONE, NONE
+    empty["future"] = empty["forward"][0] = empty["forward"][1] = empty["forward"][2] = 0.0
+    empty["arc"] = empty["gap"] = empty["window"] = empty["start"] = empty["stop"] = 0
+    empty["word_state"], empty["tag_state"] = scoring.words.automaton.start, scoring.tags.automaton.start
+
+
+@step(_nrt=False, forceinline=True)
+def extend(scoring: Scoring, arcs: Array, old: np.void, edge: np.void, new: np.void, complete: bool) -> None:
+    """Write the hypothesis that an edge's current option leads to, and its arc, whose number it must hold."""
+    option = scoring.options[edge["orientation"], edge["option"]]
+    start, first, after = edge["start"], option["first_word"], option["stop_word"]
+    words, new["word_state"] = score_after(scoring.words, old["word_state"], first, after, complete)
+    tags, new["tag_state"] = score_after(scoring.tags, old["tag_state"], first, after, complete)
+    score = arcs[old["arc"]]["score"] + old["forward"][edge["orientation"]] + option["score"]
+    score += scoring.word_weight * words + scoring.tag_weight * tags
+    score -= scoring.distortion_weight * abs(start - old["stop"])
+    write_arc(arcs, new["arc"], score, old["arc"], option["candidate"], start)
+    window = old["window"] | ((1 << edge["length"]) - 1) << (start - old["gap"])
+    closed = low_bits(window)
+    new["gap"], new["window"] = old["gap"] + closed, window >> closed
+    new["start"], new["stop"] = start, start + edge["length"]
+    new["future"] = old["future"] + edge["future"]
+    for orientation in range(3):
+        new["forward"][orientation] = option["forward"][orientation]
+    new["key"] = np.uint64(0) if complete else _key(new, option["tally"], scoring.lexicalised)
+
+
+@step(_nrt=False, forceinline=True)
+def _key(new: np.void, tally: int, lexicalised: bool) -> np.uint64:
+    """The last phrase's start counts only if a swap can follow. The stack and the window imply the gap."""
+    before = new["start"] - 1 - new["gap"]
+    swap = np.int32(new["start"] if lexicalised and before >= 0 and not new["window"] >> before & 1 else 0)
+    key = np.uint64(0)
+    for high, low in ((new["word_state"], new["tag_state"]), (new["window"], new["stop"]), (tally, swap)):
+        key = (key ^ key >> np.uint64(29) ^ np.uint64(np.int64(high) << 32 | low)) * _MIX
+    return key
