@@ -1,0 +1,67 @@
+"""The outputs of one test set, in the one form in which they are scored, shown and judged."""
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+
+from translation.engine.common_form import CommonForm
+from translation.models import Output
+from workbench.corpora.models import ParallelCorpus, TextForm
+
+
+class Comparison:
+    """The form follows the outputs: one in lower case turns all, and one of running text does likewise."""
+
+    def __init__(self, test_set: ParallelCorpus, outputs: Iterable[Output] | None = None) -> None:
+        """`outputs` are all of the test set's, for a caller that has fetched them already."""
+        if outputs is None:
+            outputs = Output.objects.filter(test_set=test_set).select_related("job")
+        self.test_set = test_set
+        self.outputs = sorted(outputs, key=lambda output: output.pk)
+
+    @cached_property
+    def form(self) -> CommonForm:
+        return CommonForm(
+            self.test_set.project.target_language,
+            tokenized=self._set_is_tokenized and all(output.tokenized for output in self.outputs),
+            lowercase=self.test_set.lowercased or any(output.lowercase for output in self.outputs),
+        )
+
+    @property
+    def _set_is_tokenized(self) -> bool:
+        return self.test_set.form != TextForm.RAW
+
+    @property
+    def description(self) -> str:
+        """The form and its reasons, for researchers: it may name an output."""
+        if self.form.tokenized:
+            words = "All outputs are scored and shown in the test set's own tokens"
+        else:
+            scheme = self.form.score_settings.tokenize
+            words = f"All outputs are scored as running text ({scheme}) and shown through one tokeniser"
+        if not self.form.lowercase:
+            return f"{words}, with case."
+        cause = next((f"“{output}”" for output in self.outputs if output.lowercase), "")
+        return f"{words}, without case, because {'the test set' if self.test_set.lowercased else cause} is in lower case."
+
+    def lines(self, output: Output) -> list[str]:
+        """An output as the metrics read it."""
+        return self.form.lines(output.lines, output.tokenized)
+
+    def reference_lines(self) -> list[list[str]]:
+        sides = range(1, self.test_set.references + 1)
+        return [
+            self.form.lines(self.test_set.text.original_lines(side), self._set_is_tokenized) for side in sides
+        ]
+
+    def tokens(self, output: Output, rows: Sequence[int] | None = None) -> list[list[str]]:
+        """An output's tokens as people see them: of these rows, or of all."""
+        lines = output.lines if rows is None else [output.lines[row] for row in rows]
+        return self.form.tokens(lines, output.tokenized)
+
+    def source(self, row: int) -> list[str]:
+        return self.test_set.text.sides[0].sentence(row)
+
+    def references(self, row: int) -> list[list[str]]:
+        """The tokens of a row's references, in the outputs' case."""
+        sentences = [side.sentence(row) for side in self.test_set.text.sides[1:]]
+        return [[word.lower() for word in words] for words in sentences] if self.form.lowercase else sentences
