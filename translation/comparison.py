@@ -40,8 +40,9 @@ class Comparison:
             words = f"All outputs are scored as running text ({scheme}) and shown through one tokeniser"
         if not self.form.lowercase:
             return f"{words}, with case."
-        cause = next((f"“{output}”" for output in self.outputs if output.lowercase), "")
-        return f"{words}, without case, because {'the test set' if self.test_set.lowercased else cause} is in lower case."
+        lower = (f"“{output}”" for output in self.outputs if output.lowercase)
+        cause = "the test set" if self.test_set.lowercased else next(lower)
+        return f"{words}, without case, because {cause} is in lower case."
 
     def lines(self, output: Output) -> list[str]:
         """An output as the metrics read it."""
