@@ -1,11 +1,14 @@
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from django.db import models
 from django.urls import reverse
 
 from alignment.engine.links import Gold, Links
+from alignment.engine.statistics import link_statistics
+from alignment.engine.tuning.settings import F_OBJECTIVE
 from workbench.core import store
 from workbench.core.corpus import Bitext, Corpus
 from workbench.corpora.models import ParallelCorpus
@@ -28,6 +31,11 @@ def open_pairs(folder: Path) -> Gold:
     return Gold(text, Links.from_arrays(store.part("links", arrays)))
 
 
+@lru_cache(maxsize=8)
+def open_links(folder: Path) -> Links:
+    return Links.from_arrays(store.load(folder, LINKS_KIND)[1])
+
+
 class GoldSet(Result):
     """Sentence pairs with Sure and Possible links. It holds its own text, and never changes."""
 
@@ -41,6 +49,7 @@ class GoldSet(Result):
         """Store a gold set. `record` says where it came from."""
         counts = {"sure": int(gold.links.sure.sum()), "possible": int((~gold.links.sure).sum())}
         record = {**record, **counts, "version": store.product_version()}
+        record["statistics"] = link_statistics(gold.links, gold.text)._asdict()
         gold_set = cls(project=project, name=name[:100], pairs=len(gold.text), record=record)
         with gold_set.storing():
             save_pairs(gold_set.folder / "pairs", gold)
@@ -60,21 +69,41 @@ class AlignmentSet(Result):
     corpus = models.ForeignKey(ParallelCorpus, models.RESTRICT, related_name="+")
     method = models.CharField(max_length=20)
     gold = models.ForeignKey(GoldSet, models.RESTRICT, null=True, related_name="+")  # learned from
+    tuning = models.ForeignKey("TuningRun", models.RESTRICT, null=True, related_name="+")  # gave the weights
+    # The set whose saved aligner this one applies, or the forward one of two that it combines.
+    base = models.ForeignKey("self", models.RESTRICT, null=True, related_name="+")
+    # The set whose links are a feature, or the reverse one of the two.
+    extra = models.ForeignKey("self", models.RESTRICT, null=True, related_name="+")
 
     def get_absolute_url(self) -> str:
         return reverse("alignment:set", args=[self.project_id, self.pk])
 
-    @cached_property
+    @property
     def links(self) -> Links:
         """A row for each pair of the corpus."""
         self.require_ready()
-        return Links.from_arrays(store.load(self.folder / "links", LINKS_KIND)[1])
+        return open_links(self.folder / "links")
 
     @property
     def joined(self) -> Gold | None:
         """The gold sentences that joined the aligner's text, with the aligner's links."""
         folder = self.folder / "joined"
         return open_pairs(folder) if folder.exists() else None
+
+    @property
+    def has_model(self) -> bool:
+        return (self.folder / "model").exists()
+
+    def store_links(self, text: Bitext, links: Links) -> None:
+        """Store the links of `text`: the corpus, then any gold sentences that joined it."""
+        own, joined = np.arange(self.corpus.pairs), np.arange(self.corpus.pairs, len(text))
+        links_of_corpus = links.select(own)
+        if len(joined):
+            sides = (side.select(joined).lines() for side in (text.source, text.target))
+            save_pairs(self.folder / "joined", Gold(Bitext.from_lines(*sides), links.select(joined)))
+        store.save(self.folder / "links", LINKS_KIND, {}, links_of_corpus.to_arrays())
+        statistics = link_statistics(links_of_corpus, self.corpus.text.bitext)
+        self.record |= {"statistics": statistics._asdict(), "version": store.product_version()}
 
 
 class TuningRun(Result):
@@ -91,3 +120,7 @@ class TuningRun(Result):
 
     def get_absolute_url(self) -> str:
         return reverse("alignment:run", args=[self.project_id, self.pk])
+
+    @property
+    def measure(self) -> str:
+        return "F" if self.objective == F_OBJECTIVE else f"{self.objective} BLEU"

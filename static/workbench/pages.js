@@ -6,6 +6,9 @@ function showFieldsThatApply(form) {
     if (!(field instanceof HTMLElement) || !field.dataset.shownWhen) continue;
     const [name, values] = /** @type {[string, string[]]} */ (JSON.parse(field.dataset.shownWhen));
     field.hidden = !new FormData(form).getAll(name).some((value) => values.includes(String(value)));
+    for (const input of field.querySelectorAll("input, select, textarea")) {
+      input.toggleAttribute("disabled", field.hidden);
+    }
   }
 }
 

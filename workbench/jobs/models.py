@@ -2,6 +2,7 @@ import shutil
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import count
 from pathlib import Path
 from typing import Any, Self
 
@@ -108,6 +109,12 @@ class Result(models.Model):
     @classmethod
     def of(cls, project: Project) -> models.QuerySet[Self]:
         return cls._default_manager.filter(project=project).select_related("job")
+
+    def free_name(self, wanted: str) -> str:
+        """A default name that no other result of this kind in the project has."""
+        taken = set(self.of(self.project).values_list("name", flat=True))
+        names = (wanted[:100] if number == 1 else f"{wanted[:90]} ({number})" for number in count(1))
+        return next(name for name in names if name not in taken)
 
     @property
     def ready(self) -> bool:

@@ -57,6 +57,11 @@ class Run(Listener):
         """The result that `queue.start` saved."""
         return model._default_manager.get(pk=self.job.arguments["id"])
 
+    @property
+    def others_wait(self) -> bool:
+        """Whether a long job should pause at its next checkpoint."""
+        return queue.runnable(Job.objects.all()).exists()
+
     @contextmanager
     def checkpoint(self, state: dict[str, Any], pause: bool = False) -> Iterator[None]:
         """Keep `state` as `job.checkpoint`, in one transaction with the block's writes.

@@ -7,10 +7,12 @@ from typing import Any
 
 from django.utils.safestring import SafeString, mark_safe
 
-# static/workbench/parts.css restyles these three colours for the dark theme.
+# static/workbench/parts.css restyles these colours for the dark theme.
 ACCENT = "#2458c5"
 INK = "#565e6b"
 GRID = "#dde1e7"
+TEXT = "#1b2029"
+ORANGE = "#d97706"
 THEME = {
     "background": "transparent",
     "font": "sans-serif",
@@ -25,7 +27,7 @@ THEME = {
         "titleFontWeight": "normal",
     },
     "legend": {"labelColor": INK, "titleColor": INK, "labelFontSize": 12},
-    "range": {"category": [ACCENT, "#e08a1e", "#2a9d8f", "#9b5de5", "#d1495b", "#8d99ae"]},
+    "range": {"category": [ACCENT, ORANGE, "#2a9d8f", "#9b5de5", "#d1495b", "#8d99ae"]},
 }
 
 

@@ -50,10 +50,21 @@ class ActionForm(forms.Form):
         return cls(data, data, **kwargs)
 
     def full_clean(self) -> None:
+        hidden = [name for name in self.shown_when if name in self.fields and self._was_hidden(name)]
+        for name in hidden:
+            self.fields[name].disabled = True  # which gives it its default
         try:
             super().full_clean()
         except InputError as error:
             self.add_error(None, str(error))
+        for name in hidden:
+            self.fields[name].disabled = False
+
+    def _was_hidden(self, name: str) -> bool:
+        """A page sends nothing for a field that does not apply."""
+        other, values = self.shown_when[name]
+        sent = name in self.data or name in self.files
+        return self.is_bound and not sent and str(self.data.get(other)) not in values
 
     def save(self) -> Any:
         """Do what was asked, and return the object whose page comes next."""
@@ -78,8 +89,8 @@ class ActionForm(forms.Form):
 
     def sections(self) -> tuple[list[forms.BoundField], list[forms.BoundField]]:
         """The visible fields: those shown at once, and those folded away."""
-        options = self.options()
-        folded = {*self.advanced, *(name for name, spec in options.items() if spec.advanced)}
+        generated = {name for name, spec in self.options().items() if spec.advanced} - set(self.base_fields)
+        folded = {*self.advanced, *generated}
         fields = self.visible_fields()
         return [f for f in fields if f.name not in folded], [f for f in fields if f.name in folded]
 

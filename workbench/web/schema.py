@@ -19,6 +19,14 @@ PLAIN_FIELDS: list[tuple[type[forms.Field], type[serializers.Field]]] = [
     (forms.Field, serializers.CharField),
 ]
 LIST_FIELDS = (FilesField, forms.ModelMultipleChoiceField, forms.MultipleChoiceField)
+ROWS = {  # a page of rows that no serializer describes
+    "type": "object",
+    "properties": {
+        "count": {"type": "integer"},
+        **{link: {"type": "string", "nullable": True} for link in ("next", "previous")},
+        "results": {"type": "array", "items": {"type": "object"}},
+    },
+}
 
 
 class FormAwareSchema(AutoSchema):
@@ -27,6 +35,11 @@ class FormAwareSchema(AutoSchema):
     def get_request_serializer(self) -> Any:
         form_class = getattr(self.view, "forms", {}).get(getattr(self.view, "action", ""))
         return _serializer(form_class) if form_class else None
+
+
+def query_parameters(form_class: type[ActionForm]) -> list[Any]:
+    """For `extend_schema(parameters=...)`, where a form checks the query string."""
+    return [_serializer(form_class)]
 
 
 @cache
