@@ -19,7 +19,9 @@ from django.urls import reverse
 from django.utils import timezone
 
 from alignment.models import AlignmentSet, GoldSet
+from annotation.results.models import ProjectScheme  # noqa: F401 - Django finds models through this module
 from annotation.settings import CampaignSettings
+from translation.models import Output
 from workbench.corpora.models import ParallelCorpus
 from workbench.jobs.models import Job, Result
 
@@ -78,6 +80,7 @@ class Entrant(models.Model):
 
     campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="entrants")
     name = models.TextField()
+    output = models.ForeignKey(Output, models.RESTRICT, null=True, related_name="+")
 
     class Meta:
         ordering = ["id"]
@@ -131,7 +134,11 @@ class Item(models.Model):
         indexes = [models.Index(fields=["campaign", "id"], condition=Q(vacancies__gt=0), name="item_pool")]
 
     def __str__(self) -> str:
-        return f"Line {self.line + 1}"
+        return f"Line {self.line_number}"
+
+    @property
+    def line_number(self) -> int:
+        return self.line + 1
 
 
 class TaskQuerySet(models.QuerySet["Task"]):
@@ -168,7 +175,9 @@ class Task(models.Model):
 
     class Meta:
         ordering = ["id"]
-        constraints = [models.UniqueConstraint(fields=["item", "participant", "turn"], name="one_task_per_turn")]
+        constraints = [
+            models.UniqueConstraint(fields=["item", "participant", "turn"], name="one_task_per_turn")
+        ]
         indexes = [models.Index(fields=["participant", "state"])]
 
     def __str__(self) -> str:
@@ -190,7 +199,9 @@ class Revision(models.Model):
 
     class Meta:
         ordering = ["id"]
-        constraints = [models.UniqueConstraint(fields=["task", "writer", "sequence"], name="one_row_per_change")]
+        constraints = [
+            models.UniqueConstraint(fields=["task", "writer", "sequence"], name="one_row_per_change")
+        ]
 
     def __str__(self) -> str:
         return f"Revision {self.number} of task {self.task_id}"

@@ -17,7 +17,11 @@ class CampaignSettings(Settings):
     )
     people_per_item: int = option(1, "how many people see each shared item", low=1, high=20, advanced=False)
     overlap: int = option(
-        100, "the percentage of items that are shared; one person sees the others", low=0, high=100, advanced=False
+        100,
+        "the percentage of items that are shared; one person sees the others",
+        low=0,
+        high=100,
+        advanced=False,
     )
     suggestions: bool = option(
         False, "offer automatic suggestions, except on test items and shared items", advanced=False

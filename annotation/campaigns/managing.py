@@ -1,0 +1,118 @@
+"""The forms that change a campaign once it exists."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from django import forms
+from django.db import transaction
+
+from annotation.campaigns.guidelines import default_guidelines
+from annotation.campaigns.progress import tasks_in
+from annotation.kinds import RULES
+from annotation.models import Campaign, Revision
+from annotation.work import access, pool
+from workbench.core.errors import InputError
+from workbench.projects.base import ProjectForm
+from workbench.projects.models import Membership
+from workbench.web.forms import name_field
+
+MAX_GUIDELINES = 20_000
+
+
+def guidelines_field() -> forms.CharField:
+    return forms.CharField(
+        widget=forms.Textarea({"rows": 12, "dir": "auto"}),
+        required=False,
+        max_length=MAX_GUIDELINES,
+        help_text="Shown beside the work, so name no system. Start a heading with “# ” and a list's line "
+        "with “- ”. Leave it empty for the default guidelines",
+    )
+
+
+def people_field() -> forms.Field:
+    return forms.ModelMultipleChoiceField(
+        Membership.objects.filter(revoked=False).select_related("person"),
+        required=False,
+        widget=forms.CheckboxSelectMultiple,
+        help_text="Choose nobody to admit every member with the role, now or later: annotators for links, "
+        "judges for judgments and error tags",
+    )
+
+
+def admit(campaign: Campaign, members: Iterable[Membership]) -> None:
+    """Make these the campaign's people, or with none, everyone. Those who leave keep their work."""
+    members = list(members)
+    for member in members:
+        if not access.has_role(campaign, member):
+            role = RULES[campaign.kind].role
+            raise InputError(
+                f"{member} does not have the role of {role}. Give it to them on the People page."
+            )
+    campaign.everyone = not members
+    campaign.save(update_fields=["everyone"])
+    chosen = [access.join(campaign, member).pk for member in members]
+    campaign.participants.update(active=campaign.everyone)
+    campaign.participants.filter(pk__in=chosen).update(active=True)
+    pool.release(tasks_in(campaign).filter(participant__active=False))
+
+
+class CampaignChange(ProjectForm):
+    def __init__(self, *args: Any, campaign: Any = None, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.campaign: Campaign = campaign
+
+
+class EditForm(CampaignChange):
+    title = "People and guidelines"
+    intro = "Items, their split and the scheme are fixed when a campaign opens."
+
+    name = name_field("Only researchers see it", required=True)
+    people = people_field()
+    guidelines = guidelines_field()
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        if campaign := self.campaign:
+            users = [] if campaign.everyone else campaign.participants.filter(active=True).values("user")
+            members = self.project.memberships.filter(person__in=users, revoked=False)
+            self.fields["people"].initial = list(members.values_list("pk", flat=True))
+            self.fields["name"].initial = campaign.name
+            self.fields["guidelines"].initial = campaign.guidelines
+
+    @transaction.atomic
+    def save(self) -> Campaign:
+        campaign, values = self.campaign, self.cleaned_data
+        pool.lock(campaign)
+        campaign.name = values["name"]
+        campaign.guidelines = values["guidelines"] or default_guidelines(campaign.kind, campaign.scheme)
+        campaign.save(update_fields=["name", "guidelines"])
+        admit(campaign, values["people"])
+        return campaign
+
+
+class StateForm(CampaignChange):
+    intro = (
+        "A paused campaign deals no items. A closed one takes no changes either. Both can be opened again."
+    )
+
+    state = forms.ChoiceField(
+        choices=[choice for choice in Campaign.State.choices if choice[0] != "preparing"]
+    )
+
+    def save(self) -> Campaign:
+        self.campaign.require_ready()
+        if self.campaign.imported:
+            raise InputError("An imported campaign stays closed.")
+        self.campaign.state = self.cleaned_data["state"]
+        self.campaign.save(update_fields=["state"])
+        return self.campaign
+
+
+@transaction.atomic
+def delete_campaign(campaign: Campaign) -> None:
+    """Only a campaign that nobody has worked on."""
+    pool.lock(campaign)
+    if campaign.imported or Revision.objects.filter(task__participant__campaign=campaign).exists():
+        raise InputError(f"“{campaign}” holds people's work, so it cannot be deleted. Close it instead.")
+    tasks_in(campaign).delete()
+    campaign.delete()

@@ -1,0 +1,69 @@
+"""Which link items get suggestions, and what the aligner learns them from."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+
+from django.db.models import Q, QuerySet
+
+from alignment.engine.links import Gold, Links
+from annotation.engine.merging import merge
+from annotation.models import Campaign, Item, Kind, Purpose, Task
+from workbench.core.corpus import Bitext, Corpus
+from workbench.jobs import queue
+
+MIN_NEW_PAIRS = 5
+MIN_GROWTH = 0.1  # a long campaign learns ever less often
+RENEWED_ITEMS = 1000  # the next in the pool; later rounds reach the others
+
+
+def may_be_suggested(item: Item) -> bool:
+    """Gold that an aligner seeded flatters it, and people who start from the same links agree too well."""
+    return item.split == Item.Split.DEV and item.wanted == 1
+
+
+def waiting_items(campaign: Campaign) -> list[Item]:
+    pool = campaign.items.filter(vacancies__gt=0, suggestion__isnull=False)
+    return list(pool[:RENEWED_ITEMS])
+
+
+def text_of(items: Sequence[Item]) -> Bitext:
+    sources, targets = [item.source for item in items], [item.target for item in items]
+    return Bitext(Corpus.from_sentences(sources), Corpus.from_sentences(targets))
+
+
+def offer(items: Iterable[Item], links: Links) -> None:
+    """Give each item its row of links, without saving it."""
+    for row, item in enumerate(items):
+        item.suggestion = [[link.source, link.target] for link in links.row(row)]
+
+
+def finished_dev_pairs(campaign: Campaign) -> Gold:
+    """Each pair's adjudicated links, or else the majority's. Test pairs teach nothing."""
+    answers: dict[Item, dict[str, list[Sequence[Sequence[int]]]]] = defaultdict(lambda: defaultdict(list))
+    for task in _dev_tasks(campaign).select_related("item"):
+        answers[task.item][task.purpose].append(task.answer["links"])
+    rows = [merge(by[Purpose.ADJUDICATION] or by[Purpose.REGULAR], "majority") for by in answers.values()]
+    return Gold(text_of(list(answers)), Links.from_rows(rows))
+
+
+def learn_if_due(campaign: Campaign) -> None:
+    """Queue a job that renews the suggestions, once enough pairs are new. The campaign must be locked."""
+    if campaign.kind != Kind.LINKS or not campaign.options.suggestions or campaign.alignment_id:
+        return
+    count = _dev_tasks(campaign).values("item").distinct().count()
+    due = count - campaign.learned_from >= max(MIN_NEW_PAIRS, MIN_GROWTH * campaign.learned_from)
+    if due and not (campaign.learning and campaign.learning.active):
+        title = f"Learn suggestions for “{campaign}” from {count:,} pairs"
+        fields = {"arguments": {"id": campaign.pk}, "result_url": campaign.get_absolute_url()}
+        campaign.learning = queue.enqueue(
+            campaign.project, "annotation.renew_suggestions", title, (), **fields
+        )
+        campaign.learned_from = count
+        campaign.save(update_fields=["learning", "learned_from"])
+
+
+def _dev_tasks(campaign: Campaign) -> QuerySet[Task]:
+    counts = Q(purpose=Purpose.REGULAR) | Q(purpose=Purpose.ADJUDICATION)
+    return Task.objects.filter(
+        counts, item__campaign=campaign, item__split=Item.Split.DEV, state=Task.State.DONE
+    )

@@ -1,0 +1,42 @@
+"""Who may work on a campaign, and who may read and change a task."""
+
+from django.db.models import Q, QuerySet
+
+from annotation.kinds import RULES
+from annotation.models import Campaign, Participant, Purpose, Task
+from workbench.projects.models import Membership
+
+
+def has_role(campaign: Campaign, member: Membership) -> bool:
+    return member.is_researcher or RULES[campaign.kind].role in member.roles
+
+
+def may_work(campaign: Campaign, member: Membership) -> bool:
+    if campaign.imported or not has_role(campaign, member):
+        return False
+    return campaign.everyone or campaign.participants.filter(user=member.person, active=True).exists()
+
+
+def join(campaign: Campaign, member: Membership) -> Participant:
+    defaults = {"name": member.person.name, "active": campaign.everyone}
+    return campaign.participants.get_or_create(user=member.person, defaults=defaults)[0]
+
+
+def own_tasks(participant: Participant, adjudicating: bool) -> QuerySet[Task]:
+    adjudications = Q(purpose=Purpose.ADJUDICATION)
+    return participant.tasks.filter(adjudications if adjudicating else ~adjudications)
+
+
+def readable_tasks(member: Membership) -> QuerySet[Task]:
+    """Researchers read everybody's tasks, and others their own."""
+    tasks = Task.objects.filter(participant__campaign__project=member.project)
+    return tasks.select_related("item__campaign", "participant") if member.is_researcher else tasks_of(member)
+
+
+def tasks_of(member: Membership) -> QuerySet[Task]:
+    """The tasks that a member may change."""
+    tasks = Task.objects.filter(
+        participant__campaign__project=member.project, participant__user=member.person
+    )
+    allowed = tasks if member.is_researcher else tasks.exclude(purpose=Purpose.ADJUDICATION)
+    return allowed.select_related("item__campaign", "participant")

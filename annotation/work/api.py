@@ -1,0 +1,139 @@
+"""What annotators and judges call, from the work page or from a program."""
+
+from typing import Any
+
+from django.db.models import QuerySet
+from django.http import Http404
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers, status
+from rest_framework.decorators import action
+from rest_framework.generics import get_object_or_404
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotation.kinds import rules_of
+from annotation.models import Campaign, Task
+from annotation.work import access, saving, showing
+from workbench.projects.base import ProjectViewSet
+from workbench.projects.models import Role
+
+MAX_COMMENT = 2000
+LARGEST = 2**31 - 1
+
+
+class OwnCampaignSerializer(serializers.ModelSerializer[Campaign]):
+    title = serializers.CharField()
+    done = serializers.IntegerField()
+    left = serializers.IntegerField()
+
+    class Meta:
+        model = Campaign
+        fields = ["id", "title", "kind", "state", "guidelines", "done", "left"]
+
+
+class OwnTaskSerializer(serializers.ModelSerializer[Task]):
+    number = serializers.IntegerField()
+    previous = serializers.IntegerField(allow_null=True)
+    next = serializers.IntegerField(allow_null=True)
+    practice = serializers.BooleanField()
+    feedback = serializers.JSONField(allow_null=True)
+    content = serializers.JSONField()
+
+    class Meta:
+        model = Task
+        fields = [
+            *("id", "number", "previous", "next", "practice", "feedback", "content"),
+            *("answer", "state", "flagged", "comment", "seconds", "revision"),
+        ]
+
+
+class HandSerializer(serializers.Serializer[Any]):
+    tasks = OwnTaskSerializer(many=True)
+    done = serializers.IntegerField()
+    left = serializers.IntegerField()
+    message = serializers.CharField()
+
+
+class ChangeSerializer(serializers.Serializer[Any]):
+    writer = serializers.SlugField(max_length=64, help_text="Any name that no other tab or program uses")
+    sequence = serializers.IntegerField(min_value=0, max_value=LARGEST, help_text="Higher at each change")
+    revision = serializers.IntegerField(
+        min_value=0, max_value=LARGEST, help_text="The task's, when it was loaded"
+    )
+    answer = serializers.DictField(help_text="In the shape of the task's `answer`")
+    state = serializers.ChoiceField(["open", "done", "skipped"])
+    flagged = serializers.BooleanField(default=False)
+    comment = serializers.CharField(
+        max_length=MAX_COMMENT, allow_blank=True, trim_whitespace=False, default=""
+    )
+    seconds = serializers.FloatField(
+        min_value=0, max_value=LARGEST, default=0, help_text="Spent on it in all"
+    )
+
+
+class Work(ProjectViewSet):
+    """The campaigns that you may work on."""
+
+    roles = tuple(Role.values)
+    serializer_class = OwnCampaignSerializer
+
+    def get_object(self) -> Campaign:
+        campaign = super().get_object()
+        if not access.may_work(campaign, self.membership):
+            raise Http404
+        return campaign
+
+    def list(self, request: Request, *args: Any, **kwargs: Any) -> Response:
+        member = self.membership
+        return self.rows(
+            [showing.campaign_record(campaign, member) for campaign in showing.campaigns_of(member)]
+        )
+
+    def retrieve(self, request: Request, *args: Any, **kwargs: Any) -> Response:
+        return Response(showing.campaign_record(self.get_object(), self.membership))
+
+    @extend_schema(responses=HandSerializer)
+    @action(["post"], detail=True)
+    def draw(self, request: Request, **_: Any) -> Response:
+        """Your open tasks, after taking up to two from the pool. A repeated call takes no more."""
+        return Response(showing.draw(access.join(self.get_object(), self.membership), adjudicating=False))
+
+
+class Tasks(ProjectViewSet):
+    """Your own tasks."""
+
+    roles = tuple(Role.values)
+    serializer_class = OwnTaskSerializer
+
+    def get_queryset(self) -> QuerySet[Task]:
+        if getattr(self, "swagger_fake_view", False):
+            return Task.objects.none()
+        return access.tasks_of(self.membership)
+
+    def list(self, request: Request, *args: Any, **kwargs: Any) -> Response:
+        page = self.paginate_queryset(self.get_queryset()) or []
+        return self.get_paginated_response([showing.task_record(task) for task in page])
+
+    def retrieve(self, request: Request, *args: Any, **kwargs: Any) -> Response:
+        return Response(showing.task_record(self.get_object()))
+
+    @extend_schema(request=ChangeSerializer, responses={200: dict, 409: dict})
+    def update(self, request: Request, **_: Any) -> Response:
+        """Save the task's whole state. A repeated request changes nothing. With 409 it entered the history only."""
+        task, change = self.get_object(), ChangeSerializer(data=request.data)
+        change.is_valid(raise_exception=True)
+        if code := saving.save(task, saving.Change(**change.validated_data), self.membership):
+            refusal = {"code": code, "detail": saving.REFUSALS[code], "task": showing.task_record(task)}
+            return Response(refusal, status.HTTP_409_CONFLICT)
+        return Response({"revision": task.revision, "feedback": showing.feedback(task)})
+
+    @extend_schema(responses=dict)
+    @action(detail=True)
+    def history(self, request: Request, **_: Any) -> Response:
+        """Every change, oldest first. One without a number was not applied. Researchers may read anyone's."""
+        task = get_object_or_404(access.readable_tasks(self.membership), pk=self.kwargs["pk"])
+        fields = task.revisions.values("number", "created", "state", "answer", "flagged", "comment")
+        page = self.paginate_queryset(fields) or []
+        return self.get_paginated_response(
+            [row | {"answer": rules_of(task).shown(task, row["answer"])} for row in page]
+        )

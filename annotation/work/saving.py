@@ -1,0 +1,106 @@
+"""Saving a change to a task. Whatever is well formed enters the history, even if it cannot be applied."""
+
+import uuid
+from typing import NamedTuple
+
+from django.db import transaction
+from django.db.models import F
+from django.utils import timezone
+
+from annotation.campaigns import suggestions
+from annotation.kinds import RULES, rules_of
+from annotation.kinds.base import Answer, originals
+from annotation.models import Campaign, Purpose, Revision, Task
+from annotation.work import access, pool
+from workbench.projects.models import Membership
+
+KEPT = "Your change is kept in the item's history, but does not count."
+REFUSALS = {
+    "conflict": "This item was changed elsewhere since you loaded it.",
+    "closed": f"This campaign is closed. {KEPT}",
+    "removed": f"You are no longer part of this campaign. {KEPT}",
+    "taken": f"Somebody else has taken over this adjudication. {KEPT}",
+}
+
+
+class Change(NamedTuple):
+    """A task's whole state. `writer` and `sequence` name the change, so it can be sent again safely."""
+
+    writer: str
+    sequence: int
+    revision: int  # the one that the writer loaded. Its own later changes do not outdate it
+    answer: Answer
+    state: str
+    flagged: bool = False
+    comment: str = ""
+    seconds: float = 0
+
+
+@transaction.atomic
+def save(task: Task, change: Change, member: Membership) -> str:
+    """Renew `task` and apply the change. Gives the key in `REFUSALS` if it was not applied, or else ""."""
+    pool.lock(task.item.campaign)
+    task.refresh_from_db(from_queryset=Task.objects.select_related("item__campaign", "participant"))
+    sent = task.revisions.filter(writer=change.writer, sequence__gte=change.sequence)
+    if sent.exclude(number=None).exists():
+        return ""
+    refusal = _refusal(task, change, member)
+    finished = change.state == Task.State.DONE
+    answer = rules_of(task).read(task, change.answer, finished and not refusal)
+    work = {"answer": answer, "state": change.state, "flagged": change.flagged, "comment": change.comment}
+    number = None if refusal else task.revision + 1
+    task.revisions.update_or_create(
+        writer=change.writer, sequence=change.sequence, defaults={**work, "number": number}
+    )
+    if not refusal:
+        _apply(task, change._replace(answer=answer))
+    return refusal
+
+
+def restore(revision: Revision, member: Membership) -> str:
+    """Make an earlier state of one's own task the present one, as a new revision."""
+    task = revision.task
+    answer = rules_of(task).shown(task, revision.answer)
+    work = (answer, revision.state, revision.flagged, revision.comment)
+    return save(task, Change(uuid.uuid4().hex, 1, task.revision, *work), member)
+
+
+def _refusal(task: Task, change: Change, member: Membership) -> str:
+    campaign = task.item.campaign
+    if task.purpose == Purpose.ADJUDICATION:
+        rivals = task.item.tasks.filter(purpose=task.purpose, state__in=pool.HOLDING).exclude(pk=task.pk)
+        if rivals.exists():
+            return "taken"
+    elif campaign.state == Campaign.State.CLOSED:
+        return "closed"
+    elif not access.may_work(campaign, member):
+        return "removed"
+    own = task.revisions.filter(number=task.revision, writer=change.writer)
+    return "" if change.revision == task.revision or own.exists() else "conflict"
+
+
+def _apply(task: Task, change: Change) -> None:
+    counted_before = task.answer if task.state == Task.State.DONE else None
+    finished = change.state == Task.State.DONE
+    pool.set_state(task, change.state)
+    task.answer, task.flagged, task.comment = change.answer, change.flagged, change.comment
+    task.seconds = max(task.seconds, change.seconds)
+    task.revision += 1
+    task.touched = timezone.now()
+    # Practice is graded by the first attempt, since later ones have seen the feedback.
+    if finished and task.item.expected and (task.passed is None or task.purpose == Purpose.CHECK):
+        task.passed = rules_of(task).grade(task, task.item.expected).passed
+    task.save()
+    task.participant.tasks.filter(state=Task.State.OPEN).update(touched=task.touched)
+    if task.purpose == Purpose.REGULAR and counted_before != (task.answer if finished else None):
+        _review_item(task)
+
+
+def _review_item(task: Task) -> None:
+    """The answers that count have changed, so an adjudication of the earlier ones must be looked at again."""
+    item = task.item
+    item.disputed = RULES[item.campaign.kind].differ([other.answer for other in originals(item)])
+    item.save(update_fields=["disputed"])
+    outdated = item.tasks.filter(purpose=Purpose.ADJUDICATION, state__in=pool.HOLDING)
+    outdated.update(state=Task.State.OPEN, revision=F("revision") + 1)
+    suggestions.learn_if_due(item.campaign)

@@ -1,0 +1,271 @@
+/** Tagging errors: select words in one of the panels, then choose a category. */
+
+import { clamp, html, labelled, sentenceView } from "../dom.js";
+import { stepAlong } from "../input.js";
+import { Panel } from "./panel.js";
+import { Picker } from "./picker.js";
+
+/** @typedef {import("../types.js").Category} Category */
+/** @typedef {import("../types.js").Sentence} Sentence */
+/** @typedef {import("./panel.js").Sheet} Sheet */
+/** @typedef {import("./panel.js").Side} Side */
+/** @typedef {import("./panel.js").Tag} Tag */
+/** @typedef {{outputs: Sheet[]}} Answer */
+
+const TITLES = ["Left translation", "Right translation"];
+
+/** @type {(one: Tag, other: Tag) => boolean} */
+const same = (one, other) =>
+  /** @type {const} */ (["side", "start", "end", "category", "severity"]).every(
+    (key) => one[key] === other[key],
+  );
+
+export class ErrorsEditor {
+  /** @type {Answer} */
+  #answer = { outputs: [] };
+  /** @type {{panel: number, side: Side, anchor: number, cursor: number}} */
+  #at = { panel: 0, side: "output", anchor: 0, cursor: 0 };
+  /** @type {Side} The text beneath each output. */
+  #lower;
+  /** @type {Record<Side, Sentence>[]} */
+  #texts;
+  /** @type {Tag[][]} */
+  #suggestions;
+  #host;
+  #panels;
+  #picker;
+  #reading = html("span", { class: "hidden-label", "aria-live": "polite" });
+
+  /** @param {import("../types.js").Host} host */
+  constructor(host) {
+    /** @type {{source: Sentence, reference: Sentence | null, outputs: Sentence[], suggestions: Tag[][]}} */
+    const { source, reference, outputs, suggestions } = host.content;
+    this.#host = host;
+    this.#suggestions = suggestions;
+    this.#lower = reference ? "reference" : "source";
+    this.#texts = outputs.map((output) => ({
+      output,
+      source,
+      reference: reference ?? { ...output, tokens: [] },
+    }));
+    this.#panels = this.#texts.map(
+      (texts, panel) => new Panel(this.#title(panel), texts, this.#listenerOf(panel)),
+    );
+    this.#picker = new Picker(host.scheme, {
+      allow: (category) => this.#allow(category),
+      choose: ({ path }, severity) => this.#add(this.#at.panel, { ...this.#span, category: path, severity }),
+    });
+    const texts = html(
+      "div",
+      { class: "texts" },
+      labelled("Source", sentenceView(source).element),
+      html("div", { class: "outputs" }, ...this.#panels.map((panel) => panel.element)),
+    );
+    this.element = html("div", { class: "errors" }, texts, this.#picker.element, this.#reading);
+    for (const root of [document.body, texts]) this.#picker.markTakenKeys(root);
+  }
+
+  /** @param {Answer} answer */
+  show(answer) {
+    this.#answer = answer;
+    this.#panels.forEach((panel, index) => panel.show(answer.outputs[index], this.#offered(index)));
+    this.#showSelection();
+  }
+
+  /**
+   * @param {string} key
+   * @param {boolean} shift
+   */
+  press(key, shift) {
+    if (this.#picker.press(key, shift)) return true;
+    const { panel, side, cursor } = this.#at;
+    const step = stepAlong(key, this.#texts[panel][side].direction);
+    /** @type {Record<string, () => void>} */
+    const actions = {
+      ArrowDown: () => this.#changeRow(1),
+      ArrowUp: () => this.#changeRow(-1),
+      " ": () => this.#select((panel + 1) % this.#panels.length, "output", cursor, cursor),
+      r: () => this.#switchText(),
+      0: () => this.#toggleClean(panel),
+      a: () => this.#decide(this.#offered(panel), (tag) => this.#add(panel, tag)),
+      d: () => this.#nextSuggestion(),
+      Delete: () => this.#removeSelected(),
+      Backspace: () => this.#removeSelected(),
+    };
+    if (step) this.#select(panel, side, shift ? this.#at.anchor : cursor + step, cursor + step);
+    else actions[key]?.();
+    return Boolean(step || key in actions);
+  }
+
+  /** @param {Answer} answer */
+  problem(answer) {
+    const panel = answer.outputs.findIndex(({ clean, tags }) => !clean && !tags.length);
+    return panel < 0 ? "" : `${this.#title(panel)}: tag its errors, or choose “No errors”.`;
+  }
+
+  get #span() {
+    const { side, anchor, cursor } = this.#at;
+    return { side, start: Math.min(anchor, cursor), end: Math.max(anchor, cursor) + 1 };
+  }
+
+  /** @param {number} panel */
+  #title(panel) {
+    return this.#texts.length > 1 ? TITLES[panel] : "Translation";
+  }
+
+  /**
+   * @param {number} panel
+   * @returns {import("./panel.js").Listener}
+   */
+  #listenerOf(panel) {
+    return {
+      select: (side, from, to, extend) => {
+        const sameText = panel === this.#at.panel && side === this.#at.side;
+        this.#select(panel, side, extend && sameText ? this.#at.anchor : from, to);
+      },
+      accept: (tag) => this.#add(panel, tag),
+      remove: (tag) => this.#remove(panel, tag),
+      toggleClean: () => this.#toggleClean(panel),
+      switchText: () => this.#switchText(),
+    };
+  }
+
+  /**
+   * The suggestions that are neither accepted nor dismissed.
+   * @param {number} panel
+   */
+  #offered(panel) {
+    const { clean, tags, dismissed } = this.#answer.outputs[panel];
+    const decided = [...tags, ...dismissed];
+    return clean ? [] : this.#suggestions[panel].filter((tag) => !decided.some((other) => same(tag, other)));
+  }
+
+  /**
+   * @param {number} panel
+   * @param {Partial<Sheet>} changes
+   */
+  #update(panel, changes) {
+    const outputs = this.#answer.outputs.map((sheet, index) =>
+      index === panel ? { ...sheet, ...changes } : sheet,
+    );
+    this.#host.change({ outputs });
+  }
+
+  /** @param {Category} category */
+  #allow({ missing, label }) {
+    const { panel, side } = this.#at;
+    if (missing === (side !== "output")) return this.#texts[panel][side].tokens.length > 0;
+    const place = missing ? `the ${this.#lower}, beneath the translation` : "the translation";
+    this.#host.say(`For “${label}”, first select words of ${place}.`);
+    return false;
+  }
+
+  /**
+   * @param {number} panel
+   * @param {Tag} tag
+   */
+  #add(panel, { side, start, end, category, severity }) {
+    const tag = { side, start, end, category, severity };
+    const others = this.#answer.outputs[panel].tags.filter((other) => !same(tag, other));
+    this.#update(panel, { clean: false, tags: [...others, tag] });
+  }
+
+  /**
+   * @param {number} panel
+   * @param {Tag} tag
+   */
+  #remove(panel, tag) {
+    const { tags, dismissed } = this.#answer.outputs[panel];
+    const suggested = this.#suggestions[panel].filter((other) => same(tag, other));
+    this.#update(panel, {
+      tags: tags.filter((other) => other !== tag),
+      dismissed: [...dismissed, ...suggested],
+    });
+  }
+
+  #removeSelected() {
+    const { panel } = this.#at;
+    this.#decide([...this.#offered(panel), ...this.#answer.outputs[panel].tags], (tag) =>
+      this.#remove(panel, tag),
+    );
+  }
+
+  /**
+   * Act on the last of these tags that the selection touches. After a suggestion, go to the next one.
+   * @param {Tag[]} tags
+   * @param {(tag: Tag) => void} act
+   */
+  #decide(tags, act) {
+    const { side, start, end } = this.#span;
+    const touched = tags.filter((tag) => tag.side === side && tag.start < end && start < tag.end);
+    const tag = touched.filter((tag) => tag.start === start && tag.end === end).pop() ?? touched.pop();
+    if (!tag) return;
+    act(tag);
+    if (this.#suggestions[this.#at.panel].includes(tag)) this.#nextSuggestion();
+  }
+
+  /** @param {number} panel */
+  #toggleClean(panel) {
+    const { clean, tags } = this.#answer.outputs[panel];
+    if (tags.length) {
+      this.#host.say("This translation has tags. Remove them before you choose “No errors”.");
+      return;
+    }
+    this.#update(panel, { clean: !clean });
+    if (!clean && panel + 1 < this.#panels.length) this.#select(panel + 1, "output", 0, 0);
+  }
+
+  #nextSuggestion() {
+    const all = this.#panels.flatMap((_, panel) => this.#suggestions[panel].map((tag) => ({ panel, tag })));
+    const { side, start } = this.#span;
+    const here = all.findIndex(
+      ({ panel, tag }) => panel === this.#at.panel && tag.side === side && tag.start === start,
+    );
+    const onward = [...all.slice(here + 1), ...all.slice(0, here + 1)];
+    const next = onward.find(({ panel, tag }) => this.#offered(panel).includes(tag));
+    if (next) this.#select(next.panel, next.tag.side, next.tag.start, next.tag.end - 1);
+  }
+
+  #switchText() {
+    const { panel, side } = this.#at;
+    this.#lower = this.#lower === "source" && this.#texts[0].reference.tokens.length ? "reference" : "source";
+    if (side === "output") this.#showSelection();
+    else this.#select(panel, this.#lower, 0, 0);
+  }
+
+  /**
+   * Rows run down the left panel, then down the right one.
+   * @param {number} step
+   */
+  #changeRow(step) {
+    const rows = 2 * this.#panels.length;
+    const row = (2 * this.#at.panel + Number(this.#at.side !== "output") + step + rows) % rows;
+    const panel = Math.floor(row / 2);
+    const word = panel === this.#at.panel ? this.#at.cursor : 0;
+    this.#select(panel, row % 2 ? this.#lower : "output", word, word);
+  }
+
+  /**
+   * @param {number} panel
+   * @param {Side} side
+   * @param {number} anchor
+   * @param {number} cursor
+   */
+  #select(panel, side, anchor, cursor) {
+    const last = this.#texts[panel][side].tokens.length - 1;
+    this.#at = { panel, side, anchor: clamp(anchor, 0, last), cursor: clamp(cursor, 0, last) };
+    if (side !== "output") this.#lower = side;
+    this.#picker.reset();
+    this.#showSelection();
+    this.element
+      .querySelector(`.selected[data-index="${this.#at.cursor}"]`)
+      ?.scrollIntoView({ block: "nearest" });
+  }
+
+  #showSelection() {
+    const span = this.#span;
+    this.#panels.forEach((panel, index) => panel.select(index === this.#at.panel ? span : null, this.#lower));
+    const words = this.#texts[this.#at.panel][span.side].tokens.slice(span.start, span.end).join(" ");
+    this.#reading.textContent = `${words}, ${this.#title(this.#at.panel)}, ${span.side}`;
+  }
+}

@@ -1,0 +1,160 @@
+/**
+ * The lines and the matrix. They share the column of source words, so a word's lines and its row of
+ * cells start at the same place. Drawings are in units of one cell; row and column 0 are "no translation".
+ */
+
+import { html, set, svg } from "../dom.js";
+import { onDrag, onWordDrag } from "../input.js";
+import { NO_WORD } from "./answer.js";
+
+/** @typedef {import("../types.js").Sentence} Sentence */
+/** @typedef {import("./answer.js").Cell} Cell */
+/** @typedef {{cell: Cell, kind: "sure" | "possible" | "suggested" | "untranslated"}} Mark */
+
+const LINES_WIDTH = 4;
+
+/**
+ * @param {Sentence} sentence
+ * @param {string} className
+ */
+function wordList({ tokens, language }, className) {
+  const words = ["∅", ...tokens].map((token, row) => {
+    const title = row ? token : "No translation";
+    return html("div", { class: "word", "data-index": row + NO_WORD, title }, html("bdi", {}, token));
+  });
+  return { element: html("div", { class: className, lang: language }, ...words), words: words.slice(1) };
+}
+
+/** @param {Mark} mark */
+function cellShape({ cell: [source, target], kind }) {
+  const at = { class: kind, transform: `translate(${target - NO_WORD} ${source - NO_WORD})` };
+  if (kind === "untranslated") return svg("path", { ...at, d: "M.3 .3L.7 .7M.7 .3L.3 .7" });
+  if (kind === "possible") return svg("circle", { ...at, cx: 0.5, cy: 0.5, r: 0.27 });
+  return svg("rect", { ...at, x: 0.16, y: 0.16, width: 0.68, height: 0.68, rx: 0.12 });
+}
+
+/**
+ * @param {Cell} cell
+ * @param {string} className
+ */
+function line([source, target], className) {
+  const [left, right, middle] = [target + 1.5, source + 1.5, LINES_WIDTH / 2];
+  return svg("path", {
+    class: className,
+    d: `M0 ${left}C${middle} ${left} ${middle} ${right} ${LINES_WIDTH} ${right}`,
+  });
+}
+
+export class Board {
+  #cells = svg("g");
+  #curves = svg("g");
+  #aim = svg("g");
+  #row = svg("rect", { class: "guide", x: 0 });
+  #column = svg("rect", { class: "guide", y: 0 });
+  #cursor = svg("rect", { class: "cursor", rx: 0.1 });
+  #matrix;
+  #columns;
+  #rows;
+  #mirrored;
+  #left;
+  #top;
+  #beside;
+
+  /**
+   * @param {Sentence} source
+   * @param {Sentence} target
+   * @param {object} pointer
+   * @param {(from: Cell, to: Cell, released: boolean) => void} pointer.cells
+   * @param {(side: 0 | 1) => Parameters<typeof onWordDrag>[1]} pointer.words
+   */
+  constructor(source, target, pointer) {
+    this.#rows = source.tokens.length + 1;
+    this.#columns = target.tokens.length + 1;
+    this.#mirrored = target.direction === "rtl";
+    const [rows, heads, beside] = [
+      wordList(source, "rows"),
+      wordList(target, "heads"),
+      wordList(target, "beside"),
+    ];
+    /** The elements of each source word, and of each target word. */
+    this.words = [[rows.words], [heads.words, beside.words]];
+    const height = Math.max(this.#rows, this.#columns);
+    const lines = svg("svg", { class: "lines", viewBox: `0 0 ${LINES_WIDTH} ${height}` });
+    lines.append(this.#aim, this.#curves);
+    const cells = svg("svg", { viewBox: `0 0 ${this.#columns} ${this.#rows}` });
+    cells.append(this.#grid(), this.#row, this.#column, this.#cells, this.#cursor);
+    this.#matrix = html("div", { class: "matrix" }, cells);
+    this.#left = html("div", { class: "left" }, beside.element, lines, rows.element);
+    this.#top = heads.element;
+    this.#beside = beside.words;
+    const parts = [html("div", { class: "corner" }), heads.element, this.#left, this.#matrix];
+    const label = { role: "group", "aria-label": "Lines and matrix", tabindex: 0 };
+    this.element = html("div", { class: "board", dir: target.direction, ...label }, ...parts);
+    this.element.style.setProperty("--rows", String(this.#rows));
+    this.element.style.setProperty("--columns", String(this.#columns));
+    onDrag(this.#matrix, (event) => this.#cellAt(event), pointer.cells);
+    onWordDrag(rows.element, pointer.words(0));
+    onWordDrag(heads.element, pointer.words(1));
+    onWordDrag(beside.element, pointer.words(1));
+  }
+
+  /** @param {Mark[]} marks */
+  draw(marks) {
+    this.#cells.replaceChildren(...marks.map(cellShape));
+    const links = marks.filter(({ kind }) => kind !== "untranslated");
+    this.#curves.replaceChildren(...links.map(({ cell, kind }) => line(cell, kind)));
+  }
+
+  /**
+   * @param {number[]} sources
+   * @param {number[]} targets
+   */
+  select(sources, targets) {
+    const across = { x: targets[0] - NO_WORD, width: targets.length };
+    const down = { y: sources[0] - NO_WORD, height: sources.length };
+    set(this.#row, { ...down, width: this.#columns });
+    set(this.#column, { ...across, height: this.#rows });
+    set(this.#cursor, { ...across, ...down });
+    this.#aim.replaceChildren(line([sources[0], targets[0]], "aim"));
+  }
+
+  /**
+   * Scroll the cursor clear of the words that stay in place.
+   * @param {Cell} cell
+   */
+  reveal([, target]) {
+    const [frame, left, top] = [this.element, this.#left, this.#top].map((part) =>
+      part.getBoundingClientRect(),
+    );
+    if (!top.height) {
+      this.#beside[target]?.scrollIntoView({ block: "nearest" });
+      return;
+    }
+    const cursor = this.#cursor.getBoundingClientRect();
+    const margin = 2.5 * (top.width / this.#columns);
+    const [start, end] = this.#mirrored ? [frame.left, left.left] : [left.right, frame.right];
+    this.element.scrollBy(
+      Math.min(0, cursor.left - margin - start) || Math.max(0, cursor.right + margin - end),
+      Math.min(0, cursor.top - margin - top.bottom) || Math.max(0, cursor.bottom + margin - frame.bottom),
+    );
+  }
+
+  #grid() {
+    const across = Array.from({ length: this.#rows + 1 }, (_, row) => `M0 ${row}H${this.#columns}`);
+    const down = Array.from({ length: this.#columns + 1 }, (_, column) => `M${column} 0V${this.#rows}`);
+    return svg("path", { class: "grid", d: [...across, ...down].join("") });
+  }
+
+  /**
+   * @param {PointerEvent} event
+   * @returns {Cell | null}
+   */
+  #cellAt({ clientX, clientY }) {
+    const box = this.#matrix.getBoundingClientRect();
+    const size = box.width / this.#columns;
+    const row = Math.floor((clientY - box.top) / size);
+    const column = Math.floor((this.#mirrored ? box.right - clientX : clientX - box.left) / size);
+    const inside = row >= 0 && row < this.#rows && column >= 0 && column < this.#columns;
+    return inside ? [row + NO_WORD, column + NO_WORD] : null;
+  }
+}
