@@ -177,4 +177,19 @@ class Migration(migrations.Migration):
                 "abstract": False,
             },
         ),
+        migrations.AddField(
+            model_name='alignmentset',
+            name='base',
+            field=models.ForeignKey(null=True, on_delete=django.db.models.deletion.RESTRICT, related_name='+', to='alignment.alignmentset'),
+        ),
+        migrations.AddField(
+            model_name='alignmentset',
+            name='extra',
+            field=models.ForeignKey(null=True, on_delete=django.db.models.deletion.RESTRICT, related_name='+', to='alignment.alignmentset'),
+        ),
+        migrations.AddField(
+            model_name='alignmentset',
+            name='tuning',
+            field=models.ForeignKey(null=True, on_delete=django.db.models.deletion.RESTRICT, related_name='+', to='alignment.tuningrun'),
+        ),
     ]
