@@ -1,0 +1,122 @@
+"""Cutting linked sentence pairs into tuples, and the source order that makes the tuples smallest.
+
+Positions count tokens from the start of the text, so that no link crosses a sentence's end and every step
+is one array operation. Unfolded tuples are the regular tuples of the text in its unfolded order.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from alignment.engine.links import Links
+from translation.engine.model import Factored
+from workbench.core.arrays import Array, offsets_of, row_numbers
+from workbench.core.corpus import Corpus
+
+
+class Linked(NamedTuple):
+    """A parallel text with its links."""
+
+    source: Factored
+    target: Factored
+    source_positions: Array  # of each link
+    target_positions: Array
+
+    @classmethod
+    def of(cls, source: Factored, target: Factored, links: Links) -> "Linked":
+        """Pairs without a link are made empty: they tell nothing of how words translate."""
+        has_links = np.diff(links.offsets) > 0
+        source, target = (
+            Factored(side.words.keep(has_links), side.tags and side.tags.keep(has_links))
+            for side in (source, target)
+        )
+        rows = links.rows
+        return cls(
+            source,
+            target,
+            source.words.offsets[rows] + links.source,
+            target.words.offsets[rows] + links.target,
+        )
+
+    def reordered(self, order: Array) -> "Linked":
+        """The text whose source token `i` is this one's `order[i]`."""
+        positions = inverse(order)[self.source_positions]
+        return self._replace(source=reordered(self.source, order), source_positions=positions)
+
+    def reach(self) -> tuple[Array, Array]:
+        """Each source token's first and last linked position. An unlinked one has the text's end and -1."""
+        size = len(self.source.words.tokens)
+        first, last = np.full(size, len(self.target.words.tokens)), np.full(size, -1)
+        np.minimum.at(first, self.source_positions, self.target_positions)
+        np.maximum.at(last, self.source_positions, self.target_positions)
+        return first, last
+
+
+class Tuples(NamedTuple):
+    """A text as a sequence of tuples. The corpora have a row for each."""
+
+    source: Corpus
+    target: Corpus
+    tags: Corpus | None  # of the target
+    sentences: Array  # offsets into the rows; any rows after the last sentence are extra tuples
+
+
+def reordered(text: Factored, order: Array) -> Factored:
+    return Factored._make(side and Corpus(side.tokens[order], side.offsets, side.words) for side in text)
+
+
+def inverse(order: Array) -> Array:
+    """Where each position stands in the order."""
+    places = np.empty_like(order)
+    places[order] = np.arange(len(order))
+    return places
+
+
+def unfolded_order(text: Linked) -> Array:
+    """The source positions, in the order of the target blocks that they link to.
+
+    A block is a run of target words that one source word's links, or several words' overlapping ones, span.
+    An unlinked word stands before its right neighbour's block, or in it if its left neighbour is there too.
+    """
+    first, last = text.reach()
+    linked = last >= 0
+    size = len(text.target.words.tokens)
+    spanning = np.cumsum(
+        np.bincount(first[linked], minlength=size) - np.bincount(last[linked], minlength=size)
+    )
+    blocks = offsets_of(spanning == 0)
+    positions = np.arange(len(linked))
+    left = np.maximum.accumulate(np.where(linked, positions, -1))
+    right = np.minimum.accumulate(np.where(linked, positions, len(linked) - 1)[::-1])[::-1]
+    keys = 3 * blocks[first[right]] - (blocks[first[left]] != blocks[first[right]])
+    next_rows = row_numbers(text.source.words.offsets) + 1
+    trailing = (right >= text.source.words.offsets[next_rows]) | ~linked[right]
+    keys[trailing] = 3 * blocks[text.target.words.offsets[next_rows[trailing]]] - 2
+    return np.argsort(keys, kind="stable")
+
+
+def regular_tuples(text: Linked) -> Tuples:
+    """The finest monotone segmentation that no link crosses. No tuple has an empty source side."""
+    source, (target, tags, _) = text.source.words, text.target
+    first, last = text.reach()
+    reached = np.maximum.accumulate(np.append(-1, last))  # by the tokens before each position
+    ahead = np.minimum.accumulate(first[::-1])[::-1]
+    bounds = np.append(np.flatnonzero(reached[:-1] < ahead), len(first))
+    sentences = np.searchsorted(bounds, source.offsets)
+    linked = np.flatnonzero(np.diff(reached[bounds]))
+    starts = _target_starts(target, ahead[bounds[linked]], reached[bounds[linked + 1]] + 1)
+    lengths = np.zeros(len(bounds) - 1, np.int64)
+    lengths[linked] = np.diff(starts, append=len(target.tokens))
+    offsets = offsets_of(lengths)
+    return Tuples(
+        Corpus(source.tokens, bounds, source.words),
+        Corpus(target.tokens, offsets, target.words),
+        tags and Corpus(tags.tokens, offsets, tags.words),
+        sentences,
+    )
+
+
+def _target_starts(target: Corpus, firsts: Array, stops: Array) -> Array:
+    """Where the linked tuples start. An unlinked word joins the next, or the last of its sentence."""
+    sentence_starts = target.offsets[row_numbers(target.offsets)[firsts]]
+    return np.maximum(np.append(0, stops)[:-1], sentence_starts)

@@ -1,0 +1,255 @@
+"""Beam search through one sentence's input graph.
+
+There is a stack for each number of covered words. The candidates for a stack (a hypothesis, a span from its
+node, one of the span's tuples) wait in a heap by an estimate, and only a fixed number of the best meet the
+n-gram models. So the time is linear in the sentence's length, however dense the graph.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from translation.engine.heap import entry, pop, push
+from translation.engine.lattice import ARC, NONE, Paths, recombine, write_arc
+from translation.engine.lm.automaton import NO_CONTEXT, Automaton, advance
+from workbench.core.arrays import Array
+from workbench.core.kernels import kernel, step
+
+NGRAM_FEATURES = ("tuple_model", "language_model", "tag_model", "source_tag_model")
+MODELS = len(NGRAM_FEATURES)
+SOURCE_TAGS = MODELS - 1  # this model reads a row for each span, and the others one for each option
+
+# `score` is the weighted sum of the features that need no context; `estimate` adds the n-gram models' guess.
+CHOICE = np.dtype([("option", np.int32), ("score", np.float32), ("estimate", np.float32)], True)
+SPAN = np.dtype(
+    [
+        *((node, np.int32) for node in ("origin", "goal")),
+        *((choice, np.int32) for choice in ("first", "stop")),  # its choices, by falling estimate
+        *((sum_, np.float32) for sum_ in ("score", "estimate")),
+    ],
+    True,
+)
+_NODE = np.dtype([("future", np.float64), ("best", np.int32)], True)
+_CANDIDATE = np.dtype([("arc", np.int32), ("span", np.int32), ("choice", np.int32)], True)
+
+
+class Stream(NamedTuple):
+    """An n-gram model, and the rows of ids that it reads."""
+
+    automaton: Automaton
+    offsets: Array
+    ids: Array
+
+
+class Problem(NamedTuple):
+    """A text under one set of weights."""
+
+    spans: Array  # SPAN, by goal
+    stacks: Array  # the spans into the nodes that cover n words are stacks[n]:stacks[n + 1]
+    choices: Array  # CHOICE
+    streams: tuple[Stream, ...]  # one for each of NGRAM_FEATURES
+    weights: Array  # of the streams
+    beam: int  # the candidates taken for each stack
+
+
+class Search(NamedTuple):
+    """One sentence's lattice and scratch space. An arc's `place` is its span."""
+
+    start: int  # the sentence's first position
+    stop: int
+    first_node: int
+    nodes: Array  # _NODE, from `first_node` on
+    arcs: Array
+    states: Array  # [arc, model]
+    log_ps: Array  # [arc, model]
+    worse: Array  # for each winning arc, the next best at its node
+    winners: Array  # the current stack's winning arcs, open-addressed; those of earlier stacks count as free
+    candidates: Array
+    heap: Array
+
+
+def new_search(start: int, stop: int, nodes: range, beam: int, most_spans: int) -> Search:
+    """Room for a sentence whose stacks have at most `most_spans` spans each."""
+    arcs, candidates = 1 + (stop - start) * beam, most_spans + 2 * beam
+    return Search(
+        start,
+        stop,
+        nodes.start,
+        np.empty(len(nodes), _NODE),
+        np.empty(arcs, ARC),
+        np.empty((arcs, MODELS), np.int32),
+        np.empty((arcs, MODELS), np.float32),
+        np.empty(arcs, np.int32),
+        np.zeros(2 << beam.bit_length(), np.int32),
+        np.empty(candidates, _CANDIDATE),
+        np.empty(candidates, np.int64),
+    )
+
+
+@kernel(_nrt=False)
+def run_search(problem: Problem, search: Search) -> tuple[int, int]:
+    """Write the lattice. Gives the number of arcs, and the goal."""
+    _estimate_futures(problem, search)
+    write_arc(search.arcs, np.int64(0), 0.0, np.int32(NONE), np.int32(NONE), np.int32(NONE))
+    for model in range(MODELS):
+        search.states[0, model] = problem.streams[model].automaton.start
+    search.nodes[0]["best"], search.worse[0] = 0, NONE
+    used = np.int64(1)
+    for size in range(search.start + 1, search.stop + 1):
+        first = used
+        used = _fill_stack(problem, search, size, first)
+        _rank_winners(problem, search, first)
+    return used, search.nodes[-1]["best"]
+
+
+@step(_nrt=False)
+def _estimate_futures(problem: Problem, search: Search) -> None:
+    """Give each node the best estimate of a path from it to the end, and no hypothesis."""
+    nodes = search.nodes
+    for node in range(len(nodes)):
+        nodes[node]["future"], nodes[node]["best"] = -np.inf, NONE
+    nodes[-1]["future"] = 0.0
+    for index in range(problem.stacks[search.stop + 1] - 1, problem.stacks[search.start + 1] - 1, -1):
+        span = problem.spans[index]
+        origin, goal = nodes[span["origin"] - search.first_node], nodes[span["goal"] - search.first_node]
+        future = goal["future"] + span["estimate"] + problem.choices[span["first"]]["estimate"]
+        origin["future"] = max(origin["future"], future)
+
+
+@step(_nrt=False)
+def _fill_stack(problem: Problem, search: Search, size: int, first: int) -> int:
+    """Write a stack's arcs from `first` on, and give the number of arcs after that."""
+    waiting = np.int64(0)
+    for index in range(problem.stacks[size], problem.stacks[size + 1]):
+        span = problem.spans[index]
+        best = search.nodes[span["origin"] - search.first_node]["best"]
+        if best != NONE:
+            _offer(problem, search, waiting, waiting, best, np.int32(index), span["first"])
+            waiting += 1
+    offered, arc = waiting, first
+    while waiting > 0 and arc < first + problem.beam:
+        candidate = search.candidates[pop(search.heap, waiting)]
+        waiting -= 1
+        previous, place, choice = candidate["arc"], candidate["span"], candidate["choice"]
+        _extend(problem, search, arc, previous, place, choice)
+        _recombine(problem, search, arc, first)
+        arc += 1
+        if choice + 1 < problem.spans[place]["stop"]:
+            _offer(problem, search, offered, waiting, previous, place, np.int32(choice + 1))
+            offered, waiting = offered + 1, waiting + 1
+        if choice == problem.spans[place]["first"] and search.worse[previous] != NONE:
+            _offer(problem, search, offered, waiting, search.worse[previous], place, choice)
+            offered, waiting = offered + 1, waiting + 1
+    return arc
+
+
+@step(_nrt=False, forceinline=True)
+def _offer(
+    problem: Problem, search: Search, number: int, waiting: int, arc: int, place: int, choice: int
+) -> None:
+    candidate, span = search.candidates[number], problem.spans[place]
+    candidate["arc"], candidate["span"], candidate["choice"] = arc, place, choice
+    future = search.nodes[span["goal"] - search.first_node]["future"]
+    estimate = search.arcs[arc]["score"] + span["estimate"] + problem.choices[choice]["estimate"] + future
+    push(search.heap, waiting, entry(estimate - search.nodes[0]["future"], number))
+
+
+@step(_nrt=False, forceinline=True)
+def _extend(problem: Problem, search: Search, arc: int, previous: int, place: int, choice: int) -> None:
+    """Write the arc that follows `previous` with this span and choice. At the end all states become one."""
+    span, option = problem.spans[place], problem.choices[choice]["option"]
+    is_last = span["goal"] == search.first_node + len(search.nodes) - 1
+    score = search.arcs[previous]["score"] + span["score"] + problem.choices[choice]["score"]
+    for model in range(MODELS):
+        stream = problem.streams[model]
+        log_p, state = _read(
+            stream, place if model == SOURCE_TAGS else option, search.states[previous, model]
+        )
+        if is_last:
+            log_p += advance(stream.automaton, state, np.int32(stream.automaton.end))[0]
+            state = np.int32(NO_CONTEXT)
+        search.log_ps[arc, model], search.states[arc, model] = log_p, state
+        score += problem.weights[model] * log_p
+    write_arc(search.arcs, arc, score, previous, option, place)
+
+
+@step(_nrt=False, forceinline=True)
+def _read(stream: Stream, row: int, state: int) -> tuple[float, int]:
+    total = 0.0
+    for index in range(stream.offsets[row], stream.offsets[row + 1]):
+        log_p, state = advance(stream.automaton, state, stream.ids[index])
+        total += log_p
+    return total, state
+
+
+@step(_nrt=False, forceinline=True)
+def _recombine(problem: Problem, search: Search, arc: int, first: int) -> None:
+    """Enter an arc among the winners, or join it to the one with the same node and states."""
+    node = problem.spans[search.arcs[arc]["place"]]["goal"]
+    mixed = np.int64(node)
+    for model in range(MODELS):
+        mixed = (mixed + search.states[arc, model]) * 0x1E3779B97F4A7C15
+    slot = mixed >> 40 & len(search.winners) - 1
+    while search.winners[slot] >= first:
+        winner = search.winners[slot]
+        same = problem.spans[search.arcs[winner]["place"]]["goal"] == node
+        for model in range(MODELS):
+            same &= search.states[winner, model] == search.states[arc, model]
+        if same:
+            search.winners[slot] = recombine(search.arcs, np.int64(winner), arc)
+            return
+        slot = slot + 1 & len(search.winners) - 1
+    search.winners[slot] = arc
+
+
+@step(_nrt=False)
+def _rank_winners(problem: Problem, search: Search, first: int) -> None:
+    """List the stack's winners at their nodes, best first."""
+    count = np.int64(0)
+    for arc in search.winners:
+        if arc >= first:
+            push(
+                search.heap,
+                count,
+                entry(search.arcs[first]["score"] - search.arcs[arc]["score"], np.int64(arc)),
+            )
+            count += 1
+    for left in range(count, 0, -1):
+        arc = pop(search.heap, left)
+        node = search.nodes[problem.spans[search.arcs[arc]["place"]]["goal"] - search.first_node]
+        search.worse[arc], node["best"] = node["best"], arc
+
+
+@kernel(_nrt=False)
+def score_rows(stream: Stream, scores: Array) -> None:
+    """The log probability of each row with no context."""
+    for row in range(len(scores)):
+        scores[row] = _read(stream, np.int32(row), np.int32(NO_CONTEXT))[0]
+
+
+class Details(NamedTuple):
+    """What paths sum and list, beside the n-gram models' scores."""
+
+    option_features: Array
+    span_features: Array
+    span_offsets: Array  # into `positions`
+    positions: Array
+
+
+@kernel(_nrt=False)
+def trace_paths(search: Search, paths: Paths, details: Details, features: Array, order: Array) -> None:
+    """Add up each path's features (the models', the options', the spans'), and list its source positions."""
+    written = 0
+    own, spans = details.option_features.shape[1], details.span_features.shape[1]
+    for path in range(len(features)):
+        for arc in paths.arcs[paths.offsets[path] : paths.offsets[path + 1]]:
+            option, place = search.arcs[arc]["option"], search.arcs[arc]["place"]
+            for column in range(MODELS):
+                features[path, column] += search.log_ps[arc, column]
+            for column in range(own):
+                features[path, MODELS + column] += details.option_features[option, column]
+            for column in range(spans):
+                features[path, MODELS + own + column] += details.span_features[place, column]
+            for index in range(details.span_offsets[place], details.span_offsets[place + 1]):
+                order[written] = details.positions[index] - search.start
+                written += 1
