@@ -12,7 +12,7 @@ class Migration(migrations.Migration):
     initial = True
 
     dependencies = [
-        ('alignment', '0002_alignmentset_base_alignmentset_extra_and_more'),
+        ('alignment', '0001_initial'),
         ('corpora', '0001_initial'),
         ('jobs', '0001_initial'),
         ('projects', '0001_initial'),
