@@ -1,14 +1,13 @@
 """`workbench judgments`: agreement and wins in a WMT ranking file."""
 
 import argparse
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 
-from annotation.engine.judgments import Judgment, Judgments
+from annotation.engine.judgments import Judgments
 from annotation.engine.ranking import Results, summarize
 from annotation.engine.records import to_record
 from annotation.engine.statistics import Agreement
-from annotation.engine.wmt import Languages, read_rankings
-from workbench.core.errors import InputError
+from annotation.engine.wmt import choose_languages, read_rankings
 from workbench.core.progress import note
 from workbench.core.text import read_lines
 from workbench.terminal import add_encoding, write_json, write_lines
@@ -18,7 +17,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", metavar="FILE", help="a WMT ranking CSV, pairwise or five-way")
     parser.add_argument("--json", action="store_true", help="print one JSON object, unrounded")
     parser.add_argument(
-        "--languages", type=str.lower, metavar="SRC-TRG", help="the language pair, if the file has several"
+        "--languages", default="", metavar="SRC-TRG", help="the language pair, if the file has several"
     )
     parser.add_argument("--no-groups", action="store_true", help="read A+B as the name of one system")
     add_encoding(parser)
@@ -26,23 +25,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     rankings = read_rankings(read_lines(args.file, args.encoding), args.file)
-    results = summarize(Judgments.from_rows(_choose(rankings, args.languages, args.file)), not args.no_groups)
+    languages = choose_languages(rankings, args.languages, args.file, "Choose one with --languages")
+    results = summarize(Judgments.from_rows(rankings[languages]), not args.no_groups)
     if results.groups:
         note(f"Read {results.groups:,} of the names as groups of identical outputs. --no-groups keeps them.")
     if args.json:
         write_json({"kappa": results.between.kappa, **to_record(results)})
     else:
         write_lines(_report(results))
-
-
-def _choose(rankings: Mapping[Languages, list[Judgment]], wanted: str | None, file: str) -> list[Judgment]:
-    pairs = {"-".join(languages): rows for languages, rows in rankings.items()}
-    if wanted is None and len(pairs) == 1:
-        return next(iter(pairs.values()))
-    if wanted is None or wanted not in pairs:
-        cause = f"its language pairs are {', '.join(sorted(pairs)[:20])}"
-        raise InputError.at(file, None, cause, "Choose one with --languages")
-    return pairs[wanted]
 
 
 def _report(results: Results) -> Iterator[str]:

@@ -54,7 +54,7 @@ class Judgments:
         return cls(
             systems=names,
             judges=judges,
-            sentence=np.unique(np.array(sentence, np.int64), return_inverse=True)[1],
+            sentence=np.array(sentence, np.int64),
             judge=who,
             first=np.minimum(one, other),
             second=np.maximum(one, other),
@@ -84,7 +84,8 @@ class Judgments:
     @cached_property
     def item(self) -> Array:
         """A dense number for each sentence and pair of systems."""
-        return np.unique(self.sentence * len(self.systems) ** 2 + self.pair, return_inverse=True)[1]
+        pairs, pair = np.unique(self.pair, return_inverse=True)
+        return np.unique(self.sentence * len(pairs) + pair, return_inverse=True)[1]
 
 
 def _numbers(values: Sequence[Name], names: Iterable[Name]) -> Array:

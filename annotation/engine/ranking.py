@@ -134,6 +134,16 @@ def wins_per_pair(judgments: Judgments) -> list[Wins]:
     ]
 
 
+def sentences_with(judgments: Judgments, first: str, second: str, verdict: int | None) -> list[int]:
+    """The sentences with this majority verdict on two systems, or for None those with identical outputs."""
+    one, other = judgments.systems.index(first), judgments.systems.index(second)
+    pair = judgments.take((judgments.first == min(one, other)) & (judgments.second == max(one, other)))
+    sentences, rows = np.unique(pair.counted.sentence, return_inverse=True)
+    if verdict is None:
+        return np.setdiff1d(pair.sentence[pair.identical], sentences).tolist()
+    return sentences[majority(tally(rows, pair.counted.verdict)) == verdict * np.sign(other - one)].tolist()
+
+
 def expected_wins(judgments: Judgments) -> list[Rank]:
     """The systems that won or lost a judgment, best first, with the ranks that most resamples give them.
 

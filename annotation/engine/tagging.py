@@ -20,6 +20,7 @@ class Reading(NamedTuple):
     words: int  # in the output
     tags: Sequence[Tag]
     adjudicated: bool = False
+    aided: bool = False  # by suggestions, which would flatter agreement
 
 
 class Cell(NamedTuple):
@@ -140,8 +141,8 @@ def error_table(readings: Iterable[Reading], scheme: Scheme, systems: Sequence[s
 
 
 def _shared(readings: Iterable[Reading]) -> Iterable[tuple[Reading, Reading]]:
-    """Each two taggers' first readings of one output, in the order of their names."""
-    for group in by_output(reading for reading in readings if not reading.adjudicated).values():
+    """Each two taggers' first unaided readings of one output, in the order of their names."""
+    for group in by_output(one for one in readings if not (one.adjudicated or one.aided)).values():
         if len(group) > 1:
             firsts = {reading.tagger: reading for reading in reversed(group)}
             yield from combinations([firsts[tagger] for tagger in sorted(firsts)], 2)

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import combinations, count
 
@@ -48,6 +48,16 @@ def read_rankings(lines: Sequence[str], name: str) -> dict[Languages, list[Judgm
     if skipped:
         note(f"{name}: left out {skipped:,} of the rows, in which fewer than two systems have a rank.")
     return found
+
+
+def choose_languages(found: Collection[Languages], wanted: str, name: str, remedy: str) -> Languages:
+    """The file's only language pair, or the one that is written `wanted`. Pairs are never pooled."""
+    pairs = {"-".join(languages): languages for languages in found}
+    if not wanted and len(pairs) == 1:
+        return next(iter(found))
+    if wanted.lower() not in pairs:
+        raise InputError.at(name, None, f"its language pairs are {', '.join(sorted(pairs)[:20])}", remedy)
+    return pairs[wanted.lower()]
 
 
 @lru_cache(maxsize=4096)

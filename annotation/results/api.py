@@ -1,0 +1,127 @@
+from typing import Any
+
+from django.db.models import QuerySet
+from django.http import HttpResponse
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from rest_framework import mixins, routers, serializers, status
+from rest_framework.decorators import action
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotation.engine.records import to_record
+from annotation.engine.schemes import BUILT_IN
+from annotation.models import Campaign
+from annotation.results import reports
+from annotation.results.exports import EXPORTS, export_file
+from annotation.results.forms import FreezeForm, ImportForm
+from annotation.results.importing import delete_import
+from annotation.results.models import ProjectScheme
+from annotation.results.schemes import SchemeForm
+from annotation.results.work import Work
+from workbench.jobs.api import RESULT_FIELDS, ResultSerializer, ResultViewSet
+from workbench.projects.base import Creates, Previews, ProjectViewSet
+
+WITHOUT = OpenApiParameter("without", int, many=True, description="Participants whose work to leave out")
+CELL = [
+    OpenApiParameter(name, str, description=text)
+    for name, text in {
+        "first": "Judgments: a system's name. Links: an annotator's name",
+        "second": "The other of the two",
+        "verdict": "Judgments: first, second, equal or identical",
+        "system": "Error tags: a system's name",
+        "category": "Error tags: a category's path; all by default",
+        "exact": "Error tags: 1 for only the tags that stop at that category",
+    }.items()
+]
+
+
+class CampaignFilesSerializer(ResultSerializer):
+    files = serializers.SerializerMethodField()
+
+    class Meta:
+        model = Campaign
+        fields = [*RESULT_FIELDS, "kind", "files"]
+
+    def get_files(self, campaign: Campaign) -> list[str]:
+        return list(EXPORTS[campaign.kind])
+
+
+class Results(ProjectViewSet):
+    """What campaigns found. A result has its campaign's id."""
+
+    serializer_class = CampaignFilesSerializer
+    forms = {"freeze": FreezeForm}
+    related = ("job",)
+
+    def work(self) -> Work:
+        return Work.asked(self.get_object(), self.request.GET)
+
+    @extend_schema(parameters=[WITHOUT], responses=dict)
+    def retrieve(self, request: Request, *_: Any, **__: Any) -> Response:
+        """The tables, agreement and people of the result page. Rates are percentages."""
+        return Response(to_record(reports.results(self.work())))
+
+    @extend_schema(parameters=[WITHOUT, *CELL], responses=dict)
+    @action(detail=True)
+    def sentences(self, request: Request, **_: Any) -> Response:
+        """A page of the sentences behind one cell of a table."""
+        work = self.work()
+        return self.rows(reports.REPORTS[work.campaign.kind].sentences(work, request.GET))
+
+    @extend_schema(parameters=[WITHOUT], responses={(200, "application/octet-stream"): bytes})
+    @action(detail=True, url_path=r"files/(?P<name>[^/]+)")
+    def file(self, request: Request, name: str, **_: Any) -> HttpResponse:
+        """One of the `files` that the list of results names."""
+        return export_file(self.work(), name)
+
+    @extend_schema(parameters=[WITHOUT], responses={201: dict})
+    @action(["post"], detail=True)
+    def freeze(self, request: Request, **_: Any) -> Response:
+        """Store the finished pairs of a campaign of word links as gold sets."""
+        made = self.valid_form(work=self.work()).save().gold_sets
+        rows = [
+            {"id": gold.pk, "name": gold.name, "pairs": gold.pairs, "record": gold.record} for gold in made
+        ]
+        return Response({"gold_sets": rows}, status.HTTP_201_CREATED)
+
+
+class Imports(Previews, ResultViewSet):
+    """Campaigns read from WMT ranking CSV or MQM TSV."""
+
+    serializer_class = CampaignFilesSerializer
+    forms = {"create": ImportForm, "preview": ImportForm}
+
+    def get_queryset(self) -> QuerySet[Campaign]:
+        return super().get_queryset().filter(imported=True)
+
+    def perform_destroy(self, campaign: Campaign) -> None:
+        delete_import(campaign)
+
+
+class ProjectSchemeSerializer(serializers.ModelSerializer[ProjectScheme]):
+    class Meta:
+        model = ProjectScheme
+        fields = ["id", "definition"]
+
+
+class Schemes(Creates, mixins.DestroyModelMixin, ProjectViewSet):
+    """The project's own error schemes."""
+
+    serializer_class = ProjectSchemeSerializer
+    forms = {"create": SchemeForm, "update": SchemeForm}
+
+    def update(self, request: Request, **_: Any) -> Response:
+        return Response(self.get_serializer(self.valid_form(stored=self.get_object()).save()).data)
+
+    @extend_schema(responses=dict)
+    @action(detail=False, url_path="built-in")
+    def built_in(self, request: Request, **_: Any) -> Response:
+        """The definitions of the schemes that every project has."""
+        return Response({key: scheme.record for key, scheme in BUILT_IN.items()})
+
+
+router = routers.SimpleRouter()
+router.register("results", Results, "campaign-result")
+router.register("imported-campaigns", Imports, "imported-campaign")
+router.register("schemes", Schemes, "error-scheme")
+urlpatterns = router.urls

@@ -1,0 +1,141 @@
+from typing import Any, NamedTuple
+
+from django import forms
+from django.urls import reverse
+
+from alignment.models import GoldSet
+from annotation.engine.merging import RULES
+from annotation.models import Campaign, Kind
+from annotation.results import links
+from annotation.results.importing import read_contents, start_import
+from annotation.results.schemes import project_schemes
+from annotation.results.work import Work
+from workbench.core.errors import InputError
+from workbench.core.progress import Listener, listening
+from workbench.corpora.forms import default_name
+from workbench.projects.base import ProjectForm
+from workbench.web.forms import encoding_field, name_field, upload_lines
+
+PREVIEW_SYSTEMS = 20
+
+
+class Frozen(NamedTuple):
+    campaign: Campaign
+    gold_sets: list[GoldSet]
+
+    def get_absolute_url(self) -> str:
+        return reverse("annotation:results", args=[self.campaign.project_id, self.campaign.pk]) + "#gold"
+
+
+class FreezeForm(ProjectForm):
+    title = "Freeze a gold set"
+    intro = (
+        "A gold set is a copy of the finished pairs that never changes. An adjudicated pair keeps the "
+        "adjudicator's links, and a rule merges the others. Everyone's own links stay in the campaign."
+    )
+    button = "Freeze"
+
+    name = name_field("By default, the campaign's")
+    rule = forms.ChoiceField(
+        choices=[(rule, f"{rule.capitalize()}: {text}") for rule, text in RULES.items()],
+        initial="strict",
+        widget=forms.RadioSelect,
+        label="Where annotators differ",
+    )
+    split = forms.BooleanField(
+        required=False,
+        initial=True,
+        label="Make a dev set and a test set",
+        help_text="By the split that was fixed when the campaign opened. Tune on dev, and report on test",
+    )
+    complete_only = forms.BooleanField(
+        required=False, initial=False, label="Leave out pairs that still wait for another annotator"
+    )
+
+    def __init__(self, *args: Any, work: Any = None, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.work: Work = work
+        if work and work.campaign.kind != Kind.LINKS:
+            raise InputError("Only a campaign of word links makes a gold set.")
+        if work and work.without:
+            self.intro += f" Left out: {', '.join(work.people[pk] for pk in work.without)}."
+
+    def save(self) -> Frozen:
+        choices = self.cleaned_data | {"name": self.cleaned_data["name"] or self.work.campaign.name}
+        return Frozen(self.work.campaign, links.freeze(self.work, **choices))
+
+
+class Notes(Listener):
+    def __init__(self) -> None:
+        self.lines: list[str] = []
+
+    def note(self, message: str) -> None:
+        self.lines.append(message)
+
+
+class ImportForm(ProjectForm):
+    title = "Import judgments or error tags"
+    intro = "A file from another tool becomes a closed campaign, with the same results as one made here."
+    button = "Import"
+    preview_template = "annotation/results/import_preview.html"
+    advanced = ("languages", "groups", "encoding")
+    shown_when = {
+        "scheme": ("format", ("mqm",)),
+        "languages": ("format", ("wmt",)),
+        "groups": ("format", ("wmt",)),
+    }
+
+    format = forms.ChoiceField(
+        choices=[("wmt", "WMT ranking CSV, pairwise or five-way"), ("mqm", "MQM TSV")],
+        initial="wmt",
+        widget=forms.RadioSelect,
+    )
+    file = forms.FileField(help_text="It may be gzipped")
+    scheme = forms.ChoiceField(
+        initial="mqm", help_text="Gives the weights. Categories that it lacks are added"
+    )
+    name = name_field("By default, the file's")
+    languages = forms.CharField(
+        required=False, label="Language pair", help_text="If the file holds several, such as fre-eng"
+    )
+    groups = forms.BooleanField(
+        required=False, initial=True, label="Read A+B as two systems with identical output, as WMT does"
+    )
+    encoding = encoding_field()
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.schemes = project_schemes(self.project)
+        choices = [(key, scheme.name) for key, scheme in self.schemes.items()]
+        self.fields["scheme"].choices = choices  # type: ignore[attr-defined]
+
+    def clean(self) -> None:
+        if self.errors:
+            return
+        data = self.cleaned_data
+        ranking = data["format"] == "wmt"
+        reading = {"languages": data["languages"], "groups": data["groups"]} if ranking else {}
+        self.campaign = Campaign(
+            project=self.project,
+            name=data["name"] or default_name(data["file"].name),
+            kind=Kind.JUDGMENTS if ranking else Kind.ERRORS,
+            state=Campaign.State.CLOSED,
+            imported=True,
+            everyone=False,
+            source_language=self.project.source_language,
+            target_language=self.project.target_language,
+            scheme=None if ranking else self.schemes[data["scheme"]].record,
+            record={"file": data["file"].name, **reading},
+        )
+        self.lines, self.notes = upload_lines(data["file"], data["encoding"]), Notes()
+        with listening(self.notes):
+            self.contents = read_contents(self.campaign, self.lines)
+        self.campaign.record["notes"] = self.notes.lines
+
+    def preview(self) -> dict[str, Any]:
+        systems = sorted(self.contents.systems, key=lambda name: name.count("+"))
+        names = {"names": len(systems), "systems": systems[:PREVIEW_SYSTEMS]}
+        return {**self.contents.counts(), **names, "notes": self.notes.lines}
+
+    def save(self) -> Campaign:
+        return start_import(self.campaign, self.lines, self.contents)

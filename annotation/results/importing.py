@@ -1,0 +1,195 @@
+"""WMT ranking files and MQM files as closed campaigns, which have the same results as any other."""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+from django.db import transaction
+
+from annotation.engine.groups import group_members, ungroup
+from annotation.engine.judgments import VERDICTS, Judgments
+from annotation.engine.mqm import Segment, read_mqm
+from annotation.engine.schemes import Scheme
+from annotation.engine.wmt import choose_languages, read_rankings
+from annotation.models import Campaign, Entrant, Item, Kind, Participant, Purpose, Task
+from workbench.core import store
+from workbench.core.errors import InputError
+from workbench.core.progress import advance, stage
+from workbench.jobs import queue
+from workbench.jobs.running import Run
+
+FILE_KIND = "imported annotations"
+MAX_SYSTEMS = 100
+MAX_PEOPLE = 5000
+BATCH = 1000  # items in one transaction, during which SQLite makes other people's saves wait
+
+
+class Entry(NamedTuple):
+    """An item, and each person's answer to it."""
+
+    systems: Sequence[str]
+    fields: dict[str, Any]
+    answers: Sequence[tuple[str, dict[str, Any]]]
+
+
+@dataclass(frozen=True)
+class Contents:
+    entries: Sequence[Entry]
+    fields: Mapping[str, Any]  # of the campaign
+
+    @property
+    def systems(self) -> list[str]:
+        return sorted({system for entry in self.entries for system in entry.systems})
+
+    @property
+    def people(self) -> list[str]:
+        return sorted({person for entry in self.entries for person, _ in entry.answers})
+
+    def counts(self) -> dict[str, int]:
+        return {
+            "sentences": len({entry.fields["line"] for entry in self.entries}),
+            "answers": sum(len(entry.answers) for entry in self.entries),
+            "people": len(self.people),
+        }
+
+
+def read_contents(campaign: Campaign, lines: Sequence[str]) -> Contents:
+    """Read a file as the campaign's kind, scheme and record say."""
+    name = campaign.record["file"]
+    if campaign.kind == Kind.JUDGMENTS:
+        contents = _rankings(lines, name, campaign.record["languages"], campaign.record["groups"])
+    else:
+        segments, scheme = read_mqm(lines, name, Scheme.from_record(campaign.scheme))
+        contents = Contents(_ratings(segments), {"scheme": scheme.record})
+        if len(contents.systems) > MAX_SYSTEMS:
+            raise InputError.at(name, None, f"it names over {MAX_SYSTEMS} systems", "Split it")
+    if len(contents.people) > MAX_PEOPLE:
+        raise InputError.at(name, None, f"it names over {MAX_PEOPLE:,} people", "Split it")
+    return contents
+
+
+def _rankings(lines: Sequence[str], name: str, wanted: str, grouped: bool) -> Contents:
+    rankings = read_rankings(lines, name)
+    languages = choose_languages(rankings, wanted, name, "Name one as the language pair")
+    rows = rankings[languages]
+    columns = Judgments.from_rows(rows)
+    ungroup(columns, group_members(columns) if grouped else {})  # refuses now what no page could show later
+    first_number = min(1, *(row.sentence for row in rows))
+    words = {verdict: {"verdict": word} for word, verdict in VERDICTS.items()}
+    answers = defaultdict(list)
+    for row in rows:
+        systems, turn = (
+            ((row.first, row.second), 1) if row.first < row.second else ((row.second, row.first), -1)
+        )
+        answers[row.sentence - first_number, systems].append((row.judge, words[turn * row.verdict]))
+    entries = [Entry(systems, {"line": line}, given) for (line, systems), given in sorted(answers.items())]
+    named = zip(("source_language", "target_language"), languages, strict=True)
+    return Contents(entries, {field: language[:35] for field, language in named if language})
+
+
+def _ratings(segments: Sequence[Segment]) -> list[Entry]:
+    """Lines are the file's `seg_id`, unless those restart in each document or are no numbers from 1."""
+    keys = list(dict.fromkeys((segment.doc, segment.seg_id) for segment in segments))
+    numbers = [int(seg_id) if seg_id.isdecimal() and len(seg_id) < 10 else 0 for _, seg_id in keys]
+    usable = min(numbers) > 0 and len(set(numbers)) == len(keys)
+    lines = dict(zip(keys, numbers if usable else range(1, len(keys) + 1), strict=True))
+    return [
+        Entry(
+            [segment.system],
+            {
+                "line": lines[segment.doc, segment.seg_id] - 1,
+                "source": segment.source.tokens,
+                "outputs": [segment.output.tokens],
+                "extra": {"names": segment[1:4], "source": segment.source.raw, "output": segment.output.raw},
+            },
+            [
+                (
+                    rater,
+                    {
+                        "outputs": [
+                            {
+                                "clean": not tags,
+                                "tags": [{**tag._asdict(), "origin": "manual"} for tag in tags],
+                            }
+                        ]
+                    },
+                )
+                for rater, tags in segment.ratings
+            ],
+        )
+        for segment in segments
+    ]
+
+
+def start_import(campaign: Campaign, lines: Sequence[str], contents: Contents) -> Campaign:
+    """Keep the file, and queue the job that writes its rows."""
+    for field, value in contents.fields.items():
+        setattr(campaign, field, value)
+    campaign.record |= {**contents.counts(), "version": store.product_version()}
+    with campaign.storing():
+        text = np.frombuffer("\n".join(lines).encode(), np.uint8)
+        store.save(campaign.folder / "file", FILE_KIND, {}, {"text": text})
+        return queue.start(campaign, "annotation.import_annotations", f"Import {campaign}")
+
+
+def import_annotations(run: Run) -> None:
+    campaign = run.result(Campaign)
+    with stage("Reading the file", 0.1):
+        text = store.load(campaign.folder / "file", FILE_KIND)[1]["text"].tobytes().decode()
+        contents = read_contents(campaign, text.split("\n"))
+    if not run.job.checkpoint:
+        with run.checkpoint({"items": 0}):
+            Entrant.objects.bulk_create(Entrant(campaign=campaign, name=name) for name in contents.systems)
+            Participant.objects.bulk_create(
+                Participant(campaign=campaign, name=name) for name in contents.people
+            )
+    systems = dict(campaign.entrants.values_list("name", "pk"))
+    people = dict(campaign.participants.values_list("name", "pk"))
+    with stage("Storing the answers", 0.9):
+        for start in range(run.job.checkpoint["items"], len(contents.entries), BATCH):
+            advance(start / len(contents.entries))
+            entries = contents.entries[start : start + BATCH]
+            items = [_item(campaign, entry, systems) for entry in entries]
+            tasks = [
+                task
+                for item, entry in zip(items, entries, strict=True)
+                for task in _tasks(item, entry, people)
+            ]
+            with run.checkpoint({"items": start + BATCH}):
+                Item.objects.bulk_create(items)
+                Task.objects.bulk_create(tasks)
+
+
+def _item(campaign: Campaign, entry: Entry, systems: Mapping[str, int]) -> Item:
+    entrants = zip(("first_id", "second_id"), map(systems.__getitem__, entry.systems), strict=False)
+    return Item(campaign_id=campaign.pk, **dict(entrants), **entry.fields)
+
+
+def _tasks(item: Item, entry: Entry, people: Mapping[str, int]) -> list[Task]:
+    turns: Counter[str] = Counter()
+    tasks = []
+    for person, answer in entry.answers:
+        tasks.append(
+            Task(
+                item=item,
+                participant_id=people[person],
+                turn=turns[person],
+                state=Task.State.DONE,
+                answer=answer,
+            )
+        )
+        turns[person] += 1
+    return tasks
+
+
+@transaction.atomic
+def delete_import(campaign: Campaign) -> None:
+    """An import is a copy of a file, so it may go, unless somebody has worked on it here."""
+    tasks = Task.objects.filter(item__campaign=campaign)
+    if not campaign.imported or tasks.exclude(purpose=Purpose.REGULAR).exists():
+        raise InputError(f"“{campaign}” holds work that was done here, so it cannot be deleted.")
+    tasks.only("pk").delete()
+    campaign.items.only("pk").delete()
+    campaign.delete()

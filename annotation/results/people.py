@@ -1,0 +1,78 @@
+"""How much each person did, how they fared on hidden checks, and how far they agree with themselves."""
+
+from collections import Counter
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+from django.db.models import Count
+
+from annotation.engine.merging import dice
+from annotation.engine.schemes import Tag
+from annotation.engine.tagging import marked_words
+from annotation.models import Kind, Purpose, Task
+from annotation.results.work import Work
+
+
+class Person(NamedTuple):
+    id: int
+    name: str
+    left_out: bool
+    finished: int
+    skipped: int
+    checks: int
+    checks_passed: int
+    check_accuracy: float | None
+    repeats: int
+    consistency: float | None  # Dice overlap of their first and repeated answers, in percent
+
+
+def people(work: Work) -> list[Person]:
+    tasks = Task.objects.filter(participant__campaign=work.campaign).order_by()
+    counts: Counter[tuple[Any, ...]] = Counter()
+    for *key, passed, count in tasks.values_list("participant", "purpose", "state", "passed").annotate(
+        Count("pk")
+    ):
+        counts[*key] += count
+        counts[*key, passed] += count
+    repeats, common, total = _repeats(work)
+    rows = []
+    for pk, name in work.people.items():
+        finished, skipped = (
+            counts[pk, Purpose.REGULAR, state] for state in (Task.State.DONE, Task.State.SKIPPED)
+        )
+        passed, failed = (counts[pk, Purpose.CHECK, Task.State.DONE, outcome] for outcome in (True, False))
+        checks = passed + failed, passed, 100 * passed / (passed + failed) if passed + failed else None
+        again = repeats[pk], dice(common[pk], total[pk])
+        rows.append(Person(pk, name, pk in work.without, finished, skipped, *checks, *again))
+    return [row for row in rows if row.finished or row.skipped or row.checks or row.left_out]
+
+
+def _repeats(work: Work) -> tuple[Counter[int], Counter[int], Counter[int]]:
+    """For each person: their repeats, the marks that both answers share, and the marks in the two."""
+    everyone = Work(work.campaign).finished(Purpose.REPEAT)
+    tasks = everyone.filter(item__in=everyone.filter(purpose=Purpose.REPEAT).values("item"))
+    repeats: Counter[int] = Counter()
+    common, total = repeats.copy(), repeats.copy()
+    firsts = {}
+    for person, item, purpose, answer in tasks.values_list("participant", "item", "purpose", "answer"):
+        marks = set(_marks(work.campaign.kind, answer))
+        if purpose == Purpose.REGULAR:
+            firsts[person, item] = marks
+        elif (first := firsts.get((person, item))) is not None:
+            repeats[person] += 1
+            common[person] += len(first & marks)
+            total[person] += len(first) + len(marks)
+    return repeats, common, total
+
+
+def _marks(kind: str, answer: dict[str, Any]) -> Iterable[object]:
+    """The verdict, the linked cells, or the tagged words with their main category."""
+    if kind == Kind.JUDGMENTS:
+        return [answer["verdict"]]
+    if kind == Kind.LINKS:
+        return [(link[0], link[1]) for link in answer["links"]]
+    return [
+        (place, mark)
+        for place, output in enumerate(answer["outputs"])
+        for mark in marked_words(map(Tag.from_record, output["tags"]))[1] or ["no errors"]
+    ]
