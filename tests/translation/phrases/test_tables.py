@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from tests.translation.phrases.examples import decode, factored, random_text, train
-from translation.engine.phrases.lexical import lexical_scores, link_sides
+from translation.engine.phrases.lexical import score_sides
 from translation.engine.phrases.model import PhraseModel
 from translation.engine.phrases.scoring import FALLBACK_DISCOUNTS, discounts
 from workbench.core import store
@@ -41,7 +41,8 @@ def assert_same(one, other):
 
 
 @pytest.mark.parametrize("longest", [1, 3, 10])
-def test_the_table_counts_exactly_the_consistent_pairs(longest):
+def test_the_table_counts_exactly_the_consistent_pairs(longest, monkeypatch):
+    monkeypatch.setattr("translation.engine.phrases.table.TOKENS_PER_PART", 16)
     text = random_text(longest)
     model, expected = train(*text, max_phrase_length=longest), consistent_pairs(*text, longest)
     assert {pair: unit["count"] for pair, unit in described(model).items()} == expected
@@ -86,8 +87,7 @@ def test_word_probabilities_equal_those_of_moses(data, moses_text, name):
         for position, word in enumerate(text.target.sentence(row)):
             linked = [source[link.source] for link in links.row(row) if link.target == position]
             expected.append(np.mean([table[word, given] for given in linked or ["NULL"]]))
-    source_side, target_side = link_sides(text.source, text.target, links)
-    scores = lexical_scores(text.target, target_side, text.source, source_side)
+    scores = score_sides(text.source, text.target, links).target_scores
     assert np.exp(scores) == pytest.approx(expected, abs=2e-7)
 
 

@@ -1,10 +1,11 @@
-"""From the occurrences of one source length to an entry for each distinct phrase pair."""
+"""From occurrences to an entry for each distinct phrase pair."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from translation.engine.phrases.lexical import LinkedSide
+from translation.engine.phrases.lexical import LinkedSide, ScoredSides
 from workbench.core.arrays import Array
 from workbench.core.kernels import kernel, step
 
@@ -27,13 +28,6 @@ ENTRY = np.dtype(
 SINGLE_TALLIES = np.hstack((np.eye(3).repeat(3, axis=0), np.tile(np.eye(3), (3, 1)))).astype(np.int32)
 
 
-class ScoredSides(NamedTuple):
-    source: LinkedSide
-    target: LinkedSide
-    source_scores: Array  # `lexical_scores` of each side
-    target_scores: Array
-
-
 class _Variants(NamedTuple):
     """The different inner links of one phrase pair: an occurrence of each, and how many there are."""
 
@@ -42,18 +36,25 @@ class _Variants(NamedTuple):
     counts: Array
 
 
-def count_pairs(occurrences: Array, groups: Array, length: int, sides: ScoredSides) -> tuple[Array, Array]:
-    """The entries and tallies of the pairs that occur as `occurrences[groups[i]:groups[i + 1]]`.
+def count_pairs(occurrences: Array, groups: Array, sides: ScoredSides, entries: Array) -> Array:
+    """Complete the entries of the pairs that occur as `occurrences[groups[i]:groups[i + 1]]`.
 
-    The tallies start with SINGLE_TALLIES. The target's counts are left for the caller to fill.
+    The entries must hold their source length and no scores. Returns their tallies, after SINGLE_TALLIES.
     """
     counts = np.diff(groups)
-    entries = np.zeros(len(counts), ENTRY)
-    entries["source_length"] = length
     tallies = np.vstack((SINGLE_TALLIES, np.zeros((np.count_nonzero(counts > 1), 6), np.int32)))
     variants = _Variants(*np.empty((3, counts.max(initial=0)), np.int64))
     _count_pairs(occurrences, groups, sides, variants, entries, tallies)
-    return entries, tallies
+    return tallies
+
+
+def join_tallies(entries: Sequence[Array], tallies: Sequence[Array]) -> Array:
+    """Make one array of several results of `count_pairs`, and point their entries to it."""
+    shared, shift = len(SINGLE_TALLIES), 0
+    for part, own in zip(entries, tallies, strict=True):
+        part["tally"] += shift * (part["tally"] >= shared)
+        shift += len(own) - shared
+    return np.vstack((SINGLE_TALLIES, *(own[shared:] for own in tallies)))
 
 
 @kernel(_nrt=False)

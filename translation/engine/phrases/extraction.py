@@ -20,38 +20,43 @@ OCCURRENCE = np.dtype(
 )
 
 
-def extract(source: LinkedSide, target: LinkedSide, source_length: int, longest: int) -> Array:
-    """The occurrences with exactly `source_length` source words and up to `longest` target words."""
-    room = 2 * len(source.offsets)
+def extract(source: LinkedSide, target: LinkedSide, starts: Array, length: int, longest: int) -> Array:
+    """The occurrences of `length` source words from these `starts` on, with up to `longest` target words.
+
+    The starts must ascend, and the words must not cross the end of a sentence.
+    """
+    room = 2 * len(starts)
     while True:
         found = np.empty(room, OCCURRENCE)
-        room = _extract(source, target, source_length, longest, found)
+        room = _extract(source, target, starts, length, longest, found)
         if room <= len(found):
             return found[:room]
 
 
 @kernel(_nrt=False)
-def _extract(source: LinkedSide, target: LinkedSide, length: int, longest: int, found: Array) -> int:
-    """Count the occurrences, and write those that fit."""
-    count = 0
-    for pair in range(len(source.sentences) - 1):
-        for start in range(source.sentences[pair], source.sentences[pair + 1] - length + 1):
-            low, high = _tight_target(source, target, start, start + length)
-            if low >= high:
-                continue
-            for first in range(low, max(target.sentences[pair], high - longest) - 1, -1):
-                if target.offsets[first] != target.offsets[low]:
+def _extract(
+    source: LinkedSide, target: LinkedSide, starts: Array, length: int, longest: int, found: Array
+) -> int:
+    """Count the occurrences, and write those that fit. A target phrase may take in unlinked neighbours."""
+    count, pair = 0, np.int64(0)
+    for start in starts:
+        while source.sentences[pair + 1] <= start:
+            pair += 1
+        low, high = _tight_target(source, target, start, start + length)
+        if low >= high:
+            continue
+        for first in range(low, max(target.sentences[pair], high - longest) - 1, -1):
+            if target.offsets[first] != target.offsets[low]:
+                break
+            for stop in range(high, min(target.sentences[pair + 1], first + longest) + 1):
+                if target.offsets[stop] != target.offsets[high]:
                     break
-                for stop in range(high, min(target.sentences[pair + 1], first + longest) + 1):
-                    if target.offsets[stop] != target.offsets[high]:
-                        break
-                    if count < len(found):
-                        new = found[count]
-                        new["source"], new["target"], new["target_length"] = start, first, stop - first
-                        before, after = start - 1, start + length
-                        new["backward"] = _orientation(source, target, pair, first - 1, before, after)
-                        new["forward"] = _orientation(source, target, pair, stop, after, before)
-                    count += 1
+                if count < len(found):
+                    new = found[count]
+                    new["source"], new["target"], new["target_length"] = start, first, stop - first
+                    new["backward"] = _orientation(source, target, pair, first - 1, start - 1, start + length)
+                    new["forward"] = _orientation(source, target, pair, stop, start + length, start - 1)
+                count += 1
     return count
 
 

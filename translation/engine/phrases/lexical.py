@@ -1,5 +1,6 @@
 """Links by token, and the word translation probabilities behind the lexical scores."""
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -8,6 +9,7 @@ from alignment.engine.links import Links
 from workbench.core.arrays import Array, offsets_of, row_numbers
 from workbench.core.corpus import Corpus
 from workbench.core.errors import InputError
+from workbench.core.threads import run_together
 
 
 class LinkedSide(NamedTuple):
@@ -18,7 +20,14 @@ class LinkedSide(NamedTuple):
     partners: Array  # int32 positions on the other side, ascending for each token
 
 
-def link_sides(source: Corpus, target: Corpus, links: Links) -> tuple[LinkedSide, LinkedSide]:
+class ScoredSides(NamedTuple):
+    source: LinkedSide
+    target: LinkedSide
+    source_scores: Array  # each token's part in the lexical score of a phrase that holds it
+    target_scores: Array
+
+
+def score_sides(source: Corpus, target: Corpus, links: Links) -> ScoredSides:
     """The source's and the target's view of the links, which must have a row for each pair."""
     rows = links.rows
     outside = (links.source >= source.lengths[rows]) | (links.target >= target.lengths[rows])
@@ -28,16 +37,20 @@ def link_sides(source: Corpus, target: Corpus, links: Links) -> tuple[LinkedSide
         )
     sources = (source.offsets[rows] + links.source).astype(np.int32)
     targets = (target.offsets[rows] + links.target).astype(np.int32)
-    return _side(source, sources, targets), _side(
-        target, targets, sources[np.argsort(targets, kind="stable")]
+    source_side = _side(source, sources, targets)
+    target_side = _side(target, targets, sources[np.argsort(targets, kind="stable")])
+    scores = run_together(
+        partial(_lexical_scores, source, source_side, target, target_side),
+        partial(_lexical_scores, target, target_side, source, source_side),
     )
+    return ScoredSides(source_side, target_side, *scores)
 
 
 def _side(text: Corpus, linked: Array, partners: Array) -> LinkedSide:
     return LinkedSide(text.offsets, offsets_of(np.bincount(linked, minlength=len(text.tokens))), partners)
 
 
-def lexical_scores(text: Corpus, side: LinkedSide, other: Corpus, other_side: LinkedSide) -> Array:
+def _lexical_scores(text: Corpus, side: LinkedSide, other: Corpus, other_side: LinkedSide) -> Array:
     """For each token of `text`, ln of the mean w(word | linked word), or ln w(word | NULL) if it is unlinked.
 
     w is the relative frequency of links, with unlinked words counted as linked to NULL. A phrase pair holds

@@ -1,16 +1,18 @@
 """A phrase table: the counts of every phrase pair, found by its source phrase."""
 
+import threading
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from functools import partial
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from alignment.engine.links import Links
-from translation.engine.phrases.counting import ENTRY, SINGLE_TALLIES, ScoredSides, count_pairs
+from translation.engine.phrases.counting import ENTRY, count_pairs, join_tallies
 from translation.engine.phrases.extraction import extract
-from translation.engine.phrases.lexical import lexical_scores, link_sides
+from translation.engine.phrases.lexical import ScoredSides, score_sides
 from translation.engine.phrases.trie import ABSENT, find_phrases, number_phrases
 from workbench.core import store
 from workbench.core.arrays import Array, offsets_of, select_rows
@@ -19,6 +21,8 @@ from workbench.core.progress import stage
 from workbench.core.threads import run_together
 
 COUNTS_KEPT = 5  # smoothing tells pairs seen 1 to 4 times from the rest
+TOKENS_PER_PART = 1 << 18
+TARGET_BITS = (1 << 32) - 1
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,20 +65,50 @@ class PhraseTable:
         return rows, offsets[offsets_of(present)]
 
 
-class _Numbered(NamedTuple):
-    trie: Array
-    spans: Array
+class _Part(NamedTuple):
+    """A range of source phrases of one length. Parts are worked on apart, which bounds the memory used."""
+
+    length: int
+    first: int
+    stop: int
 
 
-class _Shard(NamedTuple):
-    """What the pairs of one source length add to a table."""
+class _Text(NamedTuple):
+    sides: ScoredSides
+    source_spans: Array
+    target_spans: Array
 
-    entries: Array
-    tallies: Array
-    kept: Array  # which of the distinct pairs have an entry
-    sources: Array  # for each distinct pair: its phrases' numbers, and its count
-    targets: Array
-    counts: Array
+    def extract(self, part: _Part, wanted: Array | None = None) -> tuple[Array, Array]:
+        """A part's occurrences, and for each a key that packs its source's and its target's number."""
+        phrases = self.source_spans[part.length - 1]
+        starts = np.flatnonzero((phrases >= part.first) & (phrases < part.stop))
+        if wanted is not None:
+            starts = starts[wanted[phrases[starts]]]
+        found = extract(self.sides.source, self.sides.target, starts, part.length, len(self.target_spans))
+        targets = self.target_spans[found["target_length"] - 1, found["target"]]
+        return found, phrases[found["source"]].astype(np.int64) << 32 | targets
+
+
+class _Census:
+    """Integer sums over all pairs, so the order in which threads add their parts changes nothing."""
+
+    def __init__(self, text: _Text) -> None:
+        self.text, self.lock = text, threading.Lock()
+        self.source_kinds = np.zeros(text.source_spans.max(initial=ABSENT) + 1, np.int32)
+        self.target_counts, self.target_kinds = np.zeros((2, text.target_spans.max(initial=0) + 1), np.int32)
+        self.counts_of_counts = np.zeros(COUNTS_KEPT + 1, np.int64)
+        self.sources_by_length = np.zeros(len(text.source_spans), np.int64)
+
+    def add(self, part: _Part) -> None:
+        pairs, counts = np.unique(self.text.extract(part)[1], return_counts=True)
+        kinds = np.bincount((pairs >> 32) - part.first, minlength=part.stop - part.first)
+        self.source_kinds[part.first : part.stop] = kinds
+        targets, seen = pairs & TARGET_BITS, np.minimum(counts, COUNTS_KEPT)
+        with self.lock:
+            np.add.at(self.target_counts, targets, counts.astype(np.int32))
+            np.add.at(self.target_kinds, targets, np.int32(1))
+            self.counts_of_counts += np.bincount(seen, minlength=COUNTS_KEPT + 1)
+            self.sources_by_length[part.length - 1] += np.count_nonzero(kinds)
 
 
 def build_table(
@@ -82,67 +116,68 @@ def build_table(
 ) -> PhraseTable:
     """Extract and count the pairs of up to `longest` words a side.
 
-    With `only_for`, a text with the source's ids, only phrases of that text get entries. These are exactly
-    the whole table's, since all pairs are still counted: that takes one sort, and scoring is what is slow.
+    A first, quick pass counts all pairs, and a second makes the entries. With `only_for`, a text with the
+    source's ids, the second takes only that text's phrases, whose entries are exactly the whole table's.
     """
     with stage("Numbering phrases", 0.3):
-        sources, targets = run_together(
-            *(partial(_numbered, text, longest, share=only_for is not None) for text in (source, target))
-        )
+        number = partial(_numbered, longest=longest, share=only_for is not None)
+        sources, target_spans = run_together(lambda: number(source), lambda: number(target)["spans"])
     with stage("Scoring words", 0.1):
-        source_side, target_side = link_sides(source, target, links)
-        scores = run_together(
-            partial(lexical_scores, source, source_side, target, target_side),
-            partial(lexical_scores, target, target_side, source, source_side),
-        )
-    wanted = np.full(len(sources.trie), only_for is None)
+        text = _Text(score_sides(source, target, links), sources["spans"], target_spans)
+    parts, census = _parts(text.source_spans), _Census(text)
+    with stage("Counting phrases", 0.25):
+        run_together(*(partial(census.add, part) for part in parts))
+    wanted = np.full(len(sources["trie"]), only_for is None)
     if only_for is not None:
-        found = find_phrases(sources.trie, only_for, longest)
+        found = find_phrases(sources["trie"], only_for, longest)
         wanted[found[found != ABSENT]] = True
-    count = partial(_count, ScoredSides(source_side, target_side, *scores), sources, targets, wanted)
-    with stage("Extracting phrases", 0.6):
-        shards = run_together(*(partial(count, length) for length in range(1, longest + 1)))
-    return _join(shards, sources.trie, len(targets.trie), target_side.offsets, target_side.partners)
+    offsets = np.zeros(len(wanted) + 1, np.int32)
+    np.cumsum(census.source_kinds * wanted, out=offsets[1:])
+    entries = np.zeros(offsets[-1], ENTRY)
+    rows = [entries[offsets[part.first] : offsets[part.stop]] for part in parts]
+    with stage("Scoring phrases", 0.35):
+        tallies = run_together(
+            *(partial(_fill, census, wanted, *job) for job in zip(parts, rows, strict=True))
+        )
+    counts, linked = (census.counts_of_counts, census.sources_by_length), text.sides.target
+    return PhraseTable(
+        sources["trie"],
+        offsets,
+        entries,
+        join_tallies(rows, tallies),
+        *counts,
+        linked.offsets,
+        linked.partners,
+    )
 
 
-def _numbered(text: Corpus, longest: int, share: bool) -> _Numbered:
+def _numbered(text: Corpus, longest: int, share: bool) -> Mapping[str, Array]:
     """The numbers do not depend on the links, so the evaluations of a tuning run share them."""
     build = partial(number_phrases, text, longest)
     key = {"text": text.digest, "longest": longest, "version": 1}
-    return _Numbered(**(store.shared("phrase-numbers", key, build) if share else build()))
+    return store.shared("phrase-numbers", key, build) if share else build()
 
 
-def _count(sides: ScoredSides, sources: _Numbered, targets: _Numbered, wanted: Array, length: int) -> _Shard:
-    occurrences = extract(sides.source, sides.target, length, len(targets.spans))
-    source = sources.spans[length - 1][occurrences["source"]]
-    target = targets.spans[occurrences["target_length"] - 1, occurrences["target"]]
-    keys = source.astype(np.int64) << 32 | target
-    pairs, counts = np.unique(keys, return_counts=True)
-    kept = wanted[pairs >> 32]
-    chosen = np.flatnonzero(wanted[source])
-    grouped = occurrences.take(chosen[np.argsort(keys[chosen])])
-    entries, tallies = count_pairs(grouped, offsets_of(counts[kept]), length, sides)
-    return _Shard(entries, tallies, kept, *(part.astype(np.int32) for part in (pairs >> 32, pairs, counts)))
+def _parts(spans: Array) -> list[_Part]:
+    """Parts that stand at about TOKENS_PER_PART places each."""
+    parts = []
+    for length, row in enumerate(spans, 1):
+        phrases = np.sort(row[row != ABSENT])
+        bounds = np.unique(np.append(phrases[::TOKENS_PER_PART], phrases[-1:] + 1)).tolist()
+        parts += [_Part(length, first, stop) for first, stop in pairwise(bounds)]
+    return parts
 
 
-def _join(shards: list[_Shard], trie: Array, target_phrases: int, *links: Array) -> PhraseTable:
-    """Empties `shards` as it goes, so that the entries are never held twice."""
-    target_counts, target_kinds = np.zeros((2, target_phrases), np.int32)
-    sizes, counts_of_counts = np.zeros(len(trie), np.int32), np.zeros(COUNTS_KEPT + 1, np.int64)
-    for shard in shards:
-        np.add.at(target_counts, shard.targets, shard.counts)
-        np.add.at(target_kinds, shard.targets, np.int32(1))
-        np.add.at(sizes, shard.sources[shard.kept], np.int32(1))
-        counts_of_counts += np.bincount(np.minimum(shard.counts, COUNTS_KEPT), minlength=COUNTS_KEPT + 1)
-    by_length = np.array([np.count_nonzero(np.diff(shard.sources, prepend=ABSENT)) for shard in shards])
-    offsets = offsets_of(sizes)
-    entries, tallies, start = np.empty(offsets[-1], ENTRY), SINGLE_TALLIES, 0
-    while shards:
-        shard = shards.pop(0)
-        new, targets, shared = shard.entries, shard.targets[shard.kept], len(SINGLE_TALLIES)
-        new["target_count"], new["target_kinds"] = target_counts[targets], target_kinds[targets]
-        new["tally"][new["tally"] >= shared] += len(tallies) - shared
-        tallies = np.vstack((tallies, shard.tallies[shared:]))
-        entries[start : start + len(new)].view(np.uint8)[:] = new.view(np.uint8)  # fields would copy singly
-        start += len(new)
-    return PhraseTable(trie, offsets, entries, tallies, counts_of_counts, by_length, *links)
+def _fill(census: _Census, wanted: Array, part: _Part, entries: Array) -> Array:
+    """Write a part's entries, and return its tallies."""
+    found, keys = census.text.extract(part, wanted)
+    order = np.argsort(keys)
+    keys = keys[order]
+    firsts = np.flatnonzero(np.diff(keys, prepend=ABSENT))
+    targets = keys[firsts] & TARGET_BITS
+    entries["target_count"], entries["target_kinds"] = (
+        census.target_counts[targets],
+        census.target_kinds[targets],
+    )
+    entries["source_length"] = part.length
+    return count_pairs(found.take(order), np.append(firsts, len(keys)), census.text.sides, entries)
