@@ -104,7 +104,7 @@ def make_corpus(project):
             "source": upload("text.es", source),
             "target": [upload("text.en", lines) for lines in targets],
         }
-        return CorpusForm.filled({"form": "tokenized", **files, **values}, project=project).submit()
+        return CorpusForm.filled({"text_form": "tokenized", **files, **values}, project=project).submit()
 
     return make
 

@@ -47,7 +47,7 @@ def test_an_evaluation_set_keeps_each_reference(researcher, api):
         ((b"a\n\xe9\n", ["x", "y"]), {}, "a.es, line 2: the bytes are not UTF-8"),
         (([" "], ["x"]), {}, "a.es: the file holds no text"),
         ((["a"], ["x"], ["y"]), {}, "Training text has one target file"),
-        ((["a|N|a", "b"], ["x|N|x"] * 2), {"form": "factored"}, "a.es, line 2"),
+        ((["a|N|a", "b"], ["x|N|x"] * 2), {"text_form": "factored"}, "a.es, line 2"),
         ((["a"], ["x"]), {"lowercased": True}, "There is no field 'lowercased'"),
     ],
 )

@@ -17,7 +17,7 @@ from workbench.projects.base import Previews
 class CorpusSerializer(ResultSerializer):
     class Meta:
         model = ParallelCorpus
-        fields = [*RESULT_FIELDS, "purpose", "form", "lowercased", "pairs", "references"]
+        fields = [*RESULT_FIELDS, "purpose", "text_form", "lowercased", "pairs", "references"]
 
 
 class PairSerializer(serializers.Serializer[Any]):

@@ -37,7 +37,7 @@ class CorpusForm(ProjectForm):
         label="Target text", help_text="For a development or test set, choose one file per reference"
     )
     purpose = forms.ChoiceField(choices=Purpose, initial=Purpose.TRAINING.value, widget=forms.RadioSelect)
-    form = forms.ChoiceField(
+    text_form = forms.ChoiceField(
         choices=TextForm,
         initial=TextForm.RAW.value,
         widget=forms.RadioSelect,
@@ -62,13 +62,13 @@ class CorpusForm(ProjectForm):
             project=self.project,
             name=data["name"] or default_name(self.sides[0].name),
             purpose=data["purpose"],
-            form=data["form"],
+            text_form=data["text_form"],
             lowercased=data["lowercase"],
         )
         for number, side in enumerate(self.sides):
             if not any(map(str.strip, side.lines)):
                 raise InputError.at(side.name, None, "the file holds no text", "Choose another file")
-            if self.corpus.form == TextForm.FACTORED:
+            if self.corpus.text_form == TextForm.FACTORED:
                 read_side(self.corpus, number, side)  # refuses a token without its factors
 
     def preview(self) -> dict[str, Any]:

@@ -41,14 +41,14 @@ def start_import(corpus: ParallelCorpus, sides: Sequence[Side]) -> ParallelCorpu
 def read_side(corpus: ParallelCorpus, number: int, side: Side) -> list[Corpus]:
     """A side's words, and its tags and lemmas if it has factors."""
     lines = side.lines
-    if corpus.form == TextForm.RAW:
+    if corpus.text_form == TextForm.RAW:
         language = corpus.project.target_language if number else corpus.project.source_language
         lines = []
         for start in range(0, len(side.lines), TOKENISING_CHUNK):
             advance(start / len(side.lines))
             lines += tokenize_lines(side.lines[start : start + TOKENISING_CHUNK], language)
     words, *factors = [Corpus.from_lines(lines)]
-    if corpus.form == TextForm.FACTORED:
+    if corpus.text_form == TextForm.FACTORED:
         words, *factors = split_factors(words, side.name)
     return [words.map_words(str.lower) if corpus.lowercased else words, *factors]
 
@@ -61,7 +61,7 @@ def store_text(corpus: ParallelCorpus) -> StoredText:
         arrays = {}
         for number, name in steps(list(enumerate(corpus.record["files"]))):
             side = Side(name, unpack_words(uploaded[str(number)]))
-            raw = side.lines if corpus.form == TextForm.RAW else None
+            raw = side.lines if corpus.text_form == TextForm.RAW else None
             arrays |= side_arrays(number, read_side(corpus, number, side), raw)
         store.save(folder, KIND, {"sides": corpus.references + 1}, arrays)
     shutil.rmtree(corpus.folder / UPLOAD, ignore_errors=True)

@@ -20,7 +20,7 @@ class TextForm(models.TextChoices):
 
 class ParallelCorpus(Result):
     purpose = models.CharField(max_length=10, choices=Purpose)
-    form = models.CharField(max_length=10, choices=TextForm)
+    text_form = models.CharField(max_length=10, choices=TextForm)
     lowercased = models.BooleanField(default=False)  # on request, or because it came without capitals
     pairs = models.PositiveIntegerField()
     references = models.PositiveIntegerField(default=1)

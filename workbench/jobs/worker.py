@@ -6,6 +6,7 @@ import subprocess
 import sys
 import threading
 import time
+import warnings
 
 from django.db import close_old_connections
 
@@ -21,6 +22,8 @@ logger = logging.getLogger(__name__)
 
 def work(jobs_at_once: int) -> None:
     """Run jobs until stopped. They run on threads, which share compiled kernels and prepared corpora."""
+    from celery.exceptions import SecurityWarning
+
     from workbench.celery import app  # the web process imports this module for its supervisor alone
 
     @app.task(name=queue.TASK)
@@ -28,6 +31,7 @@ def work(jobs_at_once: int) -> None:
         close_old_connections()
         execute(job_id)
 
+    warnings.simplefilter("ignore", SecurityWarning)  # Celery's advice on root is about pickle, which is off
     os.nice(NICENESS)
     queue.publish(Job.objects.all())
     threading.Thread(target=_reconcile_forever, daemon=True).start()

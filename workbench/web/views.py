@@ -39,7 +39,7 @@ def form_page(
         form.add_error(None, str(error))
     if in_place:
         problems = render(request, "workbench/problems.html", {"problems": form.problems()})
-        return reswap(retarget(problems, "#preview"), "innerHTML show:#preview:top")
+        return reswap(retarget(problems, "#preview"), "innerHTML show:window:top")
     return render(request, template, {"form": form, **kwargs}, status=400)
 
 

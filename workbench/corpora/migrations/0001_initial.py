@@ -24,7 +24,7 @@ class Migration(migrations.Migration):
                 ('record', models.JSONField(default=dict)),
                 ('created', models.DateTimeField(auto_now_add=True)),
                 ('purpose', models.CharField(choices=[('training', 'Training text'), ('evaluation', 'Development or test set')], max_length=10)),
-                ('form', models.CharField(choices=[('raw', 'Raw: tokenise it'), ('tokenized', 'Tokenised: spaces part the tokens'), ('factored', 'Tokenised with factors: word|POS|lemma')], max_length=10)),
+                ('text_form', models.CharField(choices=[('raw', 'Raw: tokenise it'), ('tokenized', 'Tokenised: spaces part the tokens'), ('factored', 'Tokenised with factors: word|POS|lemma')], max_length=10)),
                 ('lowercased', models.BooleanField(default=False)),
                 ('pairs', models.PositiveIntegerField()),
                 ('references', models.PositiveIntegerField(default=1)),
