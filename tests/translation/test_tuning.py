@@ -103,4 +103,4 @@ def test_tuning_finds_the_telling_feature_on_any_number_of_threads(optimizer):
 
 def test_tuning_stops_when_decoding_brings_nothing_new():
     decoder = ListDecoder(candidates=3)
-    assert len(tune_weights(decoder, decoder.references, np.ones(4), SystemSettings()).rounds) == 1
+    assert len(tune_weights(decoder, decoder.references, np.ones(4), SystemSettings(rounds=50)).rounds) < 10

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from translation.engine.model import Factored
+from workbench.core.corpus import Corpus
 from workbench.core.errors import InputError
 from workbench.core.text import read_parallel
 
@@ -13,6 +15,8 @@ class EvalSet(NamedTuple):
 
     source: Sequence[str]
     references: Sequence[Sequence[str]]
+    tags: Corpus | None = None  # of the source, where it came with factors
+    lemmas: Corpus | None = None
 
     @classmethod
     def read(cls, paths: Sequence[Path | str], encoding: str = "utf-8") -> "EvalSet":
@@ -27,3 +31,13 @@ class EvalSet(NamedTuple):
                 paths[0], None, "it has no lines", "Give a file with one sentence on each line"
             )
         return cls(source, references)
+
+    def text(self) -> Factored:
+        return Factored(Corpus.from_lines(self.source), self.tags, self.lemmas)
+
+    def lowered(self, source: bool, target: bool) -> "EvalSet":
+        """The set with these sides in lower case, for a system that knows no other."""
+        return self._replace(
+            source=[line.lower() for line in self.source] if source else self.source,
+            references=[[line.lower() for line in own] if target else own for own in self.references],
+        )

@@ -13,7 +13,8 @@ SYSTEMS = {
     "nb-smr": "N-gram-based, after statistical machine reordering",
     "nb-graph": "N-gram-based, with an input graph from reordering rules",
 }
-SEARCH_SETTINGS = ("table_limit", "distortion_limit", "beam", "phrase_smoothing")  # may change after training
+# The settings that may change after training.
+SEARCH_SETTINGS = ("table_limit", "distortion_limit", "beam", "phrase_smoothing", "tuple_beam")
 
 
 @dataclass(frozen=True)

@@ -38,10 +38,15 @@ def tune_weights(decoder: Decoder, references: References, weights: Array, setti
         with stage(f"Tuning, round {number}: optimising", 0.2):
             fresh = Pool.of(found, weights, references.statistics(found.words, found.lists))
             pool = pool.merged(fresh) if pool else fresh
-            if rounds and len(pool) <= rounds[-1].hypotheses:
-                break
             optima = optimizer.optimize(pool, draw_starts(pool, weights, settings.restarts, random), random)
             weights = normalized(np.mean([normalized(optimum) for optimum in optima], axis=0))
         decoded = bleu(fresh.statistics[fresh.lists[:-1]].sum(axis=0))
         rounds.append(Round(100 * decoded, 100 * pool.bleu(weights), len(pool)))
+        if number > 1 and _has_settled(*rounds[-2:]):
+            break
     return Tuned(weights, rounds)
+
+
+def _has_settled(before: Round, after: Round) -> bool:
+    """Whether a round found neither a new hypothesis nor better weights."""
+    return after.hypotheses == before.hypotheses and after.reranked <= before.reranked

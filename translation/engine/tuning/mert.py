@@ -10,8 +10,8 @@ from translation.engine.tuning.starts import Start
 from workbench.core.arrays import Array
 from workbench.core.threads import run_together
 
-REACH = 0.5  # of one step, where the absolute weights sum to 1
-SWEEPS = 3  # most passes over the directions
+REACH = 0.1  # of one step, where the absolute weights sum to 1: n-best lists mislead far from home
+SWEEPS = 2  # most passes over the directions
 GAIN = 1e-4  # in BLEU, that a pass must make for another to follow
 
 

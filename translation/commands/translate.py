@@ -1,0 +1,51 @@
+"""workbench translate DIR"""
+
+import argparse
+from dataclasses import replace
+from pathlib import Path
+
+from translation.engine.model import Factored
+from translation.engine.settings import SEARCH_SETTINGS, SystemSettings
+from workbench.core.corpus import Corpus
+from workbench.core.errors import InputError
+from workbench.terminal import add_encoding, add_threads, read_input, write_lines
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("system", type=Path, metavar="DIR", help="a folder that `train` wrote")
+    form = parser.add_mutually_exclusive_group()
+    form.add_argument("--raw", action="store_true", help="read and write running text, not tokens")
+    form.add_argument("--factors", action="store_true", help="the input's tokens are word|POS|lemma")
+    parser.add_argument("--n-best", type=int, metavar="N", help="print N-best lists in Moses's format")
+    parser.add_argument("--weights", metavar="FILE", help="a moses.ini whose weights replace the system's")
+    for name in SEARCH_SETTINGS:
+        spec = SystemSettings.options()[name]
+        text = f"{spec.help} (default: as trained)"
+        parser.add_argument(f"--{name.replace('_', '-')}", type=type(spec.default), help=text)
+    add_encoding(parser)
+    add_threads(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    from translation.engine.phrases.moses import nbest_lines, read_weights
+    from translation.engine.system import System
+    from workbench.core.tagging.factors import split_factors
+
+    most = SystemSettings.options()["n_best"].high
+    if args.n_best is not None and not 1 <= args.n_best <= most:
+        raise InputError(f"--n-best must be from 1 to {most:,}, not {args.n_best}.")
+    changes = {name: value for name in SEARCH_SETTINGS if (value := getattr(args, name)) is not None}
+    system = System.open(args.system, changes)
+    if args.weights:
+        system = replace(system, weights=read_weights(args.weights, list(system.weights)))
+    lines = read_input(args.encoding)
+    text = system.source.tokenize(lines) if args.raw else Factored(Corpus.from_lines(lines))
+    if args.factors:
+        text = Factored(*split_factors(text.words, "standard input"))
+    done = 0
+    for batch in system.decode(text, args.n_best or 1):
+        if args.n_best:
+            write_lines(nbest_lines(batch, list(system.weights), first=done))
+        else:
+            write_lines(system.target.detokenize(batch.words) if args.raw else batch.words.lines())
+        done += len(batch.lists) - 1

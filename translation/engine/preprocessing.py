@@ -1,0 +1,85 @@
+"""How one side of a system's text is tokenised, cased and tagged."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from translation.engine.model import Factored
+from translation.engine.settings import SystemSettings
+from workbench.core.arrays import Array
+from workbench.core.corpus import Corpus
+from workbench.core.tagging.annotator import Annotator
+from workbench.core.tokenising import detokenize, tokenize_lines
+
+
+class Treebank(NamedTuple):
+    name: str
+    lines: Sequence[str]  # CoNLL-U
+
+
+class Side(NamedTuple):
+    """One side of a training text, with whatever the user has to tag it by."""
+
+    text: Factored
+    language: str = ""
+    treebank: Treebank | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Preprocessing:
+    language: str
+    lowercase: bool
+    annotator: Annotator | None  # where the system uses tags
+
+    @classmethod
+    def learn(cls, side: Side, settings: SystemSettings) -> "Preprocessing":
+        """Tags come from the text's factors, or else from a treebank, or else from induced classes."""
+        words, tags, lemmas = side.text
+        lowercase = is_lowercase(words)
+        if not settings.uses_tags:
+            annotator = None
+        elif tags is not None and lemmas is not None:
+            annotator = Annotator.from_factors(words, tags, lemmas, side.language)
+        elif side.treebank:
+            annotator = Annotator.from_treebank(
+                side.treebank.lines, side.treebank.name, side.language, lowercase
+            )
+        else:
+            annotator = Annotator.induce(words, side.language)
+        return cls(side.language, lowercase, annotator)
+
+    @classmethod
+    def from_stored(cls, record: Mapping[str, Any], arrays: Mapping[str, Array]) -> "Preprocessing":
+        annotator = record["annotator"] and Annotator.from_stored(record["annotator"], arrays)
+        return cls(record["language"], record["lowercase"], annotator)
+
+    def to_stored(self) -> tuple[dict[str, Any], Mapping[str, Array]]:
+        record, arrays = self.annotator.to_stored() if self.annotator else (None, {})
+        return {"language": self.language, "lowercase": self.lowercase, "annotator": record}, arrays
+
+    def summary(self) -> dict[str, Any]:
+        tags = self.annotator and {"source": self.annotator.source, "description": self.annotator.description}
+        return {"language": self.language, "lowercase": self.lowercase, "tags": tags}
+
+    def tokenize(self, raw_lines: Sequence[str]) -> Factored:
+        return Factored(Corpus.from_lines(tokenize_lines(raw_lines, self.language, self.lowercase)))
+
+    def detokenize(self, text: Corpus) -> list[str]:
+        return [detokenize(text.sentence(row), self.language) for row in range(len(text))]
+
+    def prepare(self, text: Factored, settings: SystemSettings) -> Factored:
+        """The text with the factors that the system uses. Its own serve if the training text had some too."""
+        if self.annotator is None:
+            return Factored(text.words)
+        words, tags, lemmas = text if self.annotator.source == "factors" else Factored(text.words)
+        if tags is None:
+            tags = self.annotator.tags(words)
+        if lemmas is None and settings.factored:
+            lemmas = self.annotator.lemmas(words, tags)
+        return Factored(words, tags, lemmas if settings.factored else None)
+
+
+def is_lowercase(text: Corpus) -> bool:
+    """Whether a text has small letters and no capitals."""
+    spelling = "".join(word for word, count in zip(text.words, text.counts.tolist(), strict=True) if count)
+    return spelling.islower()
