@@ -56,7 +56,9 @@ class Links:
         """These pairs, then the other's. Confidences stay if both have them."""
         mine, theirs = self.to_arrays(), other.to_arrays()
         theirs["offsets"] = other.offsets[1:] + self.offsets[-1]
-        return Links.from_arrays({name: np.concatenate((mine[name], theirs[name])) for name in mine.keys() & theirs})
+        return Links.from_arrays(
+            {name: np.concatenate((mine[name], theirs[name])) for name in mine.keys() & theirs}
+        )
 
     @cached_property
     def rows(self) -> Array:

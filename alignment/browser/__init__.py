@@ -1,0 +1,1 @@
+"""Looking at links: comparisons, concordances and figures."""

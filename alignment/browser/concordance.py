@@ -1,0 +1,41 @@
+"""What a word is linked to, across a corpus."""
+
+from typing import Any
+
+import numpy as np
+
+from alignment.engine.links import Links
+from workbench.core.arrays import Array
+from workbench.core.corpus import Bitext
+
+MAX_PARTNERS = 40
+
+
+class Concordance:
+    """The occurrences of a word on one side, whatever its case, and the other side's words linked to them."""
+
+    def __init__(self, text: Bitext, links: Links, word: str, side: str) -> None:
+        self.side, self.other = (text.source, text.target) if side == "source" else (text.target, text.source)
+        self.positions = self.side.positions_of(word)
+        self.rows = np.unique(self.side.rows_of(self.positions))
+        near = links.select(self.rows)
+        rows = self.rows[near.rows]
+        own, partner = (near.source, near.target) if side == "source" else (near.target, near.source)
+        ends = self.side.offsets[rows] + own
+        linked = np.isin(ends, self.positions, kind="table")
+        self.link_rows = rows[linked]
+        self.partners = self.other.tokens[(self.other.offsets[rows] + partner)[linked]]
+        self.unlinked = self.positions[~np.isin(self.positions, ends, kind="table")]
+
+    def summary(self) -> dict[str, Any]:
+        counts = np.bincount(self.partners)
+        commonest = np.argsort(-counts, kind="stable")[: min(MAX_PARTNERS, np.count_nonzero(counts))]
+        partners = [{"word": self.other.words[word], "links": int(counts[word])} for word in commonest]
+        return {"occurrences": len(self.positions), "unlinked": len(self.unlinked), "partners": partners}
+
+    def rows_linked_to(self, partner: str) -> Array:
+        word = self.other.words.index(partner) if partner in self.other.words else -1
+        return np.unique(self.link_rows[self.partners == word])
+
+    def rows_unlinked(self) -> Array:
+        return np.unique(self.side.rows_of(self.unlinked))

@@ -1,0 +1,109 @@
+"""What to show of an alignment set or a gold set. The page and the API ask the same way."""
+
+from functools import cached_property, lru_cache
+from typing import Any
+from uuid import UUID
+
+import numpy as np
+from django import forms
+from django.http import Http404, HttpResponse
+
+from alignment.browser.comparison import Comparison
+from alignment.browser.concordance import Concordance
+from alignment.browser.drawing import draw
+from alignment.evaluation import gold_coverage
+from alignment.models import AlignmentSet, GoldSet
+from workbench.core.arrays import Array
+from workbench.core.errors import InputError
+from workbench.projects.base import ProjectForm
+from workbench.web.pagination import LazyRows
+from workbench.web.views import download
+
+Linked = AlignmentSet | GoldSet
+
+
+def choice(*pairs: tuple[str, str], **kwargs: Any) -> forms.ChoiceField:
+    return forms.ChoiceField(choices=pairs, initial=pairs[0][0], **kwargs)
+
+
+class BrowseForm(ProjectForm):
+    other = forms.ModelChoiceField(
+        AlignmentSet.objects.all(),
+        required=False,
+        label="Overlay",
+        help_text="Another set of the same corpus",
+    )
+    gold = forms.ModelChoiceField(
+        GoldSet.objects.all(), required=False, label="Against gold", help_text="Shows that gold set's pairs"
+    )
+    order = choice(("line", "By line"), ("differences", "Most differences first"))
+    word = forms.CharField(required=False, help_text="Only pairs with this word, whatever its case")
+    side = choice(("source", "in the source"), ("target", "in the target"), help_text="Of the word")
+    partner = forms.CharField(required=False, help_text="Only where the word is linked to this one")
+    unlinked = forms.BooleanField(required=False, help_text="Only where the word has no link")
+    line = forms.IntegerField(required=False, min_value=1, max_value=2**31, label="From line")
+    view = choice(("lines", "Lines"), ("matrix", "Matrix"), label="Show as", help_text="For figures")
+
+    def __init__(self, *args: Any, linked: Any = None, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.linked: Linked = linked
+        if isinstance(linked, AlignmentSet):
+            others = AlignmentSet.of(self.project).filter(corpus=linked.corpus_id).exclude(pk=linked.pk)
+            self.fields["other"].queryset = others  # type: ignore[attr-defined]
+
+    @classmethod
+    def asked(cls, query: Any, linked: Linked) -> "BrowseForm":
+        """The checked form for a query string, which may hold other parameters too."""
+        values = {name: query[name] for name in cls.base_fields if query.get(name)}
+        form = cls.filled(values, project=linked.project, linked=linked)
+        if not form.is_valid():
+            raise InputError(" ".join(form.problems()))
+        return form
+
+    @cached_property
+    def comparison(self) -> Comparison:
+        other = self.cleaned_data["gold"] or self.cleaned_data["other"]
+        return _compare(self.linked, other, self.linked.key)
+
+    @cached_property
+    def concordance(self) -> Concordance | None:
+        word, side = self.cleaned_data["word"], self.cleaned_data["side"]
+        return Concordance(self.comparison.text, self.comparison.links, word, side) if word else None
+
+    def pairs(self) -> LazyRows:
+        rows = self._rows()
+        rows = rows[rows >= self.comparison.row_at(self.cleaned_data["line"] or 1)]
+        if self.cleaned_data["order"] == "differences":
+            order = self.comparison.worst_first
+            rows = order[np.isin(order, rows, kind="table")]
+        return LazyRows(rows, self.comparison.pair)
+
+    def _rows(self) -> Array:
+        if self.concordance is None:
+            return np.arange(len(self.comparison.links))
+        if self.cleaned_data["unlinked"]:
+            return self.concordance.rows_unlinked()
+        partner = self.cleaned_data["partner"]
+        return self.concordance.rows_linked_to(partner) if partner else self.concordance.rows
+
+    def figure(self, pair: dict[str, Any], marked: str = "") -> str:
+        directions = self.project.source_direction, self.project.target_direction
+        return draw(pair, self.cleaned_data["view"], directions, marked)
+
+    def figure_file(self, line: int) -> HttpResponse:
+        row = self.comparison.row_at(line)
+        if not 0 <= row < len(self.comparison.links) or self.comparison.line(row) != line:
+            raise Http404
+        return download(self.figure(self.comparison.pair(row)), f"{self.linked}-{line}.svg", "image/svg+xml")
+
+
+@lru_cache(maxsize=8)
+def _compare(linked: Linked, other: Linked | None, _key: UUID) -> Comparison:
+    """Kept, because sorting a large corpus by differences takes longer than a page should."""
+    if isinstance(linked, GoldSet):
+        return Comparison(*linked.gold, linked.name)
+    if isinstance(other, GoldSet):
+        rows, links = gold_coverage(linked, other)
+        text, gold = other.gold.text.select(rows), other.gold.links.select(rows)
+        return Comparison(text, links, linked.name, gold, other.name, against_gold=True, lines=rows + 1)
+    return Comparison(linked.corpus.text.bitext, linked.links, linked.name, other and other.links, str(other))

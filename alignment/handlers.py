@@ -1,0 +1,103 @@
+import shutil
+
+import numpy as np
+
+from alignment.engine.discriminative.weights import Weights
+from alignment.engine.gold import join_gold
+from alignment.engine.joint.model import JointModel
+from alignment.engine.methods import align
+from alignment.engine.settings import AlignSettings
+from alignment.engine.symmetrize import symmetrize
+from alignment.engine.tuning.history import tuning_record
+from alignment.engine.tuning.run import Tuning
+from alignment.engine.tuning.settings import TuneSettings
+from alignment.evaluation import links_for
+from alignment.models import AlignmentSet, GoldSet, TuningRun
+from alignment.objectives import REGISTERED
+from workbench.core.corpus import Bitext
+from workbench.core.progress import skip, stage
+from workbench.jobs.running import Run
+
+
+def align_corpus(run: Run) -> None:
+    alignment = _afresh(run)
+    record = alignment.record
+    text = _with_gold_sentences(alignment)
+    if alignment.tuning:
+        record["weights"] = Weights.from_record(alignment.tuning.weights, str(alignment.tuning)).record()
+    with stage("Aligning", 0.95):
+        aligned = align(
+            text,
+            AlignSettings.pick(record["settings"]),
+            alignment.gold.gold if alignment.gold and record["taught"] else None,
+            weights=Weights.from_record(record["weights"], "the weights") if "weights" in record else None,
+            extra=links_for(alignment.extra, text) if alignment.extra else None,
+            model=JointModel.load(alignment.base.folder / "model") if alignment.base else None,
+        )
+    with stage("Saving", 1):
+        alignment.store_links(text, aligned.links)
+        if aligned.model and not alignment.base:
+            aligned.model.save(alignment.folder / "model")
+    if aligned.scores:
+        record["cross_validated"] = aligned.scores._asdict()
+    with run.finish():
+        alignment.save()
+
+
+def _with_gold_sentences(alignment: AlignmentSet) -> Bitext:
+    text = alignment.corpus.text.bitext
+    for gold_set in GoldSet.objects.filter(
+        pk__in=[*alignment.record["scored_on"], alignment.gold_id]
+    ).order_by("id"):
+        text = join_gold(text, gold_set.gold).text
+    return text
+
+
+def combine(run: Run) -> None:
+    alignment = _afresh(run)
+    assert alignment.base and alignment.extra
+    text = alignment.corpus.text.bitext
+    if alignment.base.joined:
+        text += alignment.base.joined.text
+    reverse = links_for(alignment.extra, text)
+    rows = np.arange(len(reverse))  # the gold sentences too, if both sets have them
+    links = symmetrize(links_for(alignment.base, text).select(rows), reverse, alignment.method)
+    alignment.store_links(text.select(rows), links)
+    with run.finish():
+        alignment.save()
+
+
+def _afresh(run: Run) -> AlignmentSet:
+    """The job's set, without the files of an earlier attempt. What was costly to make is shared work."""
+    alignment = run.result(AlignmentSet)
+    shutil.rmtree(alignment.folder, ignore_errors=True)
+    return alignment
+
+
+def tune(run: Run) -> None:
+    """Checkpoints after each evaluation, and pauses there if another job waits."""
+    row = run.result(TuningRun)
+    settings = TuneSettings.pick(row.record["settings"])
+    with stage("Preparing", 0):
+        tuning = _prepare(row, settings)
+    skip(len(row.history) / settings.evaluations)
+    while len(row.history) < settings.evaluations:
+        with stage("", 1 / settings.evaluations):
+            row.history.append(tuning.evaluate_next(row.history))
+        row.weights = tuning_record(settings, row.history)
+        pause = len(row.history) < settings.evaluations and run.others_wait
+        with run.checkpoint({"evaluations": len(row.history)}, pause):
+            row.save()
+        if pause:
+            return
+
+
+def _prepare(row: TuningRun, settings: TuneSettings) -> Tuning:
+    text, gold = row.corpus.text.bitext, row.gold.gold if row.gold else None
+    return Tuning(
+        text,
+        settings,
+        gold=gold,
+        objective=REGISTERED[row.objective].prepare(row) if row.objective in REGISTERED else None,
+        extra=links_for(row.extra, join_gold(text, gold).text) if row.extra else None,
+    )

@@ -1,0 +1,193 @@
+"""Alignment sets, gold sets and tuning runs, through pages and the API."""
+
+from xml.etree import ElementTree
+
+import pytest
+
+from alignment.models import AlignmentSet, GoldSet, TuningRun
+from tests.web import TOY_LINKS, toy_pairs, upload
+from workbench.jobs import queue, running
+from workbench.jobs.models import Job
+
+
+@pytest.fixture
+def api(researcher, project):
+    """`api(path)` gets JSON, and `api(path, field=...)` posts."""
+
+    def call(path, **values):
+        url = f"/api/projects/{project.pk}/{path}"
+        return (researcher.post(url, values) if values else researcher.get(url)).json()
+
+    return call
+
+
+def gold_files(source, target, links):
+    return {
+        "source": upload("g.es", source),
+        "target": upload("g.en", target),
+        "links": upload("g.links", links),
+    }
+
+
+@pytest.fixture
+def gold(api):
+    return api("gold-sets/", **gold_files(*toy_pairs(20, seed=5), [TOY_LINKS] * 20))["id"]
+
+
+@pytest.fixture
+def small(make_corpus):
+    return make_corpus(["a b c", "a <i> d", "e"], ["x y z", "x \f w", "v"])
+
+
+@pytest.fixture
+def imported(api, small):
+    def make(*lines, **values):
+        return api("alignments/import/", corpus=small.pk, links=upload("mine.links", lines), **values)
+
+    return make
+
+
+def test_links_that_fit_both_bases_are_shown_both_ways_and_not_saved(api):
+    sentences = ["a b c"], ["x y z"]
+    preview = api("gold-sets/preview/", **gold_files(*sentences, ["1-1 2?1"]))
+    assert [reading["rows"] for reading in preview["readings"]] == [
+        [[["b", "y", True], ["c", "y", False]]],
+        [[["a", "x", True], ["b", "x", False]]],
+    ]
+    assert "Choose the base" in api("gold-sets/", **gold_files(*sentences, ["1-1 2?1"]))["detail"]
+    api("gold-sets/", **gold_files(*sentences, ["1-1 2?1"]), base="1")
+    assert GoldSet.objects.get().gold.links.row(0) == [(0, 0, True), (1, 0, False)]
+
+
+def test_a_link_out_of_range_is_refused_with_its_line(imported):
+    assert "mine.links, line 2: the link 7-7 is out of range" in imported("0-0", "7-7", "")["detail"]
+    assert not AlignmentSet.objects.exists()
+
+
+@pytest.mark.parametrize("kind", ["pharaoh", "pharaoh-1", "talp", "naacl", "giza"])
+def test_exported_links_import_as_the_same_set(imported, researcher, kind):
+    first = AlignmentSet.objects.get(pk=imported("0-0 2-1 1-2", "", "0-0")["id"])
+    lines = researcher.get(f"{first.get_absolute_url()}files/{kind}/").text.split("\n")[:-1]
+    assert AlignmentSet.objects.get(pk=imported(*lines)["id"]).links.digest == first.links.digest
+
+
+def test_two_sets_are_overlaid_worst_first(api, imported):
+    one, other = imported("0-0 1-1", "0-0 1-1 2-2", "0-0")["id"], imported("0-0 1-1", "0-0 2-1", "")["id"]
+    rows = api(f"alignments/{one}/pairs/?other={other}&order=differences")["results"]
+    assert [(row["line"], row["differences"]) for row in rows] == [(2, 3), (3, 1), (1, 0)]
+    assert [link["kind"] for link in rows[0]["links"]] == ["sure", "first", "first", "second"]
+
+
+def test_a_set_is_scored_on_the_gold_pairs_that_it_holds(api, imported, researcher):
+    gold = api("gold-sets/", **gold_files(["q", "a b c"], ["r", "x y z"], ["0-0", "0-0 1-1 2?2"]))["id"]
+    alignment = AlignmentSet.objects.get(pk=imported("0-0 2-2 2-1", "", "")["id"])
+    [row] = api(f"alignments/{alignment.pk}/scores/")["results"]
+    assert (row["pairs"], row["recall"], row["aer"]) == (1, 50, 40)
+    page = researcher.get(alignment.get_absolute_url(), {"gold": gold}).text
+    assert "Line 2 · 2 errors" in page
+
+
+def test_gold_pairs_may_follow_the_corpus_in_an_imported_file(api, imported):
+    gold = api("gold-sets/", **gold_files(["q p"], ["r s"], ["0-0 1-1"]))["id"]
+    alignment = imported("0-0", "", "", "0-0", gold=gold)
+    assert alignment["record"]["statistics"]["pairs"] == 3
+    assert api(f"alignments/{alignment['id']}/scores/")["results"][0]["recall"] == 50
+
+
+def test_the_concordance_counts_partners_and_finds_their_pairs(api, imported):
+    path = f"alignments/{imported('0-0 0-1', '1-1', '0-0')['id']}"
+    partners = [{"word": "x", "links": 1}, {"word": "y", "links": 1}]
+    assert api(f"{path}/concordance/?word=A") == {"occurrences": 2, "unlinked": 1, "partners": partners}
+    assert [row["line"] for row in api(f"{path}/pairs/?word=a&unlinked=on")["results"]] == [2]
+    assert [row["line"] for row in api(f"{path}/pairs/?word=v&side=target&partner=e")["results"]] == [3]
+
+
+@pytest.mark.parametrize("view", ["lines", "matrix"])
+def test_a_figure_is_well_formed_whatever_the_words(imported, researcher, view):
+    url = AlignmentSet.objects.get(pk=imported("", "0-0 1-1", "")["id"]).get_absolute_url()
+    figure = ElementTree.fromstring(researcher.get(f"{url}figures/2/", {"view": view}).content)
+    assert [text.text for text in figure.findall(".//{*}text")] == ["a", "<i>", "d", "x", "\ufffd", "w"]
+    assert researcher.get(f"{url}figures/4/").status_code == 404
+
+
+def test_two_directions_are_symmetrised(api, imported, run_jobs):
+    forward, reverse = imported("0-0 0-1", "", "0-0")["id"], imported("0-0 1-2", "", "")["id"]
+    combined = api("alignments/combine/", forward=forward, reverse=reverse, heuristic="union")
+    run_jobs()
+    assert AlignmentSet.objects.get(pk=combined["id"]).links.row(0) == [
+        (0, 0, True),
+        (0, 1, True),
+        (1, 2, True),
+    ]
+
+
+@pytest.mark.parametrize("method", ["joint", "discriminative", "ibm4"])
+def test_an_aligner_links_the_corpus_and_is_scored_on_gold(api, corpus, gold, run_jobs, researcher, method):
+    alignment = AlignmentSet.objects.get(pk=api("alignments/", corpus=corpus.pk, method=method)["id"])
+    run_jobs()
+    alignment = AlignmentSet.objects.get()
+    [row] = api(f"alignments/{alignment.pk}/scores/")["results"]
+    assert (len(alignment.links), row["pairs"]) == (corpus.pairs, 20)
+    assert row["aer"] < 40
+    assert "Save as SVG" in researcher.get(alignment.get_absolute_url()).text
+
+
+def test_no_score_comes_from_pairs_that_the_aligner_learned_from(api, corpus, gold, run_jobs, make_corpus):
+    source, target = toy_pairs(2, seed=5)
+    api(
+        "gold-sets/", **gold_files([*source, "la luz"], [*target, "the light"], [TOY_LINKS] * 2 + ["0-0 1-1"])
+    )
+    taught = api("alignments/", corpus=corpus.pk, gold=gold)["id"]
+    applied = api("alignments/", corpus=make_corpus(["la casa azul"], ["the blue house"]).pk, model=taught)[
+        "id"
+    ]
+    run_jobs()
+    rows = api(f"alignments/{taught}/scores/")["results"]
+    assert [(row["pairs"], row["note"]) for row in rows] == [
+        (20, "cross-validated"),
+        (1, "without 2 pairs that it learned from"),
+    ]
+    assert (1, 2, True) in AlignmentSet.objects.get(pk=applied).links.row(0)
+
+
+def test_a_run_that_yields_its_worker_equals_an_undisturbed_one(api, corpus, gold, run_jobs):
+    values = {"corpus": corpus.pk, "gold": gold, "evaluations": 5}
+    alone = api("tuning-runs/", **values)["id"]
+    run_jobs()
+    first, second = (TuningRun.objects.get(pk=api("tuning-runs/", **values)["id"]) for _ in range(2))
+    running.execute(first.job_id)
+    assert list(queue.runnable(Job.objects.all())) == [second.job, first.job]
+    run_jobs()
+    assert len(api(f"tuning-runs/{alone}/")["history"]) == 5
+    assert api(f"tuning-runs/{first.pk}/")["history"] == api(f"tuning-runs/{alone}/")["history"]
+
+
+def test_the_best_weights_align_any_corpus(api, corpus, gold, run_jobs, researcher, make_corpus):
+    run = TuningRun.objects.get(pk=api("tuning-runs/", corpus=corpus.pk, gold=gold, evaluations=3)["id"])
+    other = {"corpus": make_corpus(*toy_pairs(30, seed=9)).pk, "method": "discriminative"}
+    from_run = api("alignments/", **other, tuning=run.pk)["id"]
+    run_jobs()
+    weights = researcher.get(f"{run.get_absolute_url()}weights/").content
+    from_file = api("alignments/", **other, weights=upload("best.json", weights))["id"]
+    run_jobs()
+    assert len({AlignmentSet.objects.get(pk=pk).links.digest for pk in (from_run, from_file)}) == 1
+    assert "<svg" in researcher.get(run.get_absolute_url()).text
+
+
+@pytest.mark.parametrize(
+    ("path", "values", "message"),
+    [
+        ("tuning-runs/", {}, "needs a gold set"),
+        ("tuning-runs/", {"objective": "pb-distance"}, "two different sets"),
+        ("alignments/", {"method": "hmm", "schedule": "4x3"}, "ends with ibm4"),
+    ],
+)
+def test_settings_that_cannot_work_are_refused_before_any_job(api, corpus, path, values, message):
+    assert message in api(path, corpus=corpus.pk, **values)["detail"]
+
+
+def test_a_corpus_with_links_cannot_be_deleted(imported, small, researcher):
+    imported("0-0", "", "")
+    response = researcher.delete(f"/api{small.get_absolute_url()}")
+    assert (response.status_code, small.folder.exists()) == (409, True)
+    assert "alignment set “mine” depends on it" in response.json()["detail"]
