@@ -55,7 +55,7 @@ def gold_scores(alignment: AlignmentSet) -> list[dict[str, Any]]:
 
 
 def _score(alignment: AlignmentSet, gold_set: GoldSet) -> dict[str, Any]:
-    """Pairs that the aligner learned from are left out, or scored by cross-validation, or else named as such."""
+    """Pairs that the aligner learned from are left out, cross-validated, or else named as such."""
     about = {"gold": gold_set.pk, "name": gold_set.name, "note": ""}
     if gold_set == alignment.gold and "cross_validated" in alignment.record:
         return {
@@ -76,7 +76,7 @@ def _score(alignment: AlignmentSet, gold_set: GoldSet) -> dict[str, Any]:
 
 
 def links_for(alignment: AlignmentSet, text: Bitext) -> Links:
-    """The set's links for its corpus, and for the gold sentences that follow it in `text` if it has them all."""
+    """The set's links for its corpus, and for the gold pairs that follow it in `text` if it has them all."""
     joined = text.select(np.arange(alignment.corpus.pairs, len(text)))
     rows, links = coverage(alignment, joined)
     return alignment.links + links if len(rows) == len(joined) else alignment.links

@@ -70,7 +70,7 @@ class AlignForm(ProjectForm):
         required=False,
         widget=forms.CheckboxSelectMultiple,
         label="Score on",
-        help_text="Their sentences, never their links, join the aligner’s text. They enter no translation model",
+        help_text="Their sentences, without links, join the aligner’s text. They enter no system",
     )
     name = name_field()
 

@@ -33,7 +33,7 @@ def require_same_corpus(alignment: AlignmentSet | None, corpus: ParallelCorpus) 
 class TuningForm(ProjectForm):
     title = "Tune the aligner"
     intro = (
-        "SPSA searches the discriminative aligner's weights. To F, it needs gold links. To BLEU, each evaluation "
+        "SPSA searches the discriminative aligner's weights. F needs gold links. For BLEU, each evaluation "
         "realigns the corpus, rebuilds the system, tunes it on one set and scores it on another."
     )
     button = "Start tuning"

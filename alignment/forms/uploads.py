@@ -120,7 +120,7 @@ class ImportLinksForm(LinksForm):
         GoldSet.objects.all(),
         required=False,
         label="Followed by the pairs of",
-        help_text="If the aligner was given a gold set's sentences after the corpus, its links are scored there",
+        help_text="A gold set whose sentences the aligner was given after the corpus",
     )
 
     def read_text(self) -> NumberedText:

@@ -78,7 +78,7 @@ def cancel(job: Job) -> None:
 
 @transaction.atomic
 def retry(job: Job) -> None:
-    """Queue a stopped job again from its checkpoint, with what it needs and what stopped because of it."""
+    """Queue a stopped job again from its checkpoint, with what it needs and what it stopped."""
     same = Job.objects.filter(pk=job.pk)
     fresh = {"status": Status.QUEUED, "error": "", "blocked": False, "losses": 0}
     if not same.filter(status__in=STOPPED).update(**fresh):

@@ -19,7 +19,7 @@ PLAIN_FIELDS: list[tuple[type[forms.Field], type[serializers.Field]]] = [
     (forms.Field, serializers.CharField),
 ]
 LIST_FIELDS = (FilesField, forms.ModelMultipleChoiceField, forms.MultipleChoiceField)
-ROWS = {  # a page of rows that no serializer describes
+PAGE = {
     "type": "object",
     "properties": {
         "count": {"type": "integer"},
@@ -27,6 +27,7 @@ ROWS = {  # a page of rows that no serializer describes
         "results": {"type": "array", "items": {"type": "object"}},
     },
 }
+ROWS = {200: PAGE}  # the response of an action that gives a page of rows which no serializer describes
 
 
 class FormAwareSchema(AutoSchema):
