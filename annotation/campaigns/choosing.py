@@ -50,7 +50,7 @@ def fitting_rows(sides: Sequence[Corpus], among: Sequence[int], settings: Campai
 def choose_rows(
     sides: Sequence[Corpus], among: Sequence[int], settings: CampaignSettings, spare: int
 ) -> Choice:
-    """Text that is repeated on all of `sides` is taken once. A sample stays shuffled, so any part is one too."""
+    """Repeated text is taken once. A sample stays shuffled, so that any first part of it is one too."""
     rows = fitting_rows(sides, among, settings)
     if settings.selection == "sample":
         random.Random(settings.seed).shuffle(rows)

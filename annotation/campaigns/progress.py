@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from django.db.models import Avg, Count, Max, OuterRef, Q, QuerySet, Subquery, Sum
+from django.db.models import Avg, Count, IntegerField, Max, OuterRef, Q, QuerySet, Subquery, Sum
 from django.db.models.functions import Coalesce, Least
 
 from annotation.models import Campaign, Purpose, Task
@@ -37,7 +37,7 @@ def completion(campaign: Campaign) -> dict[str, int]:
     answers = (
         Task.objects.filter(COUNTED, item=OuterRef("pk")).order_by().values("item").annotate(n=Count("id"))
     )
-    done = Least(Coalesce(Subquery(answers.values("n")), 0), "wanted")
+    done = Least(Coalesce(Subquery(answers.values("n")), 0), "wanted", output_field=IntegerField())
     sums = campaign.items.aggregate(places=Sum("wanted", default=0), done=Sum(done, default=0))
     return {"wanted": sums["places"], "done": sums["done"]}
 

@@ -119,7 +119,7 @@ class Tasks(ProjectViewSet):
 
     @extend_schema(request=ChangeSerializer, responses={200: dict, 409: dict})
     def update(self, request: Request, **_: Any) -> Response:
-        """Save the task's whole state. A repeated request changes nothing. With 409 it entered the history only."""
+        """Save a task's whole state. A repeated request changes nothing. A 409 enters the history only."""
         task, change = self.get_object(), ChangeSerializer(data=request.data)
         change.is_valid(raise_exception=True)
         if code := saving.save(task, saving.Change(**change.validated_data), self.membership):

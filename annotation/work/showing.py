@@ -9,7 +9,7 @@ from workbench.projects.models import Membership
 
 WAITING = {
     Campaign.State.PREPARING: "This campaign is being prepared. The first item will appear here by itself.",
-    Campaign.State.PAUSED: "This campaign is paused. Your work is saved, and this page goes on when it resumes.",
+    Campaign.State.PAUSED: "This campaign is paused. Your work is saved. This page goes on when it resumes.",
     Campaign.State.CLOSED: "This campaign is closed. Thank you for your work.",
     Campaign.State.OPEN: "Nothing is left for you at the moment. Your work is saved. Thank you!",
 }

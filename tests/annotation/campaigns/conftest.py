@@ -1,0 +1,66 @@
+import pytest
+
+from alignment.engine.links import Gold, Links
+from alignment.models import GoldSet
+from annotation.campaigns.forms import CampaignForm
+from tests.annotation.campaigns.people import SYSTEMS, Worker, numbered_pairs, spoil
+from tests.web import upload
+from translation.forms import UploadOutputForm
+from workbench.core.corpus import Bitext
+
+
+@pytest.fixture
+def make_outputs(project, make_corpus, run_jobs):
+    """`make_outputs(source, reference, name=lines, ...)` uploads a test set and outputs, and gives their ids."""
+
+    def make(source, reference, **systems):
+        test_set = make_corpus(source, reference, purpose="evaluation")
+        values = [{"test_set": test_set.pk, "name": name, "file": upload("out", systems[name])} for name in systems]
+        return [UploadOutputForm.filled(fields, project=project).submit().pk for fields in values]
+
+    return make
+
+
+@pytest.fixture
+def open_campaign(project, make_corpus, make_outputs, run_jobs):
+    """`open_campaign(kind, **form_values)`, on 60 toy sentences unless a corpus or outputs are given."""
+
+    def make(kind, systems=2, **values):
+        source, target = numbered_pairs(60)
+        if kind == "links" and "corpus" not in values:
+            values["corpus"] = make_corpus(source, target).pk
+        if kind != "links" and "outputs" not in values:
+            lines = {name: spoil(target, name) for name in SYSTEMS[:systems]}
+            values["outputs"] = make_outputs(source, target, **lines)
+        campaign = CampaignForm.filled({"kind": kind, "size": 5, **values}, project=project).submit()
+        run_jobs()
+        campaign.refresh_from_db()
+        return campaign
+
+    return make
+
+
+@pytest.fixture
+def worker(member):
+    """`worker(campaign)` adds an annotator and judge, who works through the API."""
+    return lambda campaign: Worker(campaign, member("annotator", "judge"))
+
+
+@pytest.fixture
+def gold(project):
+    text = Bitext.from_lines([f"uno dos {n}" for n in range(9)], [f"one two {n}" for n in range(9)])
+    links = Links.from_rows([[(0, 0), (1, 1), (2, 2), (0, 1, False)]] * 9)
+    return GoldSet.freeze(project, "known", Gold(text, links), {})
+
+
+@pytest.fixture
+def work_page(visit, member):
+    """`work_page(campaign)` gives a new person's browser, at their first item."""
+
+    def show(campaign, **options):
+        path = f"/projects/{campaign.project_id}/work/{campaign.pk}/"
+        page = visit(member("annotator", "judge").person, path, **options)
+        page.wait_for_selector("#stage .sentence")
+        return page
+
+    return show

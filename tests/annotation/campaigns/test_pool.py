@@ -1,0 +1,134 @@
+from datetime import timedelta
+from itertools import accumulate
+
+from django.utils import timezone
+
+from annotation.models import Task
+from tests.annotation.campaigns.people import CLEAN, row_of, tag
+
+
+def wait_an_hour():
+    Task.objects.update(touched=timezone.now() - timedelta(hours=1))
+
+
+def prefer(word):
+    """A judge who likes the longer output, and of two equally long the one that starts with `word`."""
+
+    def answer(task):
+        left, right = ((len(side["tokens"]), side["tokens"][0] == word) for side in task["content"]["outputs"])
+        return {"verdict": "left" if left > right else "right"}
+
+    return answer
+
+
+def test_drawing_again_takes_nothing_more(open_campaign, worker):
+    person = worker(open_campaign("links"))
+    hand = person.hand()
+    assert [row_of(task) for task in hand["tasks"]] == [0, 1]
+    assert person.hand() == hand
+
+
+def test_each_item_goes_to_as_many_different_people_as_it_wants(open_campaign, worker):
+    campaign = open_campaign("links", size=6, people_per_item=2, overlap=50)
+    people = [worker(campaign) for _ in range(3)]
+    for person in people * 6:
+        if task := person.draw():
+            person.save(task)
+    for item in campaign.items.all():
+        assert len({task.participant_id for task in item.tasks.counted()}) == item.tasks.count() == item.wanted
+
+
+def test_the_last_item_is_not_held_in_reserve(open_campaign, worker):
+    campaign = open_campaign("links", size=2)
+    first, second = worker(campaign), worker(campaign)
+    assert len(first.hand()["tasks"]) == 1
+    assert row_of(second.draw()) == 1
+
+
+def test_an_abandoned_item_returns_to_the_pool_and_its_work_survives(open_campaign, worker):
+    campaign = open_campaign("links", size=1)
+    first, second = worker(campaign), worker(campaign)
+    task = first.draw()
+    first.save(task, state="open")
+    assert second.draw() is None
+    wait_an_hour()
+    assert len(second.finish_all()) == 1
+    assert len(first.load(task)["answer"]["links"]) == 2
+    assert first.save(task).status_code == 200
+
+
+def test_whoever_returns_first_goes_on_with_what_they_abandoned(open_campaign, worker):
+    campaign = open_campaign("links", size=9)
+    first, second = worker(campaign), worker(campaign)
+    second.draw()
+    task = first.draw()
+    first.save(task, state="open")
+    wait_an_hour()
+    second.draw()
+    assert Task.objects.get(pk=task["id"]).state == "abandoned"
+    assert (first.draw()["id"], len(first.draw()["answer"]["links"])) == (task["id"], 2)
+
+
+def test_a_skipped_item_goes_to_others_only(open_campaign, worker):
+    campaign = open_campaign("judgments", size=1)
+    first, second = worker(campaign), worker(campaign)
+    first.save(first.draw(), {}, state="skipped")
+    assert first.draw() is None
+    assert second.finish_all()
+    assert Task.objects.counted().count() == 1
+
+
+def test_sides_are_balanced_and_recorded_but_do_not_alternate(open_campaign, worker):
+    dealt = worker(open_campaign("judgments", size=60)).finish_all(prefer("good"))
+    swapped = [task["content"]["outputs"][0]["tokens"][0] == "bad" for task in dealt]
+    assert list(Task.objects.values_list("flipped", flat=True)) == swapped
+    assert sum(swapped) == 30
+    assert max(map(abs, accumulate(1 if side else -1 for side in swapped))) <= 2
+    assert len(set(swapped[::2])) == 2
+    assert {task.answer["verdict"] for task in Task.objects.all()} == {"first"}
+
+
+def test_practice_comes_first_and_checks_and_repeats_hide_among_the_items(open_campaign, worker):
+    person = worker(open_campaign("judgments", size=20, practice=2, checks=20, repeats=10))
+    left = []
+    while (hand := person.hand())["tasks"]:
+        left.append(hand["left"])
+        person.save(hand["tasks"][0], prefer("good")(hand["tasks"][0]))
+    purposes = list(Task.objects.values_list("purpose", flat=True))
+    assert purposes[:2] == ["practice"] * 2
+    assert [purposes.count(name) for name in ("regular", "check", "repeat")] == [20, 4, 2]
+    assert left == list(range(28, 0, -1))
+    assert list(Task.objects.exclude(passed=None).values_list("passed", flat=True)) == [True] * 6
+    assert Task.objects.counted().count() == 20
+
+
+def test_practice_on_links_says_what_was_wrong_and_keeps_the_first_grade(open_campaign, worker, gold):
+    person = worker(open_campaign("links", practice=1, gold=gold.pk))
+    task = person.draw()
+    assert task["practice"] and task["feedback"] is None
+    feedback = person.save(task, {"links": [[0, 0, True], [1, 0, True]]}).json()["feedback"]
+    assert [note.partition(":")[0] for note in feedback["notes"]] == ["Missed", "Missed", "Should have no link"]
+    assert person.save(task, {"links": [[n, n, True] for n in range(3)]}).json()["feedback"]["passed"]
+    assert Task.objects.get(pk=task["id"]).passed is False
+
+
+def test_a_check_on_error_tags_is_passed_by_finding_the_planted_word(open_campaign, worker):
+    campaign = open_campaign("errors", size=4, practice=3, checks=50)
+    careless, thorough = worker(campaign), worker(campaign)
+    thorough.draw()
+
+    def tag_everything(task):
+        outputs = task["content"]["outputs"]
+        missing = tag(0, 8, "Missing words", "reference")
+        return {"outputs": [{"tags": [tag(0, len(output["tokens"])), missing]} for output in outputs]}
+
+    for _ in range(9):
+        for person, answer in ((careless, lambda _: {"outputs": [CLEAN] * 2}), (thorough, tag_everything)):
+            if task := person.draw():
+                person.save(task, answer(task))
+    grades = Task.objects.exclude(passed=None).values_list("participant__user", "purpose", "passed")
+    assert set(grades) == {
+        (person.membership.person_id, purpose, person is thorough)
+        for person in (careless, thorough)
+        for purpose in ("practice", "check")
+    }

@@ -1,0 +1,46 @@
+from annotation.campaigns.suggestions import finished_dev_pairs
+from annotation.models import Task
+from tests.annotation.campaigns.people import row_of
+
+UNUSUAL = [0, 1]  # the article also goes with the adjective, which no aligner would guess
+
+
+def test_test_items_and_shared_items_get_no_suggestions(open_campaign, worker):
+    campaign = open_campaign("links", size=20, suggestions=True, people_per_item=2, overlap=30)
+    suggested = {row_of(task) for task in worker(campaign).finish_all() if task["content"]["suggestions"]}
+    assert suggested == set(campaign.items.filter(split="dev", wanted=1).values_list("line", flat=True)) != set()
+    assert len(finished_dev_pairs(campaign).text) == 10
+
+
+def test_a_link_keeps_its_origin_whatever_the_client_says(open_campaign, worker):
+    person = worker(open_campaign("links", suggestions=True, test_share=0))
+    task = person.draw()
+    assert [3, 3] in task["content"]["suggestions"]
+    person.save(task, {"links": [[0, 7, True, "suggested"], [3, 3, False, "manual"]]})
+    assert person.load(task)["answer"]["links"] == [[0, 7, True, "manual"], [3, 3, False, "suggested"]]
+
+
+def test_suggestions_learn_the_annotators_habit_from_finished_dev_pairs(open_campaign, worker, run_jobs):
+    person = worker(open_campaign("links", size=40, suggestions=True, test_share=0))
+    cells = [[0, 0], UNUSUAL, [1, 2], [2, 1], *([word, word] for word in range(3, 8))]
+    offered = []
+    while task := person.draw():
+        offered.append(UNUSUAL in task["content"]["suggestions"])
+        person.save(task, {"links": [[*cell, True] for cell in cells]})
+        run_jobs()
+    assert not any(offered[:5])
+    assert all(offered[-5:])
+
+
+def test_suggested_tags_follow_their_output_and_count_only_when_accepted(open_campaign, make_outputs, worker):
+    reference = [f"the cat sleeps {row}" for row in range(4)]
+    wrong = [line.replace("cat", "cats") for line in reference]
+    outputs = make_outputs(list("abcd"), reference, right=reference, wrong=wrong)
+    person = worker(open_campaign("errors", outputs=outputs, suggestions=True))
+    person.finish_all(
+        lambda task: {"outputs": [{"clean": not tags, "tags": tags} for tags in task["content"]["suggestions"]]}
+    )
+    for task in Task.objects.all():
+        right, wrong = task.answer["outputs"]
+        found = [(tag["start"], tag["category"], tag["origin"]) for tag in wrong["tags"]]
+        assert (right["clean"], found) == (True, [(1, "Incorrect words/Incorrect form", "suggested")])
