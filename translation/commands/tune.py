@@ -28,7 +28,7 @@ FILES = ("source", "target", "gold", "mert", "dev", "extra_links")
 
 @dataclass(frozen=True)
 class Flags(TuneSettings, SystemSettings):
-    """The run's settings and its translation system's. They share the seed, and the objective names the system."""
+    """The run's settings and its system's. They share the seed, and the objective names the system."""
 
     objective: str = option(
         F_OBJECTIVE,

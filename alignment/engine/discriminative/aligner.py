@@ -66,15 +66,15 @@ class Aligner:
             self.lexicon = ibm1_lexicon(text, index=self.index)
         self._costs = [cost_of(self.lexicon.probabilities[:, column]) for column in (FORWARD, REVERSE)]
         self._occurrences = [Occurrences.of(self.text.source), Occurrences.of(self.text.target)]
-        self._repeats = Repeats(*(side.earlier for side in self._occurrences))
+        self.repeats = Repeats(*(side.earlier for side in self._occurrences))
         with stage("Counting word pairs", 0.1):
             key = {"text": text.digest, "version": VERSION}
             self._meetings = store.shared(
-                "meetings", key, lambda: {"counts": count_meetings(self.index, self._repeats)}
+                "meetings", key, lambda: {"counts": count_meetings(self.index, self.repeats)}
             )["counts"]
 
     def align(self, weights: Weights, rows: Array | None = None) -> Links:
-        """The second pass's links for every pair, or just for `rows`. The first pass always takes every pair."""
+        """The links of every pair, or just of `rows`. The first pass always takes every pair."""
         with stage("", 0.5 if rows is None else 0.95):
             first = self.search(self.first_model(weights), weights.settings)
         with stage("", 1):
@@ -82,7 +82,7 @@ class Aligner:
 
     def search(self, model: Model, settings: DiscriminativeSettings, rows: Array | None = None) -> Links:
         wanted = self.text.usable if rows is None else np.isin(np.arange(len(self.text)), rows)
-        links = search(self.index, self._repeats, model, wanted, settings.link_beam, settings.link_margin)
+        links = search(self.index, self.repeats, model, wanted, settings.link_beam, settings.link_margin)
         return links if rows is None else links.select(rows)
 
     def first_model(self, weights: Weights) -> Model:
@@ -99,7 +99,7 @@ class Aligner:
         )
 
     def second_model(self, weights: Weights, first: Links) -> Model:
-        """Equation 2, from the first pass's links. Costs are log10 odds, so the threshold shifts the bonus."""
+        """Equation 2. Costs are read as log10 odds, so the threshold shifts the link bonus."""
         weight, settings = weights.of_pass(2), weights.settings
         return Model(
             relative_link_costs(self.index, self._occurrences, self._meetings, first, settings.discount),

@@ -149,18 +149,21 @@ def _crossing(penalties: Penalties, target: int, next_target: int) -> float:
 
 @step(_nrt=False, forceinline=True)
 def _word_cost(found: Candidates, side: int, hole: float, bits: Array, start: int, place: int) -> float:
-    """What a link adds to the fertility and hole costs of its word on one side."""
+    """What a link adds to the fertility and hole costs of its word on one side.
+
+    The nearest links on either hand decide both, so the walks stop early at a word with very many.
+    """
     places = found.places[side]
     word, partner = places[np.uint64(place)]["word"], places[np.uint64(place)]["partner"]
     links, first, last = 0, MAX_TRAINING_WORDS, -1
     other = _previous(bits, start, place)
-    while places[np.uint64(other)]["word"] == word:
+    while places[np.uint64(other)]["word"] == word and links < FERTILITIES:
         links += 1
         first = places[np.uint64(other)]["partner"]
         last = max(last, first)
         other = _previous(bits, start, other)
     other = _next(bits, start, place)
-    while places[np.uint64(other)]["word"] == word:
+    while places[np.uint64(other)]["word"] == word and links <= FERTILITIES:
         links += 1
         last = places[np.uint64(other)]["partner"]
         first = min(first, last)

@@ -57,16 +57,15 @@ def unlinked_steps(null_probability: Array) -> Array:
 
 
 def fertility_steps(side: Corpus, rows: Array, positions: Array) -> Array:
-    """A word with n links costs the mean of |n - k| over the numbers k of links that it had in the first pass.
+    """A word with n links costs the mean of |n - k| over its numbers k of first-pass links, capped at 4.
 
-    One more link thus adds 1 for each k up to n and takes 1 off for each other, until both are capped.
+    One more link thus adds 1 for each k up to n and takes 1 off for each other.
     """
     seen = side.tokens * np.int64(FERTILITIES) + np.minimum(
         fertilities(side, rows, positions), FERTILITIES - 1
     )
     counts = np.bincount(seen, minlength=len(side.words) * FERTILITIES).reshape(-1, FERTILITIES)
     steps = 2 * counts.cumsum(axis=1) / np.maximum(side.counts, 1)[:, None] - 1
-    steps[:, -1] = 0
     return steps.astype(np.float32)
 
 

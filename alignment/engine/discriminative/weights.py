@@ -30,7 +30,7 @@ class DiscriminativeSettings(Settings):
     )
     link_beam: int = option(8, "Alignments kept during the search of a pair", low=1, high=10_000)
     link_margin: float = option(3.0, "How much more than the best an alignment may cost", low=0, high=1e6)
-    discount: float = option(0.4, "Taken off each word pair's count of first-pass links", low=0, high=10)
+    discount: float = option(0.95, "Taken off each word pair's count of first-pass links", low=0, high=10)
 
 
 class Feature(NamedTuple):
@@ -43,19 +43,19 @@ class Feature(NamedTuple):
 # The first association weight of each pass is 1: only the ratios of a pass's weights matter.
 FEATURES = {
     "pass1.a2": Feature("Source-given-target IBM1 association", 1.0, 1.0),
-    "pass1.lb": Feature("Link bonus", 1.5, 1.5),
-    "pass1.um": Feature("Unlinked words", 0.3, 0.3, lowest=0.01),
-    "pass1.cn": Feature("Number of crossings", 0.5, 0.5),
-    "pass1.cl": Feature("Length of crossings", 0.3, 0.3),
-    "pass1.hp": Feature("Hole penalty", 0.3, 0.3),
+    "pass1.lb": Feature("Link bonus", 1.2, 1.5),
+    "pass1.um": Feature("Unlinked words", 0.6, 0.3, lowest=0.01),
+    "pass1.cn": Feature("Number of crossings", 0.85, 0.5),
+    "pass1.cl": Feature("Length of crossings", 0.8, 0.3),
+    "pass1.hp": Feature("Hole penalty", 0.4, 0.3),
     "pass1.jp": Feature("Joint posterior", None, 1.0),
     "pass1.il": Feature("Imported link", None, 0.5),
-    "pass2.lb": Feature("Link bonus", 1.5, 0.5),
-    "pass2.fs": Feature("Source fertility", 0.7, 0.3, lowest=0.01),
-    "pass2.ft": Feature("Target fertility", 0.7, 0.3, lowest=0.01),
-    "pass2.cn": Feature("Number of crossings", 0.7, 0.2),
-    "pass2.cl": Feature("Length of crossings", 0.4, 0.1),
-    "pass2.hp": Feature("Hole penalty", 0.15, 0.15),
+    "pass2.lb": Feature("Link bonus", 0.7, 0.5),
+    "pass2.fs": Feature("Source fertility", 0.75, 0.3, lowest=0.01),
+    "pass2.ft": Feature("Target fertility", 0.75, 0.3, lowest=0.01),
+    "pass2.cn": Feature("Number of crossings", 0.65, 0.2),
+    "pass2.cl": Feature("Length of crossings", 0.12, 0.1),
+    "pass2.hp": Feature("Hole penalty", 0.1, 0.15),
     "pass2.jp": Feature("Joint posterior", None, 1.0),
     "pass2.il": Feature("Imported link", None, 0.5),
 }

@@ -109,6 +109,6 @@ class Tuning:
             raise InputError("Tuning to F needs gold pairs with at least one Sure link. Give gold links.")
         if self.extra is not None and (missing := int((self.joined.rows >= len(self.extra)).sum())):
             raise InputError(
-                f"The imported links do not cover {missing:,} of the gold pairs, so F cannot tell their worth. "
+                f"The imported links do not cover {missing:,} of the gold pairs, so F cannot weigh them. "
                 "Have the other aligner link the gold sentences too, after the training text."
             )
