@@ -22,6 +22,8 @@ from workbench.core.arrays import Array
 from workbench.core.kernels import kernel, step
 
 NULL_COLUMN = 0  # no distance is this large
+NULL_WEIGHT = 0.2  # beside 1 for all distances; fixed, because EM drives it to 0
+DISTANCE_FLOOR = 0.01  # added to each distance's weight, because EM draws the links too close to the diagonal
 
 
 class Ibm2:
@@ -36,7 +38,8 @@ class Ibm2:
         _count(self.direction, self.distances, cells, start, stop, np.empty((SIDE, SIDE), np.float32), counts)
 
     def update(self, counts: Counts) -> None:
-        self.distances = pooled(counts.jumps)
+        self.distances = pooled(counts.jumps) + DISTANCE_FLOOR
+        self.distances[NULL_COLUMN] = NULL_WEIGHT
 
     def align(self, cells: Cells, start: int, stop: int) -> None:
         _align(self.direction, self.distances, cells, start, stop, np.empty((SIDE, SIDE), np.float32))
@@ -51,13 +54,12 @@ def _count(
         null = len(sentence.states)
         for j in range(len(sentence.words)):
             first = STAY - _diagonal(sentence, j)
-            total = null_share = table[j, null] * distances[NULL_COLUMN]
+            total = table[j, null] * distances[NULL_COLUMN]
             for i in range(null):
                 total += table[j, i] * distances[first + i]
             for i in range(null):
                 table[j, i] *= distances[first + i] / total
                 counts.jumps[0, first + i] += int(table[j, i] * ONE)
-            counts.jumps[0, NULL_COLUMN] += int(null_share / total * ONE)
         count_words(sentence, table, counts)
 
 

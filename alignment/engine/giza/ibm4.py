@@ -31,10 +31,11 @@ from alignment.engine.giza.neighbours import (
 from workbench.core.arrays import Array
 from workbench.core.kernels import kernel, step
 
-NEIGHBOUR_FLOOR = 1e-4  # a neighbour this much worse by lexicon and fertility alone is not scored further
+NEIGHBOUR_FLOOR = 1e-3  # a neighbour this much worse by lexicon and fertility alone is not scored further
+MIN_SHARE = 1e-4  # a neighbour with less of the probability leaves it to the summit
 MIN_STEP = 1 + 1e-6  # so that rounding cannot make the climb go round in a circle
-POOLED_JUMPS = 10.0  # each context's jumps are smoothed with this many of all contexts'
-POOLED_FERTILITIES = 4.0  # likewise each word's fertilities, with those of all words of its length
+POOLED_JUMPS = 100.0  # each context's jumps are smoothed with this many of all contexts'
+POOLED_FERTILITIES = 16.0  # likewise each word's fertilities, with those of all words of its length
 LONG_WORD = 20
 
 
@@ -83,7 +84,7 @@ def _search(
     """Improve each row's alignment, and count it unless `counts` is empty."""
     for row in range(start, stop):
         sentence = load_sentence(direction, cells, row, cepts.emissions)
-        group_words(sentence, cepts)
+        group_words(tables, sentence, cepts)
         found = _climb(tables, sentence, cepts, floor, counts.jumps)
         if len(counts.pairs):
             _count_summit(tables, sentence, cepts, counts)
@@ -93,20 +94,23 @@ def _search(
 
 @step(_nrt=False)
 def _climb(tables: Tables, sentence: Sentence, cepts: Cepts, floor: float, jumps: Array) -> int:
-    """Go to the best neighbour until none is better. Return the number of neighbours then listed."""
-    while True:
-        found = list_neighbours(tables, sentence, cepts, floor)
+    """Take each word's best neighbour in turn, until no word has a better one. Return how many are listed."""
+    word = found = settled = np.int64(0)
+    while settled < len(sentence.words):
+        first, found = found, list_neighbours(tables, sentence, cepts, word, floor, found)
         best, most = NONE, MIN_STEP
-        for number in range(found):
-            cepts.neighbours[number].ratio *= distortion_ratio(
-                tables, sentence, cepts, number, jumps, np.int64(0)
-            )
-            if cepts.neighbours[number].ratio > most:
-                best, most = number, cepts.neighbours[number].ratio
+        for number in range(first, found):
+            neighbour = cepts.neighbours[number]
+            neighbour.ratio *= distortion_ratio(tables, sentence, cepts, number, jumps, np.int64(0))
+            if neighbour.ratio > most:
+                best, most = number, neighbour.ratio
         if best == NONE:
-            return found
-        neighbour = cepts.neighbours[best]
-        change(sentence, cepts, neighbour.word, neighbour.state, neighbour.partner)
+            word, settled = (word + 1) % len(sentence.words), settled + 1
+        else:
+            change(sentence, cepts, word, cepts.neighbours[best].state, cepts.neighbours[best].partner)
+            group_words(tables, sentence, cepts)
+            found = settled = np.int64(0)
+    return found
 
 
 @step(_nrt=False)
@@ -130,6 +134,8 @@ def _count_neighbours(tables: Tables, sentence: Sentence, cepts: Cepts, found: i
         neighbour = cepts.neighbours[number]
         old, new = np.int64(sentence.alignment[neighbour.word]), neighbour.state
         share = neighbour.ratio / total
+        if share < MIN_SHARE:
+            continue
         weight = int(share * ONE)
         distortion_ratio(tables, sentence, cepts, number, counts.jumps, weight)
         posteriors[neighbour.word, old] -= share

@@ -14,7 +14,7 @@ from workbench.core.arrays import Array
 from workbench.core.kernels import step
 
 MAX_FERTILITY = 9
-NULL_INSERTION = 0.001  # p1, the probability that a word brings a NULL word with it
+NULL_INSERTION = 0.02  # p1, the probability that a word brings a NULL word with it
 UNIFORM_SHARE = 0.4  # of each distortion probability
 FORBIDDEN = 1e-20  # the cost of each word beyond a limit; above 0, so that every pair has an alignment
 TINY = 1e-300
@@ -52,7 +52,7 @@ class Cepts(NamedTuple):
 
 
 @step(_nrt=False)
-def group_words(sentence: Sentence, cepts: Cepts) -> None:
+def group_words(tables: Tables, sentence: Sentence, cepts: Cepts) -> None:
     """Make the cepts those of the sentence's alignment."""
     for i in range(len(sentence.states) + 1):
         cepts.sizes[i] = 0
@@ -60,39 +60,43 @@ def group_words(sentence: Sentence, cepts: Cepts) -> None:
         state = sentence.alignment[j]
         cepts.members[state, cepts.sizes[state]] = j
         cepts.sizes[state] += 1
+    for i in range(len(sentence.states) + 1):
+        cepts.gains[i] = _growth(tables, sentence, i, cepts.sizes[i])
 
 
 @step(_nrt=False)
-def list_neighbours(tables: Tables, sentence: Sentence, cepts: Cepts, floor: float) -> int:
-    """List the neighbours whose ratio without distortion is above `floor`, and return their number."""
-    null, alignment, emissions, found = len(sentence.states), sentence.alignment, cepts.emissions, 0
-    for i in range(null + 1):
-        cepts.gains[i] = _growth(tables, sentence, i, cepts.sizes[i])
-    for j in range(len(alignment)):
-        old = np.int64(alignment[j])
-        leaving = 1 / (np.float64(emissions[j, old]) * _growth(tables, sentence, old, cepts.sizes[old] - 1))
-        for i in range(null + 1):
-            ratio = leaving * emissions[j, i] * cepts.gains[i]
-            if ratio > floor and i != old:
-                _record(cepts.neighbours, found, j, i, np.int64(NONE), ratio)
-                found += 1
-        for partner in range(j):
-            i = np.int64(alignment[partner])
-            after = np.float64(emissions[j, i]) * emissions[partner, old]
-            before = np.float64(emissions[j, old]) * emissions[partner, i]
-            if after > floor * before and i != old:
-                _record(cepts.neighbours, found, j, i, partner, after / before)
-                found += 1
+def list_neighbours(
+    tables: Tables, sentence: Sentence, cepts: Cepts, word: int, floor: float, found: int
+) -> int:
+    """After `found` neighbours, list a word's moves and its swaps with earlier words; return the new number.
+
+    Their ratios still lack distortion, and those not above `floor` are left out.
+    """
+    alignment, emissions = sentence.alignment, cepts.emissions
+    old = np.int64(alignment[word])
+    own = np.float64(emissions[word, old])
+    leaving = 1 / (own * _growth(tables, sentence, old, cepts.sizes[old] - 1))
+    for i in range(len(sentence.states) + 1):
+        ratio = leaving * emissions[word, i] * cepts.gains[i]
+        if ratio > floor and i != old:
+            _record(cepts.neighbours, found, word, i, np.int64(NONE), ratio)
+            found += 1
+    for partner in range(word):
+        i = np.int64(alignment[partner])
+        after, before = np.float64(emissions[word, i]) * emissions[partner, old], own * emissions[partner, i]
+        if after > floor * before and i != old:
+            _record(cepts.neighbours, found, word, i, partner, after / before)
+            found += 1
     return found
 
 
-@step(_nrt=False)
+@step(_nrt=False, forceinline=True)
 def _record(neighbours: Array, number: int, word: int, state: int, partner: int, ratio: float) -> None:
     neighbour = neighbours[number]
     neighbour.word, neighbour.state, neighbour.partner, neighbour.ratio = word, state, partner, ratio
 
 
-@step(_nrt=False)
+@step(_nrt=False, forceinline=True)
 def _growth(tables: Tables, sentence: Sentence, state: int, size: int) -> float:
     """The fertility term of a state with `size + 1` words, over that with `size`."""
     if state < len(sentence.states):
@@ -106,7 +110,7 @@ def _growth(tables: Tables, sentence: Sentence, state: int, size: int) -> float:
     return spare * (spare - 1) / ((size + 1) * (spare + size)) * NULL_INSERTION / (1 - NULL_INSERTION) ** 2
 
 
-@step(_nrt=False)
+@step(_nrt=False, forceinline=True)
 def distortion_ratio(
     tables: Tables, sentence: Sentence, cepts: Cepts, number: int, counts: Array, weight: int
 ) -> float:
@@ -114,14 +118,14 @@ def distortion_ratio(
     neighbour = cepts.neighbours[number]
     old = np.int64(sentence.alignment[neighbour.word])
     low, high = min(old, neighbour.state), max(old, neighbour.state)
-    before = _distortion_around(tables, sentence, cepts, low, high, counts, -weight)
-    change(sentence, cepts, neighbour.word, neighbour.state, neighbour.partner)
-    after = _distortion_around(tables, sentence, cepts, low, high, counts, weight)
-    change(sentence, cepts, neighbour.word, old, neighbour.partner)
+    before = after = 1.0
+    for state, signed in ((neighbour.state, -weight), (old, weight)):  # there and back
+        before, after = after, _distortion_around(tables, sentence, cepts, low, high, counts, signed)
+        change(sentence, cepts, neighbour.word, state, neighbour.partner)
     return (after + TINY) / (before + TINY)  # a cept of a hundred words underflows
 
 
-@step(_nrt=False)
+@step(_nrt=False, forceinline=True)
 def change(sentence: Sentence, cepts: Cepts, word: int, state: int, partner: int) -> None:
     """Go to a neighbour."""
     if partner != NONE:
@@ -129,7 +133,7 @@ def change(sentence: Sentence, cepts: Cepts, word: int, state: int, partner: int
     _relink(sentence.alignment, cepts.sizes, cepts.members, word, state)
 
 
-@step(_nrt=False)
+@step(_nrt=False, forceinline=True)
 def _relink(alignment: Array, sizes: Array, members: Array, word: int, state: int) -> None:
     old = alignment[word]
     sizes[old] -= 1
@@ -154,7 +158,7 @@ def _distortion_around(
     while state < len(sentence.states):
         if cepts.sizes[state]:
             product *= cept_distortion(tables, sentence, cepts, state, counts, weight)
-        if state == low or state == high or not cepts.sizes[state]:
+        if state in (low, high) or not cepts.sizes[state]:
             state += 1
         elif state < high:
             state = high

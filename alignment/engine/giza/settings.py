@@ -14,9 +14,9 @@ STAGE = re.compile(r"\s*([124h])\s*[x×]\s*([1-9][0-9]?)\s*")
 @dataclass(frozen=True)
 class GizaSettings(Settings):
     schedule: str = option(
-        "", "models and their iterations, such as 2x4,hx5,4x4; empty means 1x5,hx5,4x3 for ibm4"
+        "", "Models and their iterations, such as 2x4,hx5,4x4; empty means 1x5,hx5,4x3 for ibm4"
     )
-    classes: int = option(50, "word classes of each language, for hmm and ibm4", low=1, high=200)
+    classes: int = option(50, "Word classes of each language, for hmm and ibm4", low=1, high=200)
 
     def __post_init__(self) -> None:
         super().__post_init__()
