@@ -99,8 +99,8 @@ class AlignmentSet(Result):
         own, joined = np.arange(self.corpus.pairs), np.arange(self.corpus.pairs, len(text))
         links_of_corpus = links.select(own)
         if len(joined):
-            sides = (side.select(joined).lines() for side in (text.source, text.target))
-            save_pairs(self.folder / "joined", Gold(Bitext.from_lines(*sides), links.select(joined)))
+            sides = (side.select(joined).compact() for side in (text.source, text.target))
+            save_pairs(self.folder / "joined", Gold(Bitext(*sides), links.select(joined)))
         store.save(self.folder / "links", LINKS_KIND, {}, links_of_corpus.to_arrays())
         statistics = link_statistics(links_of_corpus, self.corpus.text.bitext)
         self.record |= {"statistics": statistics._asdict(), "version": store.product_version()}

@@ -46,7 +46,7 @@ def test_an_evaluation_set_keeps_each_reference(researcher, api):
         ((["a", "b"], ["x"]), {}, "a.en: it has 1 lines, but a.es has 2"),
         ((b"a\n\xe9\n", ["x", "y"]), {}, "a.es, line 2: the bytes are not UTF-8"),
         (([" "], ["x"]), {}, "a.es: the file holds no text"),
-        ((["a"], ["x"], ["y"]), {}, "Training text has one target file"),
+        ((["a"], ["x"], ["y"]), {}, "Training text has one target text"),
         ((["a|N|a", "b"], ["x|N|x"] * 2), {"text_form": "factored"}, "a.es, line 2"),
         ((["a"], ["x"]), {"lowercased": True}, "There is no field 'lowercased'"),
     ],

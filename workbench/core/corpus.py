@@ -1,5 +1,6 @@
 """Integer corpora: tokenised text as one int32 array plus offsets."""
 
+import hashlib
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -14,6 +15,7 @@ from workbench.core.arrays import Array, digest, offsets_of, select_rows
 from workbench.core.text import read_parallel, split_tokens
 
 MAX_TRAINING_WORDS = 200  # a pair with a longer side is left out of training
+MIXER = np.uint64(0x9E3779B97F4A7C15)  # odd, with evenly spread bits
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,6 +66,16 @@ class Corpus:
     def digest(self) -> str:
         return digest(self.tokens, self.offsets, pack_words(self.words))
 
+    @cached_property
+    def fingerprints(self) -> Array:
+        """A 64-bit hash of each sentence's words, which can be compared across corpora."""
+        hashes = b"".join(hashlib.blake2b(word.encode(), digest_size=8).digest() for word in self.words)
+        places = np.arange(len(self.tokens)) - np.repeat(self.offsets[:-1], self.lengths)
+        mixed = np.frombuffer(hashes, "<u8")[self.tokens] + places.astype(np.uint64) * MIXER
+        mixed = (mixed ^ mixed >> np.uint64(32)) * MIXER
+        sums = np.cumsum(np.append(np.uint64(0), mixed ^ mixed >> np.uint64(29)))
+        return np.diff(sums[self.offsets])
+
     def ids(self, row: int) -> Array:
         return self.tokens[self.offsets[row] : self.offsets[row + 1]]
 
@@ -86,6 +98,12 @@ class Corpus:
         """These rows, with the same ids."""
         items, offsets = select_rows(self.offsets, rows)
         return Corpus(self.tokens[items], offsets, self.words)
+
+    def compact(self) -> "Corpus":
+        """The same text without the words that it does not use."""
+        used = np.flatnonzero(self.counts)
+        ids = np.cumsum(self.counts > 0, dtype=np.int32) - 1
+        return Corpus(ids[self.tokens], self.offsets, [self.words[word] for word in used.tolist()])
 
     def keep(self, mask: Array) -> "Corpus":
         """The same rows and ids, with the sentences outside the mask made empty."""

@@ -58,11 +58,11 @@ class Table:
         self.start, self.delimiter, self.header = self._find_header(required)
         self.plain = plain_tabs and self.delimiter == "\t" and '"' not in lines[self.start]
         self.width = max(index for index, cell in enumerate(self.header) if cell) + 1
-        self.needed = max(self.header.index(_column_name(column)) for column in required) + 1
+        self.needed = max(self.header.index(column_name(column)) for column in required) + 1
 
     def column(self, name: str) -> int | None:
         """The place of a column in each row, if the file has it."""
-        places = [index for index, cell in enumerate(self.header) if cell == _column_name(name)]
+        places = [index for index, cell in enumerate(self.header) if cell == column_name(name)]
         if len(places) > 1:
             raise InputError.at(self.name, self.start + 1, f"two columns are named {name}", "Remove one")
         return places[0] if places else None
@@ -88,7 +88,7 @@ class Table:
             raise InputError.at(self.name, number, cause, "Mend it, or save the file as CSV again") from error
 
     def _is_header(self, cells: Sequence[str]) -> bool:
-        return all(_column_name(cell) == name for cell, name in zip(cells, self.header, strict=False))
+        return all(column_name(cell) == name for cell, name in zip(cells, self.header, strict=False))
 
     def _fitted(self, cells: list[str], number: int) -> list[str]:
         if len(cells) < self.needed or any(cells[self.width :]):
@@ -102,8 +102,8 @@ class Table:
             if "\r" in line:
                 raise InputError.at(self.name, index + 1, "lines end in CR alone", "Save with LF or CRLF")
             for delimiter in DELIMITERS:
-                header = [_column_name(cell) for cell in next(csv.reader([line], delimiter=delimiter))]
-                missing = [column for column in required if _column_name(column) not in header]
+                header = [column_name(cell) for cell in next(csv.reader([line], delimiter=delimiter))]
+                missing = [column for column in required if column_name(column) not in header]
                 if not missing:
                     return index, delimiter, header
                 fewest_missing = min(fewest_missing, missing, key=len)
@@ -111,5 +111,5 @@ class Table:
         raise InputError.at(self.name, None, cause, f"Start the file with a row naming {', '.join(required)}")
 
 
-def _column_name(cell: str) -> str:
+def column_name(cell: str) -> str:
     return "".join(filter(str.isalnum, cell.casefold()))

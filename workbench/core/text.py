@@ -8,7 +8,8 @@ from pathlib import Path
 
 from workbench.core.errors import InputError
 
-MAX_TEXT_BYTES = 1 << 30  # of one file, unpacked
+MAX_TEXT_BYTES = 512 << 20  # of one file, unpacked
+MAX_LINES = 10_000_000
 MAX_LINE_CHARACTERS = 100_000
 GZIP_MAGIC = b"\x1f\x8b"
 ENCODING_REMEDY = "Save the file as UTF-8, or name its encoding with the encoding option"
@@ -26,7 +27,10 @@ def read_lines(path: Path | str, encoding: str = "utf-8") -> list[str]:
 
 def decode_lines(data: bytes, name: str, encoding: str = "utf-8") -> list[str]:
     """The lines in a file's bytes, without their line ends. `name` is for messages."""
-    lines = decode(data, name, encoding).split("\n")
+    text = decode(data, name, encoding)
+    if text.count("\n") > MAX_LINES:
+        raise InputError.at(name, None, f"it has more than {MAX_LINES:,} lines", "Split it")
+    lines = text.split("\n")
     if not lines[-1]:
         lines.pop()
     if lines and max(map(len, lines)) > MAX_LINE_CHARACTERS:
@@ -38,7 +42,7 @@ def decode_lines(data: bytes, name: str, encoding: str = "utf-8") -> list[str]:
 
 def decode(data: bytes, name: str, encoding: str = "utf-8") -> str:
     """The text in a file's bytes, without a byte order mark."""
-    data = _unpack(data, name)
+    data = unpack(data, name)
     try:
         text = data.decode(encoding)
     except UnicodeDecodeError as error:
@@ -52,7 +56,8 @@ def decode(data: bytes, name: str, encoding: str = "utf-8") -> str:
     return text.removeprefix("\ufeff")
 
 
-def _unpack(data: bytes, name: str) -> bytes:
+def unpack(data: bytes, name: str) -> bytes:
+    """A file's bytes without gzip, refused past the limit on size."""
     if data.startswith(GZIP_MAGIC) and len(data) <= MAX_TEXT_BYTES:
         try:
             data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(MAX_TEXT_BYTES + 1)

@@ -12,6 +12,7 @@ from workbench.corpora.forms import CorpusForm
 from workbench.corpora.models import ParallelCorpus
 from workbench.jobs.api import RESULT_FIELDS, ResultSerializer, ResultViewSet
 from workbench.projects.base import Previews
+from workbench.web.schema import ROWS
 
 
 class CorpusSerializer(ResultSerializer):
@@ -37,6 +38,12 @@ class Corpora(Previews, ResultViewSet):
     def pairs(self, request: Request, **_: Any) -> Response:
         """The tokens of all pairs, or of those that hold a word."""
         return self.rows(browsing.pairs(self.get_object(), request.GET.get("word", "")))
+
+    @extend_schema(responses=ROWS)
+    @action(detail=True, url_path="seen-in-training")
+    def seen_in_training(self, request: Request, **_: Any) -> Response:
+        """The lines of an evaluation set whose source also stands in a training corpus."""
+        return self.rows(self.get_object().seen_in_training())
 
     @extend_schema(responses={(200, "text/plain"): str})
     @action(detail=True, url_path=r"sides/(?P<number>\d{1,2})")

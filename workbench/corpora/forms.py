@@ -2,13 +2,18 @@ from pathlib import PurePath
 from typing import Any
 
 from django import forms
+from django.conf.locale import LANG_INFO
 
 from workbench.core.errors import InputError
-from workbench.core.text import require_parallel
-from workbench.corpora.importing import Side, read_side, start_import
+from workbench.core.parallel.preparing import HELD_OUT, PreparationSettings
+from workbench.core.parallel.reading import Language, read_files
+from workbench.core.parallel.sides import File, Side
+from workbench.core.parallel.tables import ColumnSettings
+from workbench.core.tokenising import base_language
+from workbench.corpora.importing import read_side, start_import
 from workbench.corpora.models import ParallelCorpus, Purpose, TextForm
 from workbench.projects.base import ProjectForm
-from workbench.web.forms import FilesField, encoding_field, name_field, upload_lines
+from workbench.web.forms import FilesField, encoding_field, name_field, upload_bytes
 
 MAX_REFERENCES = 16
 PREVIEW_PAIRS = 6
@@ -27,14 +32,21 @@ class CorpusField(forms.ModelChoiceField[ParallelCorpus]):
 
 class CorpusForm(ProjectForm):
     title = "Upload parallel text"
-    intro = "One sentence per line, in the same order in every file. Files may be gzipped."
+    intro = (
+        "A file per language, as lines or WMT SGML. Or one file with both: source ||| target, TSV, CSV, xlsx, "
+        "TMX, WMT XML or an OPUS zip. Files may be gzipped."
+    )
     button = "Save corpus"
     preview_template = "corpora/preview.html"
+    settings_classes = (ColumnSettings, PreparationSettings)
     advanced = ("encoding",)
+    shown_when = {f"{name}_pairs": ("purpose", (Purpose.TRAINING.value,)) for name in HELD_OUT}
 
-    source = forms.FileField(label="Source text")
+    source = forms.FileField(label="Source text, or a file with both languages")
     target = FilesField(
-        label="Target text", help_text="For a development or test set, choose one file per reference"
+        required=False,
+        label="Target text",
+        help_text="For a development or test set, choose one file per reference",
     )
     purpose = forms.ChoiceField(choices=Purpose, initial=Purpose.TRAINING.value, widget=forms.RadioSelect)
     text_form = forms.ChoiceField(
@@ -52,27 +64,28 @@ class CorpusForm(ProjectForm):
         if self.errors:
             return
         data = self.cleaned_data
-        most = 1 if data["purpose"] == Purpose.TRAINING else MAX_REFERENCES
-        if len(data["target"]) > most:
-            raise InputError(f"Training text has one target file, and other sets at most {MAX_REFERENCES}.")
-        files = [data["source"], *data["target"]]
-        self.sides = [Side(file.name, upload_lines(file, data["encoding"])) for file in files]
-        require_parallel([(side.name, len(side.lines)) for side in self.sides])
+        self.preparation = PreparationSettings.pick(data)
+        if self.preparation.held_out and data["purpose"] != Purpose.TRAINING:
+            raise InputError("Only training text can be split. Change the purpose, or split nothing off.")
+        files = [File(file.name, upload_bytes(file)) for file in (data["source"], *data["target"])]
+        languages = [_language(self.project.source_language), _language(self.project.target_language)]
+        self.parallel = read_files(files, languages, ColumnSettings.pick(data), data["encoding"])
+        if len(self.parallel.sides) - 1 > (1 if data["purpose"] == Purpose.TRAINING else MAX_REFERENCES):
+            raise InputError(f"Training text has one target text, and other sets at most {MAX_REFERENCES}.")
         self.corpus = ParallelCorpus(
             project=self.project,
-            name=data["name"] or default_name(self.sides[0].name),
             purpose=data["purpose"],
             text_form=data["text_form"],
             lowercased=data["lowercase"],
         )
-        for number, side in enumerate(self.sides):
-            if not any(map(str.strip, side.lines)):
-                raise InputError.at(side.name, None, "the file holds no text", "Choose another file")
-            if self.corpus.text_form == TextForm.FACTORED:
+        self.corpus.name = data["name"] or self.corpus.free_name(default_name(files[0].name))
+        if self.corpus.text_form == TextForm.FACTORED:
+            for number, side in enumerate(self.parallel.sides):
                 read_side(self.corpus, number, side)  # refuses a token without its factors
 
     def preview(self) -> dict[str, Any]:
-        heads = (Side(side.name, side.lines[:PREVIEW_PAIRS]) for side in self.sides)
+        sides, description = self.parallel
+        heads = (Side(side.name, side.lines[:PREVIEW_PAIRS]) for side in sides)
         source, *targets = (read_side(self.corpus, number, side)[0] for number, side in enumerate(heads))
         rows = [
             {
@@ -82,10 +95,25 @@ class CorpusForm(ProjectForm):
             }
             for row in range(len(source))
         ]
-        return {"pairs": len(self.sides[0].lines), "references": len(targets), "rows": rows}
+        return {
+            "pairs": len(sides[0].lines),
+            "references": len(targets),
+            "read_as": description,
+            "rows": rows,
+        }
 
     def save(self) -> ParallelCorpus:
-        return start_import(self.corpus, self.sides)
+        return start_import(self.corpus, self.parallel, self.preparation)
+
+
+def _language(code: str) -> Language:
+    known: Any = LANG_INFO.get(base := base_language(code), {})
+    names = (
+        ["Chinese", "中文"]
+        if base == "zh"
+        else [known[key] for key in ("name", "name_local") if key in known]
+    )
+    return Language(code, [base, *names])
 
 
 def default_name(filename: str) -> str:

@@ -1,16 +1,21 @@
-"""From checked lines to a stored corpus."""
+"""From checked lines to stored corpora."""
 
 import shutil
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+
+import numpy as np
+from django.db import transaction
 
 from workbench.core import store
-from workbench.core.corpus import Corpus, pack_words, unpack_words
+from workbench.core.arrays import Array
+from workbench.core.corpus import Bitext, Corpus, pack_words, unpack_words
+from workbench.core.parallel.preparing import PreparationSettings, prepare
+from workbench.core.parallel.sides import Parallel, Side
 from workbench.core.progress import advance, note, steps
 from workbench.core.tagging.factors import split_factors
 from workbench.core.tokenising import tokenize_lines
-from workbench.corpora.models import ParallelCorpus, TextForm
-from workbench.corpora.storage import KIND, StoredText, side_arrays
+from workbench.corpora.models import ParallelCorpus, Purpose, TextForm
+from workbench.corpora.storage import KIND, side_arrays
 from workbench.jobs import queue
 from workbench.jobs.running import execute
 
@@ -19,21 +24,27 @@ AT_ONCE_CHARACTERS = 500_000  # less text than this takes about a second, and is
 TOKENISING_CHUNK = 20_000
 
 
-class Side(NamedTuple):
-    name: str  # of its file
-    lines: list[str]
-
-
-def start_import(corpus: ParallelCorpus, sides: Sequence[Side]) -> ParallelCorpus:
-    """Save an unsaved corpus with its source and references, which have equally many lines."""
-    corpus.pairs, corpus.references = len(sides[0].lines), len(sides) - 1
-    corpus.record = {"files": [side.name for side in sides], "version": store.product_version()}
-    arrays = {str(number): pack_words(side.lines) for number, side in enumerate(sides)}
-    small = sum(map(len, arrays.values())) < AT_ONCE_CHARACTERS
+def start_import(
+    corpus: ParallelCorpus, parallel: Parallel, preparation: PreparationSettings
+) -> ParallelCorpus:
+    """Save an unsaved corpus, and a row for each set to be split off it. One job makes them all."""
+    corpus.pairs, corpus.references = len(parallel.sides[0].lines), len(parallel.sides) - 1
+    corpus.record = {
+        "files": [side.name for side in parallel.sides],
+        "read_as": parallel.description,
+        "preparation": preparation.record(),
+        "version": store.product_version(),
+    }
+    arrays = {str(number): pack_words(side.lines) for number, side in enumerate(parallel.sides)}
     with corpus.storing():
         store.save(corpus.folder / UPLOAD, UPLOAD, {}, arrays)
-        queue.start(corpus, "corpora.import_corpus", f"Import {corpus}")
-    if small and corpus.job_id:
+        with transaction.atomic():
+            queue.start(corpus, "corpora.import_corpus", f"Import {corpus}")
+            for part, pairs in preparation.held_out.items():
+                same = {name: getattr(corpus, name) for name in ("project", "job", "text_form")}
+                own = {"name": f"{corpus.name[:90]}, {part}", "record": {**corpus.record, "part": part}}
+                ParallelCorpus.objects.create(purpose=Purpose.EVALUATION, pairs=pairs, **same, **own)
+    if corpus.job_id and sum(map(len, arrays.values())) < AT_ONCE_CHARACTERS:
         execute(corpus.job_id)
     return ParallelCorpus.objects.get(pk=corpus.pk)
 
@@ -53,27 +64,42 @@ def read_side(corpus: ParallelCorpus, number: int, side: Side) -> list[Corpus]:
     return [words.map_words(str.lower) if corpus.lowercased else words, *factors]
 
 
-def store_text(corpus: ParallelCorpus) -> StoredText:
-    """Turn the uploaded lines into the corpus's text, unless an earlier attempt did."""
-    folder = corpus.folder / "text"
-    if not folder.exists():
-        uploaded = store.load(corpus.folder / UPLOAD, UPLOAD)[1]
-        arrays = {}
-        for number, name in steps(list(enumerate(corpus.record["files"]))):
-            side = Side(name, unpack_words(uploaded[str(number)]))
-            raw = side.lines if corpus.text_form == TextForm.RAW else None
-            arrays |= side_arrays(number, read_side(corpus, number, side), raw)
-        store.save(folder, KIND, {"sides": corpus.references + 1}, arrays)
-    shutil.rmtree(corpus.folder / UPLOAD, ignore_errors=True)
-    return StoredText(folder)
+def store_texts(corpus: ParallelCorpus) -> list[ParallelCorpus]:
+    """Store the uploaded lines as the corpus and the sets split off it. Gives their rows, to be saved."""
+    uploaded = store.load(corpus.folder / UPLOAD, UPLOAD)[1]
+    raw = [
+        Side(name, unpack_words(uploaded[str(number)])) for number, name in enumerate(corpus.record["files"])
+    ]
+    sides = [read_side(corpus, number, side) for number, side in steps(list(enumerate(raw)))]
+    prepared = prepare(
+        Bitext(sides[0][0], sides[1][0]), PreparationSettings.pick(corpus.record["preparation"])
+    )
+    corpus.record["dropped"] = prepared.dropped
+    corpus.lowercased = all(word == word.lower() for side in sides for word in side[0].words)
+    for cause, count in prepared.dropped.items():
+        note(f"Dropped {count:,} pairs: {cause}.")
+    made = [corpus, *ParallelCorpus.objects.filter(job=corpus.job).exclude(pk=corpus.pk)]
+    for each in made:
+        each.lowercased = corpus.lowercased
+        _store_rows(each, prepared.held_out.get(each.record.get("part"), prepared.rows), sides, raw)
+    return made
 
 
-def describe(text: StoredText) -> dict[str, Any]:
-    left_out = int((~text.bitext.usable).sum())
-    if left_out:
-        note(f"{left_out:,} pairs have an empty or over-long side. They stay, but are never trained on.")
-    return {
-        "left_out": left_out,
-        "words": [len(side.tokens) for side in text.sides],
-        "vocabulary": [len(side.words) for side in text.sides],
+def _store_rows(
+    corpus: ParallelCorpus, rows: Array, sides: Sequence[list[Corpus]], raw: Sequence[Side]
+) -> None:
+    chosen = [[part.select(rows).compact() for part in side] for side in sides]
+    arrays = {}
+    for number, parts in enumerate(chosen):
+        lines = (
+            [raw[number].lines[row] for row in rows.tolist()] if corpus.text_form == TextForm.RAW else None
+        )
+        arrays |= side_arrays(number, parts, lines)
+    shutil.rmtree(corpus.folder / "text", ignore_errors=True)  # an earlier attempt's
+    store.save(corpus.folder / "text", KIND, {"sides": len(sides)}, arrays)
+    corpus.pairs = len(rows)
+    corpus.record |= {
+        "left_out": int(np.count_nonzero(~Bitext(chosen[0][0], chosen[1][0]).usable)),
+        "words": [len(parts[0].tokens) for parts in chosen],
+        "vocabulary": [len(parts[0].words) for parts in chosen],
     }

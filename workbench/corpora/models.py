@@ -1,5 +1,6 @@
 from typing import Any
 
+import numpy as np
 from django.db import models
 from django.urls import reverse
 
@@ -35,6 +36,22 @@ class ParallelCorpus(Result):
     def text(self) -> StoredText:
         self.require_ready()
         return open_text(self.folder / "text")
+
+    def seen_in_training(self) -> list[dict[str, Any]]:
+        """For an evaluation set: the lines whose source also stands in each training corpus."""
+        if self.purpose != Purpose.EVALUATION:
+            return []
+        others = [other for other in self.of(self.project).filter(purpose=Purpose.TRAINING) if other.ready]
+        filled = self.text.sides[0].lengths > 0
+        lines = (
+            (other, np.flatnonzero(np.isin(self.text.sources, other.text.sources) & filled) + 1)
+            for other in others
+        )
+        return [
+            {"corpus": other.pk, "name": other.name, "lines": found.tolist()}
+            for other, found in lines
+            if len(found)
+        ]
 
     def pair(self, row: int) -> dict[str, Any]:
         """A row's tokens, for pages and the API."""

@@ -24,6 +24,11 @@ class StoredText:
     def bitext(self) -> Bitext:
         return Bitext(self.sides[0], self.sides[1])
 
+    @cached_property
+    def sources(self) -> Array:
+        """A fingerprint of each source sentence, whatever its case."""
+        return self.sides[0].map_words(str.lower).fingerprints
+
     def factors(self, side: int) -> tuple[Corpus, Corpus] | None:
         """A side's tags and lemmas, if it came with them."""
         if f"{side}.tags.tokens" not in self._arrays:

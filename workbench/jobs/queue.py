@@ -93,7 +93,7 @@ def retry(job: Job) -> None:
 
 @transaction.atomic
 def release(jobs: QuerySet[Job], lost: bool) -> None:
-    """Take running jobs back from a worker that was stopped, or `lost`. They resume from their checkpoints."""
+    """Take running jobs back from a worker that was stopped, or `lost`. They resume from a checkpoint."""
     for job in jobs.filter(status=Status.RUNNING).select_for_update():
         same = Job.objects.filter(pk=job.pk)
         if lost and job.losses + 1 >= MAX_LOSSES:

@@ -1,0 +1,1 @@
+"""Parallel text in the forms that people have it."""
