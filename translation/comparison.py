@@ -16,7 +16,8 @@ class Comparison:
         if outputs is None:
             outputs = Output.objects.filter(test_set=test_set).select_related("job")
         self.test_set = test_set
-        self.outputs = sorted(outputs, key=lambda output: output.pk)
+        self.outputs = sorted(outputs, key=lambda output: output.pk or 0)
+        self.finished = [output for output in self.outputs if output.ready]
 
     @cached_property
     def form(self) -> CommonForm:
@@ -28,7 +29,7 @@ class Comparison:
 
     @property
     def _set_is_tokenized(self) -> bool:
-        return self.test_set.form != TextForm.RAW
+        return self.test_set.text_form != TextForm.RAW
 
     @property
     def description(self) -> str:

@@ -7,7 +7,7 @@ from django.urls import reverse
 
 from alignment.models import AlignmentSet
 from translation.engine.derivations import Derivations
-from translation.engine.settings import SYSTEMS
+from translation.engine.settings import SYSTEMS, SystemSettings
 from workbench.core import store
 from workbench.core.corpus import unpack_words
 from workbench.corpora.models import ParallelCorpus
@@ -32,8 +32,8 @@ class System(Result):
         return self.folder / "system"
 
     @property
-    def phrase_based(self) -> bool:
-        return self.kind.startswith("pb")
+    def settings(self) -> SystemSettings:
+        return SystemSettings.pick(self.record["settings"])
 
     @transaction.atomic
     def delete(self, *args: Any, **kwargs: Any) -> tuple[int, dict[str, int]]:
@@ -64,7 +64,7 @@ class Output(Result):
         return _open_output(self.folder / "text")[1]
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=24)  # each holds some ten files open
 def _open_output(folder: Path) -> tuple[list[str], Derivations | None]:
     arrays = store.load(folder, OUTPUT_KIND)[1]
     return unpack_words(arrays["lines"]), Derivations.from_arrays(arrays) if "units" in arrays else None

@@ -48,7 +48,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from translation.engine.lm.arpa import read_arpa
-    from translation.engine.phrases.moses import read_weights
     from translation.engine.preprocessing import Side, Treebank
     from translation.engine.training import Trainer
 
@@ -71,7 +70,7 @@ def run(args: argparse.Namespace) -> None:
     with stage("Building the model", 0.25 if mert else 0.85):
         system = trainer.system(links)
     if args.weights:
-        system = replace(system, weights=read_weights(args.weights, list(system.weights)))
+        system = system.with_moses_weights(args.weights)
     if mert:
         with stage("Tuning", 0.6):
             system = system.tuned(mert)

@@ -1,7 +1,6 @@
 """workbench translate DIR"""
 
 import argparse
-from dataclasses import replace
 from pathlib import Path
 
 from translation.engine.model import Factored
@@ -27,7 +26,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from translation.engine.phrases.moses import nbest_lines, read_weights
     from translation.engine.system import System
     from workbench.core.tagging.factors import split_factors
 
@@ -37,15 +35,13 @@ def run(args: argparse.Namespace) -> None:
     changes = {name: value for name in SEARCH_SETTINGS if (value := getattr(args, name)) is not None}
     system = System.open(args.system, changes)
     if args.weights:
-        system = replace(system, weights=read_weights(args.weights, list(system.weights)))
+        system = system.with_moses_weights(args.weights)
     lines = read_input(args.encoding)
     text = system.source.tokenize(lines) if args.raw else Factored(Corpus.from_lines(lines))
     if args.factors:
         text = Factored(*split_factors(text.words, "standard input"))
-    done = 0
-    for batch in system.decode(text, args.n_best or 1):
-        if args.n_best:
-            write_lines(nbest_lines(batch, list(system.weights), first=done))
-        else:
-            write_lines(system.target.detokenize(batch.words) if args.raw else batch.words.lines())
-        done += len(batch.lists) - 1
+    if args.n_best:
+        write_lines(system.n_best_lines(text, args.n_best))
+        return
+    for batch in system.decode(text):
+        write_lines(system.target.detokenize(batch.words) if args.raw else batch.words.lines())

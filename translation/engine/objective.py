@@ -23,9 +23,14 @@ class BleuObjective:
     extracted. It depends on the links alone, and not on earlier calls.
     """
 
-    def __init__(self, train: Bitext, mert: EvalSet, dev: EvalSet, settings: SystemSettings) -> None:
+    def __init__(
+        self, train: Bitext | tuple[Side, Side], mert: EvalSet, dev: EvalSet, settings: SystemSettings
+    ) -> None:
+        """`train` is plain text, or its two sides with their languages and factors."""
+        if isinstance(train, Bitext):
+            train = Side(Factored(train.source)), Side(Factored(train.target))
         self.settings = settings
-        self.trainer = Trainer(Side(Factored(train.source)), Side(Factored(train.target)), settings)
+        self.trainer = Trainer(*train, settings)
         source, target = self.trainer.source_preprocessing, self.trainer.target_preprocessing
         mert, dev = (own.lowered(source.lowercase, target.lowercase) for own in (mert, dev))
         self.mert, self.dev = (source.prepare(own.text(), settings) for own in (mert, dev))

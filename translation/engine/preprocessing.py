@@ -8,6 +8,7 @@ from translation.engine.model import Factored
 from translation.engine.settings import SystemSettings
 from workbench.core.arrays import Array
 from workbench.core.corpus import Corpus
+from workbench.core.progress import note
 from workbench.core.tagging.annotator import Annotator
 from workbench.core.tokenising import detokenize, tokenize_lines
 
@@ -38,6 +39,8 @@ class Preprocessing:
         lowercase = is_lowercase(words)
         if not settings.uses_tags:
             annotator = None
+            if side.treebank:
+                note(f"{settings.system} uses no tags, so {side.treebank.name} is not read.")
         elif tags is not None and lemmas is not None:
             annotator = Annotator.from_factors(words, tags, lemmas, side.language)
         elif side.treebank:

@@ -1,7 +1,9 @@
 """What a user may choose about a translation system."""
 
 from dataclasses import dataclass
+from typing import Any
 
+from workbench.core.errors import InputError
 from workbench.core.options import Settings, option
 
 SYSTEMS = {
@@ -12,6 +14,15 @@ SYSTEMS = {
     "nb-monotone": "N-gram-based, monotone",
     "nb-smr": "N-gram-based, after statistical machine reordering",
     "nb-graph": "N-gram-based, with an input graph from reordering rules",
+}
+# The beginnings of settings' names, with those of the only systems that use them.
+USED_BY = {
+    ("max_phrase_length", "table_limit", "distortion_limit", "beam", "phrase_", "count_features"): ("pb",),
+    ("rare_count",): ("pbf",),
+    ("tag_",): ("pbf", "nb-graph"),
+    ("tuple_",): ("nb",),
+    ("rule_",): ("nb-graph",),
+    ("smr_",): ("nb-smr",),
 }
 # The settings that may change after training.
 SEARCH_SETTINGS = ("table_limit", "distortion_limit", "beam", "phrase_smoothing", "tuple_beam")
@@ -78,3 +89,19 @@ class SystemSettings(Settings):
     def uses_tags(self) -> bool:
         """Whether both sides need tags, and the target a language model over them."""
         return self.factored or self.system == "nb-graph"
+
+    def require_moses_can_run(self) -> None:
+        if not self.phrase_based or self.factored:
+            raise InputError(
+                "Only the plain phrase-based systems, pb-distance and pb-msd, can be exported to Moses. "
+                "Export this one's language model or n-best lists."
+            )
+
+    def applicable(self) -> dict[str, Any]:
+        """The settings that bear on this kind of system."""
+        return {name: value for name, value in self.record().items() if self.system in systems_using(name)}
+
+
+def systems_using(setting: str) -> tuple[str, ...]:
+    kinds = next((kinds for names, kinds in USED_BY.items() if setting.startswith(names)), "")
+    return tuple(name for name in SYSTEMS if name.startswith(kinds))

@@ -18,7 +18,6 @@ from translation.engine.settings import SystemSettings
 from workbench.core import store
 from workbench.core.arrays import Array
 from workbench.core.corpus import pack_words, unpack_words
-from workbench.core.errors import InputError
 from workbench.core.progress import stage, steps
 
 KIND = "translation system"
@@ -87,10 +86,7 @@ class System:
         """Write the tables, the language model and a moses.ini into a new folder."""
         from translation.engine.phrases.moses import export_system
 
-        if not self.settings.phrase_based:
-            raise InputError(
-                "Moses runs phrase-based systems only. Export this one's language model as ARPA."
-            )
+        self.settings.require_moses_can_run()
         with store.writing_folder(folder) as draft:
             export_system(self.model, self.weights, draft)
 
@@ -120,6 +116,12 @@ class System:
             "rounds": self.rounds,
         }
 
+    def with_moses_weights(self, path: Path | str) -> "System":
+        """The system with the weights of a moses.ini."""
+        from translation.engine.phrases.moses import read_weights
+
+        return replace(self, weights=read_weights(path, list(self.weights)))
+
     def tuned(self, mert: EvalSet) -> "System":
         """The system with its weights tuned to BLEU on this set, starting from the present ones."""
         from translation.engine.tuning.bleu import References
@@ -143,6 +145,15 @@ class System:
             with stage("Translating", 0.9):
                 hypotheses = decoder.decode(self._vector, n_best)
             yield hypotheses
+
+    def n_best_lines(self, text: Factored, n_best: int) -> Iterator[str]:
+        """N-best lists in Moses's format."""
+        from translation.engine.phrases.moses import nbest_lines
+
+        done = 0
+        for batch in self.decode(text, n_best):
+            yield from nbest_lines(batch, list(self.weights), first=done)
+            done += len(batch.lists) - 1
 
     def translate(self, text: Factored) -> Derivations:
         """The best translation of each tokenised sentence, with the phrases or tuples that made it."""

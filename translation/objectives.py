@@ -1,0 +1,25 @@
+"""The BLEU of each kind of system, as an objective for the alignment app's tuning runs."""
+
+from collections.abc import Callable
+
+from alignment.engine.links import Links
+from alignment.models import TuningRun
+from alignment.objectives import REGISTERED, Objective
+from translation.engine.settings import SYSTEMS, SystemSettings
+from translation.texts import eval_set, factored
+
+
+def register() -> None:
+    for name in SYSTEMS:
+        REGISTERED[name] = Objective(f"BLEU of {name}", _prepare)
+
+
+def _prepare(run: TuningRun) -> Callable[[Links], float]:
+    from translation.engine.objective import BleuObjective
+    from translation.engine.preprocessing import Side
+
+    assert run.mert and run.dev
+    settings = SystemSettings(system=run.objective, seed=run.record["settings"]["seed"])
+    languages = (run.project.source_language, run.project.target_language)
+    source, target = (Side(factored(run.corpus, side), language) for side, language in enumerate(languages))
+    return BleuObjective((source, target), eval_set(run.mert), eval_set(run.dev), settings)
