@@ -15,6 +15,7 @@ from workbench.core.spreadsheets import Table
 HEADER = ("system", "doc", "doc_id", "seg_id", "rater", "source", "target", "category", "severity", "comment")
 REQUIRED = ("system", "rater", "source", "target", "category", "severity")
 MAX_ROWS = 500_000
+MAX_RATERS = 50  # of one segment
 MAX_NAME = 200
 MAX_NEW_CATEGORIES = 200
 COLUMN_OF_SIDE = {"output": "target", "source": "source"}
@@ -68,6 +69,8 @@ def read_mqm(lines: Sequence[str], name: str, scheme: Scheme) -> tuple[list[Segm
         if key not in drafts:
             drafts[key] = _Draft(row)
         drafts[key].add(row, labels.read(row["category"], row["severity"], number))
+        if len(drafts[key].ratings) > MAX_RATERS:
+            raise InputError.at(name, number, f"the segment has over {MAX_RATERS} raters", "Split the file")
     if not drafts:
         raise InputError.at(name, None, "there are no rows under the header", "Give a file with ratings")
     if labels.added:

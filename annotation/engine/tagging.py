@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import combinations
+from statistics import fmean
 from typing import NamedTuple
 
 from annotation.engine.merging import dice
@@ -71,22 +72,15 @@ def by_output(readings: Iterable[Reading]) -> dict[tuple[str, int], list[Reading
     return outputs
 
 
-def shares(readings: Sequence[Reading]) -> list[tuple[Reading, float]]:
-    """The readings of one output that count, with shares that add up to 1 and are equal for each tagger.
-
-    An adjudication replaces the rest. With three systems or more, a tagger may meet an output twice.
-    """
-    if len(readings) == 1:
-        return [(readings[0], 1.0)]
-    counted = [reading for reading in readings if reading.adjudicated] or readings
-    turns = Counter(reading.tagger for reading in counted)
-    return [(reading, 1 / len(turns) / turns[reading.tagger]) for reading in counted]
+def counted(readings: Sequence[Reading]) -> Sequence[Reading]:
+    """The readings of one output to average, given one for each tagger. An adjudication replaces the rest."""
+    return [reading for reading in readings if reading.adjudicated] or readings
 
 
 def sentence_scores(readings: Iterable[Reading], scheme: Scheme) -> dict[tuple[str, int], float]:
     """MQM's score for each system and line: weights summed for each tagger, then averaged. 0 is best."""
     return {
-        output: sum(share * sum(map(scheme.weight, reading.tags)) for reading, share in shares(group))
+        output: fmean(sum(map(scheme.weight, reading.tags)) for reading in counted(group))
         for output, group in by_output(readings).items()
     }
 
@@ -102,7 +96,8 @@ class _Sums:
     def add(self, readings: Sequence[Reading], scheme: Scheme) -> None:
         self.lines.add(readings[0].line)
         self.words += readings[0].words
-        for reading, share in shares(readings):
+        share = 1 / len(readings)
+        for reading in readings:
             self.clean += share * (not reading.tags)
             for tag in reading.tags:
                 self.errors[tag.category] += share
@@ -121,7 +116,7 @@ def error_table(readings: Iterable[Reading], scheme: Scheme, systems: Sequence[s
     """Errors by category and system. Taggers are averaged on each output, never summed."""
     sums = {system: _Sums() for system in systems}
     for (system, _), group in by_output(readings).items():
-        sums[system].add(group, scheme)
+        sums[system].add(counted(group), scheme)
 
     def rows(category: Category) -> Iterable[Row]:
         path, depth, inner = category.path, category.depth, bool(category.children)
@@ -131,7 +126,7 @@ def error_table(readings: Iterable[Reading], scheme: Scheme, systems: Sequence[s
             yield from rows(child)
         own = [one.cell([path]) for one in sums.values()]
         if inner and any(cell.errors for cell in own):
-            yield Row(path, "Not further specified", depth + 1, False, True, own)
+            yield Row(path, f"{category.label}, not further specified", depth + 1, False, True, own)
 
     return ErrorTable(
         columns=[sums[system].column(system, scheme) for system in systems],
@@ -140,12 +135,10 @@ def error_table(readings: Iterable[Reading], scheme: Scheme, systems: Sequence[s
     )
 
 
-def _shared(readings: Iterable[Reading]) -> Iterable[tuple[Reading, Reading]]:
-    """Each two taggers' first unaided readings of one output, in the order of their names."""
-    for group in by_output(one for one in readings if not (one.adjudicated or one.aided)).values():
-        if len(group) > 1:
-            firsts = {reading.tagger: reading for reading in reversed(group)}
-            yield from combinations([firsts[tagger] for tagger in sorted(firsts)], 2)
+def _shared(readings: Iterable[Reading]) -> Iterable[list[Reading]]:
+    """The unaided readings of each output that has several, in the order of their taggers."""
+    groups = by_output(one for one in readings if not (one.adjudicated or one.aided)).values()
+    return (sorted(group, key=lambda reading: reading.tagger) for group in groups if len(group) > 1)
 
 
 def _main(tag: Tag) -> str:
@@ -165,16 +158,17 @@ def marked_words(tags: Iterable[Tag]) -> tuple[set[object], set[object], set[obj
 def tagger_agreement(readings: Iterable[Reading]) -> list[TaggerAgreement]:
     """How far each two taggers marked the same words, on the outputs that both read."""
     outputs: Counter[tuple[str, str]] = Counter()
-    common: Counter[tuple[tuple[str, str], int]] = Counter()
-    total = common.copy()
-    for one, other in _shared(readings):
-        names = one.tagger, other.tagger
-        outputs[names] += 1
-        for level, sets in enumerate(zip(marked_words(one.tags), marked_words(other.tags), strict=True)):
-            common[names, level] += len(sets[0] & sets[1])
-            total[names, level] += len(sets[0]) + len(sets[1])
+    sums: dict[tuple[str, str], list[list[int]]] = defaultdict(lambda: [[0, 0], [0, 0], [0, 0]])
+    for group in _shared(readings):
+        outputs.update(combinations([reading.tagger for reading in group], 2))
+        if any(reading.tags for reading in group):
+            marks = {reading.tagger: marked_words(reading.tags) for reading in group}
+            for first, second in combinations(marks, 2):
+                for level, one, other in zip(sums[first, second], marks[first], marks[second], strict=True):
+                    level[0] += len(one & other)
+                    level[1] += len(one) + len(other)
     return [
-        TaggerAgreement(*names, count, *(dice(common[names, n], total[names, n]) for n in range(3)))
+        TaggerAgreement(*names, count, *(dice(*level) for level in sums[names]))
         for names, count in sorted(outputs.items())
     ]
 
@@ -187,11 +181,13 @@ def category_agreement(readings: Iterable[Reading], scheme: Scheme) -> dict[str,
     pairs = 0
     yes: Counter[str] = Counter()
     disputes: Counter[str] = Counter()
-    for pair in _shared(readings):
-        one, other = ({"", *map(_main, reading.tags)} if reading.tags else set() for reading in pair)
-        pairs += 1
-        yes.update([*one, *other])
-        disputes.update(one ^ other)
+    for group in _shared(readings):
+        pairs += len(group) * (len(group) - 1) // 2
+        found = [path for reading in group if reading.tags for path in {"", *map(_main, reading.tags)}]
+        for path in set(found):
+            votes = found.count(path)
+            yes[path] += votes * (len(group) - 1)
+            disputes[path] += votes * (len(group) - votes)
     rates = {path: yes[path] / max(2 * pairs, 1) for path in ("", *(main.path for main in scheme.categories))}
     return {
         path: Agreement.of(pairs - disputes[path], pairs, rate**2 + (1 - rate) ** 2)

@@ -15,6 +15,7 @@ HEADER = "srclang,trglang,srcIndex,segmentId,judgeId,system1Id,system1rank,syste
 REQUIRED = ("judgeId", "system1Id", "system1rank", "system2Id", "system2rank")
 SKIPPED = -1
 MAX_JUDGMENTS = 1_000_000
+MAX_RANKED = 50  # systems in one row
 MAX_NAME = 200  # of a judge
 WHOLE_NUMBER = re.compile(r"([+-]?\d{1,9})(?:[.,]0{1,2})?")  # spreadsheets add ".0"
 
@@ -79,6 +80,9 @@ class _Columns:
         if not self.sentence_columns:
             raise InputError.at(self.name, table.start + 1, "no column numbers the sentences", "Add srcIndex")
         self.systems: list[tuple[int, int]] = []
+        if table.column(f"system{MAX_RANKED + 1}Id") is not None:
+            cause = f"a row ranks over {MAX_RANKED} systems"
+            raise InputError.at(self.name, table.start + 1, cause, "Write the rankings as pairs")
         for place in count(1):
             system, rank = table.column(f"system{place}Id"), table.column(f"system{place}rank")
             if system is None and rank is None:

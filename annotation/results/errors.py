@@ -12,9 +12,9 @@ from annotation.engine.tagging import (
     Reading,
     by_output,
     category_agreement,
+    counted,
     error_table,
     sentence_scores,
-    shares,
     tagger_agreement,
 )
 from annotation.models import Purpose
@@ -93,20 +93,25 @@ def scores(work: Work) -> Iterator[Sequence[object]]:
 def chart(found: ErrorTable) -> dict[str, Any]:
     """A panel for each main category that has errors, with a labelled bar for each system."""
     values = [
-        {"category": row.label, "system": column.system, "rate": cell.per_100_words}
-        for row in found.rows
+        {"order": order, "category": row.label, "system": column.system, "rate": cell.per_100_words}
+        for order, row in enumerate(found.rows)
         if row.depth == 0 and any(cell.errors for cell in row.cells)
         for column, cell in zip(found.columns, row.cells, strict=True)
     ]
     header = {"labelColor": INK, "labelFontSize": 13, "labelFontWeight": "bold", "labelAnchor": "start"}
     return {
         "data": {"values": values},
-        "facet": {"field": "category", "sort": None, "title": None, "header": header},
+        "facet": {
+            "field": "category",
+            "sort": {"field": "order", "op": "min"},
+            "title": None,
+            "header": header,
+        },
         "columns": CHART_COLUMNS,
         "spec": {
             "mark": "bar",
-            "width": 170,
-            "height": {"step": 20},
+            "width": 190,
+            "height": {"step": 22},
             "encoding": {
                 "y": {"field": "system", "type": "nominal", "sort": None, "title": None},
                 "x": {"field": "rate", "type": "quantitative", "title": "Errors per 100 words"},
@@ -124,11 +129,11 @@ def sentences(work: Work, query: QueryDict) -> Sentences:
         raise InputError(f"The scheme has no category “{path}”. Follow a link from the results.")
     below = {other.path for other in work.scheme.by_path[path].walk()} if path else set(work.scheme.by_path)
     wanted = {path} if exact else below
-    counted = {line: shares(group) for (_, line), group in by_output(readings(work, system)).items()}
+    read = {line: counted(group) for (_, line), group in by_output(readings(work, system)).items()}
     lines = [
         line
-        for line, group in sorted(counted.items())
-        if any(tag.category in wanted for reading, _ in group for tag in reading.tags)
+        for line, group in sorted(read.items())
+        if any(tag.category in wanted for reading in group for tag in reading.tags)
     ]
 
     def fetch(page: Sequence[int]) -> list[dict[str, Any]]:
@@ -141,14 +146,14 @@ def sentences(work: Work, query: QueryDict) -> Sentences:
             }
             for item in items
         }
-        return [_row(line, texts[line], counted[line], wanted) for line in page]
+        return [_row(line, texts[line], read[line], wanted) for line in page]
 
     title = (path.replace("/", " › ") or "All errors") + ", not further specified" * exact
     return Sentences(f"{name}: {title}", lines, fetch)
 
 
 def _row(
-    line: int, texts: dict[str, list[str]], group: list[tuple[Reading, float]], wanted: set[str]
+    line: int, texts: dict[str, list[str]], group: Sequence[Reading], wanted: set[str]
 ) -> dict[str, Any]:
     tags = [
         {
@@ -156,9 +161,9 @@ def _row(
             "words": texts[tag.side][tag.start : tag.end],
             "tagger": reading.tagger,
             "adjudicated": reading.adjudicated,
-            "share": share,
+            "share": 1 / len(group),
         }
-        for reading, share in group
+        for reading in group
         for tag in reading.tags
         if tag.category in wanted
     ]

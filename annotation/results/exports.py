@@ -14,7 +14,7 @@ from alignment.engine.formats.writing import FORMATS, format_links, naacl_senten
 from annotation.engine.judgments import NO_JUDGE
 from annotation.engine.merging import RULES
 from annotation.engine.mqm import Segment, Text, mqm_lines
-from annotation.engine.tagging import by_output, shares
+from annotation.engine.tagging import by_output, counted
 from annotation.engine.wmt import ranking_lines
 from annotation.models import Kind
 from annotation.results import errors, judgments, links, raw
@@ -41,19 +41,21 @@ class Export(NamedTuple):
 def _wmt(work: Work) -> str:
     """People's verdicts alone: the format cannot tell a repeat or a tie of identical outputs from one."""
     rows = [row for row in judgments.judgments(work) if row.judge != NO_JUDGE and not row.repeat]
+    if work.campaign.record.get("numbered_from") == 0:
+        rows = [row._replace(sentence=row.sentence - 1) for row in rows]
     rows.sort(key=lambda row: row[:4])
     return "".join(ranking_lines(rows, (work.campaign.source_language, work.campaign.target_language)))
 
 
 def _segments(work: Work) -> Iterator[Segment]:
-    """What the error table counts: an adjudication in place of its originals, and one reading per tagger."""
+    """What the error table counts, so an adjudication stands in place of its originals."""
     outputs = by_output(errors.readings(work))
     items = work.items.order_by("line", "pk")
     for item in items.iterator():
         for entrant, tokens in zip((item.first_id, item.second_id), item.outputs, strict=False):
             system, number = work.systems[entrant or 0], str(item.line + 1)
             if group := outputs.pop((system, item.line + 1), None):
-                ratings = {reading.tagger: reading.tags for reading, _ in reversed(shares(group))}
+                ratings = {reading.tagger: reading.tags for reading in counted(group)}
                 names = item.extra.get("names", (work.campaign.name, number, number))
                 source = Text(item.extra.get("source", " ".join(item.source)), item.source)
                 output = Text(item.extra.get("output", " ".join(tokens)), tokens)

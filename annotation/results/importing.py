@@ -38,6 +38,7 @@ class Entry(NamedTuple):
 class Contents:
     entries: Sequence[Entry]
     fields: Mapping[str, Any]  # of the campaign
+    numbered_from: int = 1  # the file's first sentence number, which an export gives back
 
     @property
     def systems(self) -> list[str]:
@@ -86,7 +87,7 @@ def _rankings(lines: Sequence[str], name: str, wanted: str, grouped: bool) -> Co
         answers[row.sentence - first_number, systems].append((row.judge, words[turn * row.verdict]))
     entries = [Entry(systems, {"line": line}, given) for (line, systems), given in sorted(answers.items())]
     named = zip(("source_language", "target_language"), languages, strict=True)
-    return Contents(entries, {field: language[:35] for field, language in named if language})
+    return Contents(entries, {field: language[:35] for field, language in named if language}, first_number)
 
 
 def _ratings(segments: Sequence[Segment]) -> list[Entry]:
@@ -127,7 +128,11 @@ def start_import(campaign: Campaign, lines: Sequence[str], contents: Contents) -
     """Keep the file, and queue the job that writes its rows."""
     for field, value in contents.fields.items():
         setattr(campaign, field, value)
-    campaign.record |= {**contents.counts(), "version": store.product_version()}
+    campaign.record |= {
+        **contents.counts(),
+        "numbered_from": contents.numbered_from,
+        "version": store.product_version(),
+    }
     with campaign.storing():
         text = np.frombuffer("\n".join(lines).encode(), np.uint8)
         store.save(campaign.folder / "file", FILE_KIND, {}, {"text": text})

@@ -6,6 +6,8 @@ from django import template
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 
+from annotation.engine.ranking import Wins
+from annotation.engine.statistics import CONFIDENCE, Split
 from workbench.core.tokenising import is_right_to_left
 
 register = template.Library()
@@ -33,6 +35,20 @@ def averaged(value: float) -> str:
 @register.filter
 def p_value(value: float | None) -> str:
     return DASH if value is None else f"< {SMALLEST_P}" if value < SMALLEST_P else f"{value:.3g}"
+
+
+@register.filter
+def favours(split: Split, side: str) -> bool:
+    """Whether the sign test finds the "first" or the "second" better."""
+    if split.p is None or split.share is None:
+        return False
+    return split.p < 1 - CONFIDENCE and (split.share > 50) == (side == "first")
+
+
+@register.filter
+def verdict_counts(wins: Wins) -> list[tuple[str, int]]:
+    counts = wins.first_better, wins.second_better, wins.equal, wins.identical
+    return list(zip(("first", "second", "equal", "identical"), counts, strict=True))
 
 
 @register.simple_tag

@@ -149,3 +149,8 @@ def test_only_researchers_import_and_manage_schemes(project, member, api):
     pages = [f"/projects/{project.pk}/{page}/" for page in ("campaigns/import", "schemes", "schemes/new")]
     for address in (*pages, f"{api}schemes/", f"{api}imported-campaigns/"):
         assert judge.post(address).status_code == 403
+
+
+def test_an_export_keeps_sentence_numbers_that_start_at_zero(researcher, imported):
+    address = imported([HEADER, "es,en,0,0,x,A,1,B,2,1"])
+    assert researcher.get(f"{address}files/wmt.csv/").text.split()[1] == "es,en,0,0,x,A,1,B,2,1"

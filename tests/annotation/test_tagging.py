@@ -41,7 +41,6 @@ def test_taggers_are_averaged_on_each_output_and_never_summed():
     readings = [
         Reading("A", 0, "x", 10, [tag(EXTRA)] * 3),
         Reading("A", 0, "y", 10, []),
-        Reading("A", 0, "y", 10, []),
         Reading("A", 1, "x", 15, [tag(EXTRA)]),
     ]
     (column,) = error_table(readings, VILAR, ["A"]).columns
