@@ -50,8 +50,9 @@ def ungroup(judgments: Judgments, groups: Mapping[str, Sequence[str]]) -> Judgme
     places, spread = select_rows(offsets, rows.second)
     rows = replace(rows.take(row_numbers(spread)), second=member[places], systems=names)
     turn = np.sign(rows.second - rows.first)
-    ordered = {"first": np.minimum(rows.first, rows.second), "second": np.maximum(rows.first, rows.second)}
-    return replace(rows, **ordered, verdict=turn * rows.verdict, left=turn * rows.left).take(turn != 0)
+    first, second = np.minimum(rows.first, rows.second), np.maximum(rows.first, rows.second)
+    rows = replace(rows, first=first, second=second, verdict=turn * rows.verdict, left=turn * rows.left)
+    return rows.take(turn != 0)
 
 
 def _with_own_ties(judgments: Judgments, is_group: Array) -> Judgments:

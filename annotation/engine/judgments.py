@@ -108,7 +108,8 @@ def majority(votes: Array) -> Array:
 def between_judges(judgments: Judgments) -> Agreement:
     """WMT's kappa, over every two judgments of one sentence and pair of systems."""
     counted = judgments.counted
-    return _agreement(*_agreeing_pairs(tally(counted.item, counted.verdict)).sum(axis=1), counted)
+    agreeing, pairs = _agreeing_pairs(tally(counted.item, counted.verdict)).sum(axis=1)
+    return _agreement(agreeing, pairs, counted)
 
 
 def within_judges(judgments: Judgments) -> tuple[Agreement, dict[str, Agreement]]:
@@ -119,7 +120,7 @@ def within_judges(judgments: Judgments) -> tuple[Agreement, dict[str, Agreement]
     agreeing, pairs = (np.bincount(groups % size, column, size) for column in counts)
     each = {
         judgments.judges[judge]: _agreement(agreeing[judge], pairs[judge], judgments.counted)
-        for judge in np.flatnonzero(pairs)
+        for judge in np.flatnonzero(pairs).tolist()
     }
     return _agreement(agreeing.sum(), pairs.sum(), judgments.counted), each
 

@@ -20,6 +20,7 @@ from annotation.results.schemes import SchemeForm
 from annotation.results.work import Work
 from workbench.jobs.api import RESULT_FIELDS, ResultSerializer, ResultViewSet
 from workbench.projects.base import Creates, Previews, ProjectViewSet
+from workbench.web.schema import ROWS
 
 WITHOUT = OpenApiParameter("without", int, many=True, description="Participants whose work to leave out")
 CELL = [
@@ -61,7 +62,7 @@ class Results(ProjectViewSet):
         """The tables, agreement and people of the result page. Rates are percentages."""
         return Response(to_record(reports.results(self.work())))
 
-    @extend_schema(parameters=[WITHOUT, *CELL], responses=dict)
+    @extend_schema(parameters=[WITHOUT, *CELL], responses=ROWS)
     @action(detail=True)
     def sentences(self, request: Request, **_: Any) -> Response:
         """A page of the sentences behind one cell of a table."""

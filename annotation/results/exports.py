@@ -56,10 +56,10 @@ def _segments(work: Work) -> Iterator[Segment]:
             system, number = work.systems[entrant or 0], str(item.line + 1)
             if group := outputs.pop((system, item.line + 1), None):
                 ratings = {reading.tagger: reading.tags for reading in counted(group)}
-                names = item.extra.get("names", (work.campaign.name, number, number))
+                doc, doc_id, seg_id = item.extra.get("names", (work.campaign.name, number, number))
                 source = Text(item.extra.get("source", " ".join(item.source)), item.source)
                 output = Text(item.extra.get("output", " ".join(tokens)), tokens)
-                yield Segment(system, *names, source, output, sorted(ratings.items()))
+                yield Segment(system, doc, doc_id, seg_id, source, output, sorted(ratings.items()))
 
 
 def _link_archive(format: str, work: Work) -> bytes:

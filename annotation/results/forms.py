@@ -1,4 +1,5 @@
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
 from django import forms
 from django.urls import reverse
@@ -19,7 +20,8 @@ from workbench.web.forms import encoding_field, name_field, upload_lines
 PREVIEW_SYSTEMS = 20
 
 
-class Frozen(NamedTuple):
+@dataclass(frozen=True)
+class Frozen:
     campaign: Campaign
     gold_sets: list[GoldSet]
 
@@ -61,8 +63,11 @@ class FreezeForm(ProjectForm):
             self.intro += f" Left out: {', '.join(work.people[pk] for pk in work.without)}."
 
     def save(self) -> Frozen:
-        choices = self.cleaned_data | {"name": self.cleaned_data["name"] or self.work.campaign.name}
-        return Frozen(self.work.campaign, links.freeze(self.work, **choices))
+        data, campaign = self.cleaned_data, self.work.campaign
+        name = data["name"] or campaign.name
+        return Frozen(
+            campaign, links.freeze(self.work, name, data["rule"], data["split"], data["complete_only"])
+        )
 
 
 class Notes(Listener):
@@ -117,7 +122,6 @@ class ImportForm(ProjectForm):
         reading = {"languages": data["languages"], "groups": data["groups"]} if ranking else {}
         self.campaign = Campaign(
             project=self.project,
-            name=data["name"] or default_name(data["file"].name),
             kind=Kind.JUDGMENTS if ranking else Kind.ERRORS,
             state=Campaign.State.CLOSED,
             imported=True,
@@ -127,6 +131,7 @@ class ImportForm(ProjectForm):
             scheme=None if ranking else self.schemes[data["scheme"]].record,
             record={"file": data["file"].name, **reading},
         )
+        self.campaign.name = data["name"] or self.campaign.free_name(default_name(data["file"].name))
         self.lines, self.notes = upload_lines(data["file"], data["encoding"]), Notes()
         with listening(self.notes):
             self.contents = read_contents(self.campaign, self.lines)

@@ -164,7 +164,7 @@ def freeze(work: Work, name: str, rule: str, split: bool, complete_only: bool) -
     origin = {"campaign": campaign.name, "campaign_key": campaign.key.hex, "merge_rule": rule}
     made = [
         (
-            f"{name[:95]} {part}".strip(),
+            GoldSet(project=campaign.project).free_name(f"{name[:85]} {part}".strip()),
             as_gold([tokens[pair.item] for pair in chosen], (pair.merged(rule) for pair in chosen)),
             {**origin, "part": part or "whole", **_provenance(chosen)},
         )

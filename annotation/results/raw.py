@@ -51,7 +51,9 @@ def records(work: Work) -> Iterator[dict[str, Any]]:
 
 
 def _named(work: Work, row: dict[str, Any]) -> dict[str, Any]:
-    systems = [work.systems[pk] for pk in (row.pop("first"), row.pop("second")) if pk]
+    """The outputs of a practice or check item belong to no system."""
+    named = [work.systems[pk] for pk in (row.pop("first"), row.pop("second")) if pk]
+    systems = named or [None] * len(row["outputs"])
     return row | {"line": row["line"] + 1, "systems": systems}
 
 
@@ -86,7 +88,7 @@ def _links(record: dict[str, Any], source: str, target: str) -> Iterator[Sequenc
 
 def _verdict(record: dict[str, Any], source: str, reference: str) -> Iterator[Sequence[object]]:
     first, second = record["systems"]
-    one, other = (" ".join(tokens) for tokens in record["outputs"] or ([], []))
+    one, other = map(" ".join, record["outputs"] or ("", ""))
     verdict = "identical" if record["identical"] else record["answer"].get("verdict")
     left = None if record["flipped"] is None else record["systems"][record["flipped"]]
     yield source, reference, first, one, second, other, verdict, left

@@ -34,7 +34,7 @@ def scheme_text(record: Any) -> str:
 class SchemeField(forms.JSONField):
     """A scheme as JSON text or as an object. A faulty text is shown again as it was typed."""
 
-    def to_python(self, value: Any) -> Scheme:
+    def to_python(self, value: Any) -> Any:
         try:
             return Scheme.from_json(self.prepare_value(value))
         except InputError as error:

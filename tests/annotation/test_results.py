@@ -162,7 +162,7 @@ def test_a_gold_set_is_merged_by_the_rule_except_where_adjudicated(researcher, l
     assert freeze(researcher, links, rule="majority", complete_only=True, **whole) == {
         "G": ["0-0 1-2 2?1", "0-0 1?1"]
     }
-    assert freeze(researcher, links, f"?without={links.person('Cy').pk}", **whole)["G"][:2] == [
+    assert freeze(researcher, links, f"?without={links.person('Cy').pk}", **whole)["G (2)"][:2] == [
         "0-0 1-2 2?1",
         "0-0 1?1",
     ]
