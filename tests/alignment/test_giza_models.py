@@ -40,7 +40,7 @@ class Pair:
 
     def __init__(self, chain, column, row):
         side = chain.sides[column]
-        self.model, self.classes = chain.models[column], chain.classes()[column]
+        self.model, self.classes = chain.models[column], chain.classes[column]
         self.states, self.words = side.source.ids(row).tolist(), side.target.ids(row).tolist()
         self.null = len(self.states)
         self.found = self.model.direction.alignment[side.target.offsets[row] : side.target.offsets[row + 1]]

@@ -53,7 +53,7 @@ def _cluster(corpus: Corpus, count: int) -> Array:
     boundary = len(corpus.words)
     text = np.insert(corpus.tokens, np.unique(corpus.offsets), boundary).astype(np.int64)
     order = np.argsort(-corpus.counts, kind="stable")
-    classes = np.full(boundary + 1, count, np.int32)
+    classes = np.full(boundary + 1, count, np.int64)
     classes[order] = np.minimum(np.arange(boundary), count - 1)  # the commonest words start alone
     order = order[corpus.counts[order] > 0]
 
@@ -62,7 +62,7 @@ def _cluster(corpus: Corpus, count: int) -> Array:
     for _ in steps(range(MAX_SWEEPS)):
         if _sweep(order, bigrams, partition, before, after, gains) <= SETTLED * len(order):
             break
-    return classes[:-1]
+    return classes[:-1].astype(np.int32)
 
 
 def _count_bigrams(text: Array, size: int) -> Bigrams:
@@ -94,13 +94,13 @@ def _sweep(
         _count_neighbours(bigrams.before, word, partition.classes, before)
         _count_neighbours(bigrams.after, word, partition.classes, after)
         count, repeats = bigrams.counts[word], bigrams.repeats[word]
-        old = best = np.int64(partition.classes[word])
-        _add_word(partition, old, before, after, count, repeats, np.int64(-1))
+        old = best = partition.classes[word]
+        _add_word(partition, old, before, after, count, repeats, -1)
         _score_classes(partition, before, after, count, repeats, gains)
         for candidate in range(len(gains)):
             if gains[candidate] > gains[best] + MIN_GAIN:
                 best = candidate
-        _add_word(partition, best, before, after, count, repeats, np.int64(1))
+        _add_word(partition, best, before, after, count, repeats, 1)
         partition.classes[word] = best
         moves += best != old
     return moves

@@ -1,11 +1,12 @@
 """Training the chain's models in turn, each from the lexicon and the alignment of the one before."""
 
 from collections.abc import Sequence
+from functools import cached_property, partial
 
 import numpy as np
 
 from alignment.engine.generative.cells import CellIndex
-from alignment.engine.generative.ibm1 import FORWARD, REVERSE, LexicalCounts, Lexicon, reestimate, train_ibm1
+from alignment.engine.generative.ibm1 import FORWARD, REVERSE, LexicalCounts, reestimate, train_ibm1
 from alignment.engine.giza.direction import Classes, Counts, Direction, Model
 from alignment.engine.giza.hmm import Hmm
 from alignment.engine.giza.ibm2 import Ibm2
@@ -18,20 +19,22 @@ from workbench.core.corpus import Bitext
 from workbench.core.progress import stage, steps
 from workbench.core.threads import run_together
 
-ITERATION_COSTS = {"ibm1": 1, "ibm2": 3, "hmm": 6, "ibm4": 10}  # for the progress bar
+ITERATION_COSTS = {"ibm1": 1, "ibm2": 2, "hmm": 3, "ibm4": 9}  # for the progress bar
+LINKING_SHARE = 0.1
 
 
 def align_directions(text: Bitext, method: str, settings: GizaSettings) -> tuple[Links, Links]:
     """Both directions' links, as source-target. In the first, each target word has at most one link."""
     stages = {"ibm1": 0, **settings.stages(method)}
     costs = {name: ITERATION_COSTS[name] * (iterations + 1) for name, iterations in stages.items()}
-    shares = {name: cost / sum(costs.values()) for name, cost in costs.items()}
+    shares = {name: (1 - LINKING_SHARE) * cost / sum(costs.values()) for name, cost in costs.items()}
     with stage("Training IBM1", shares["ibm1"]):
         chain = Chain(text, stages.pop("ibm1"), settings.classes)
     for name, iterations in stages.items():
         with stage(f"Training {name.upper()}", shares[name]):
             chain.train(name, iterations)
-    return chain.links()
+    with stage("Aligning", LINKING_SHARE):
+        return chain.links()
 
 
 class Chain:
@@ -40,48 +43,47 @@ class Chain:
     def __init__(self, text: Bitext, ibm1_iterations: int, class_count: int) -> None:
         self.index = CellIndex(text)
         self.class_count = class_count
-        self.lexicon: Lexicon = train_ibm1(self.index, ibm1_iterations)
+        self.lexicon = train_ibm1(self.index, ibm1_iterations)
         _, probabilities, source_null, target_null = self.lexicon
         self.sides = self.index.text, self.index.text.swapped()  # each with its states as the source
         self.directions = [
-            Direction(column, probabilities, nulls, np.zeros(len(self.sides[column].target.tokens), np.int32))
+            Direction(column, probabilities, nulls, np.zeros(len(self.sides[column].target.tokens), np.int64))
             for column, nulls in ((FORWARD, target_null), (REVERSE, source_null))
         ]
         self.models: Sequence[Model] = [Ibm2(direction) for direction in self.directions]
-        self._classes: list[Classes] = []
 
     def train(self, name: str, iterations: int) -> None:
         """Go on to the model with this name."""
         if name == "hmm":
-            self.models = list(map(Hmm, self.directions, self.classes()))
+            self.models = list(map(Hmm, self.directions, self.classes))
         elif name == "ibm4":
-            with stage("", 0.1):
-                self._align()
-            state_words = [side.source.words for side in self.sides]
-            self.models = list(map(Ibm4, self.directions, self.classes(), state_words))
-            with stage("", 0.1):
-                self._update_models()
+            self._start_ibm4()
         for _ in steps(range(iterations)):
             forward, reverse = self._update_models()
             pairs = np.stack((forward.pairs, reverse.pairs), axis=1)
             reestimate(self.lexicon, LexicalCounts(pairs, reverse.nulls, forward.nulls))
 
+    @cached_property
     def classes(self) -> list[Classes]:
-        if not self._classes:
-            with stage("Finding word classes", 0.1):
-                source, target = run_together(
-                    *(lambda side=side: word_classes(side.source, self.class_count) for side in self.sides)
-                )
-            self._classes = [
-                Classes(source, target, self.class_count),
-                Classes(target, source, self.class_count),
-            ]
-        return self._classes
+        """The word classes as each direction sees them."""
+        count = self.class_count
+        with stage("Finding word classes", 0.1):
+            source, target = run_together(*(partial(word_classes, side.source, count) for side in self.sides))
+        return [Classes(source, target, count), Classes(target, source, count)]
 
     def links(self) -> tuple[Links, Links]:
         self._align()
         forward, reverse = map(_as_links, self.sides, (direction.alignment for direction in self.directions))
         return forward.swapped(), reverse
+
+    def _start_ibm4(self) -> None:
+        """Count its first tables from the best alignments of the model before."""
+        with stage("", 0.1):
+            self._align()
+        state_words = [side.source.words for side in self.sides]
+        self.models = list(map(Ibm4, self.directions, self.classes, state_words))
+        with stage("", 0.1):
+            self._update_models()
 
     def _update_models(self) -> list[Counts]:
         counts = [self.index.count(model.count, model.new_counts) for model in steps(self.models)]
@@ -100,4 +102,4 @@ def _as_links(side: Bitext, alignment: Array) -> Links:
     linked = alignment < side.source.lengths[rows]
     words = (np.arange(len(rows)) - side.target.offsets[rows]).astype(np.int32)
     offsets = offsets_of(linked)[side.target.offsets]
-    return Links(offsets, words[linked], alignment[linked], np.ones(offsets[-1], bool))
+    return Links(offsets, words[linked], alignment[linked].astype(np.int32), np.ones(offsets[-1], bool))

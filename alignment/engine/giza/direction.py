@@ -24,7 +24,7 @@ class Direction(NamedTuple):
     column: int  # FORWARD or REVERSE
     probabilities: Array  # [pair, column]
     nulls: Array  # p(word | NULL)
-    alignment: Array  # int32, the state of each token of the words' side
+    alignment: Array  # int64, the state of each token of the words' side
 
 
 class Classes(NamedTuple):

@@ -87,7 +87,7 @@ def _jumps_from(sentence: Sentence, classes: Classes, position: int) -> tuple[in
     """The row of a position's jumps, and the column of its jump to state 0."""
     if position == len(sentence.states):
         return classes.number, STAY + 1
-    return np.int64(classes.of_states[sentence.states[position]]), STAY - position
+    return classes.of_states[sentence.states[position]], STAY - position
 
 
 @step(_nrt=False)

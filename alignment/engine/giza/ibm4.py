@@ -95,13 +95,13 @@ def _search(
 @step(_nrt=False)
 def _climb(tables: Tables, sentence: Sentence, cepts: Cepts, floor: float, jumps: Array) -> int:
     """Take each word's best neighbour in turn, until no word has a better one. Return how many are listed."""
-    word = found = settled = np.int64(0)
+    word = found = settled = 0
     while settled < len(sentence.words):
         first, found = found, list_neighbours(tables, sentence, cepts, word, floor, found)
         best, most = NONE, MIN_STEP
         for number in range(first, found):
             neighbour = cepts.neighbours[number]
-            neighbour.ratio *= distortion_ratio(tables, sentence, cepts, number, jumps, np.int64(0))
+            neighbour.ratio *= distortion_ratio(tables, sentence, cepts, number, jumps, 0)
             if neighbour.ratio > most:
                 best, most = number, neighbour.ratio
         if best == NONE:
@@ -109,7 +109,7 @@ def _climb(tables: Tables, sentence: Sentence, cepts: Cepts, floor: float, jumps
         else:
             change(sentence, cepts, word, cepts.neighbours[best].state, cepts.neighbours[best].partner)
             group_words(tables, sentence, cepts)
-            found = settled = np.int64(0)
+            found = settled = 0
     return found
 
 
@@ -132,7 +132,7 @@ def _count_neighbours(tables: Tables, sentence: Sentence, cepts: Cepts, found: i
         total += cepts.neighbours[number].ratio
     for number in range(found):
         neighbour = cepts.neighbours[number]
-        old, new = np.int64(sentence.alignment[neighbour.word]), neighbour.state
+        old, new = sentence.alignment[neighbour.word], neighbour.state
         share = neighbour.ratio / total
         if share < MIN_SHARE:
             continue

@@ -73,16 +73,16 @@ def list_neighbours(
     Their ratios still lack distortion, and those not above `floor` are left out.
     """
     alignment, emissions = sentence.alignment, cepts.emissions
-    old = np.int64(alignment[word])
+    old = alignment[word]
     own = np.float64(emissions[word, old])
     leaving = 1 / (own * _growth(tables, sentence, old, cepts.sizes[old] - 1))
     for i in range(len(sentence.states) + 1):
         ratio = leaving * emissions[word, i] * cepts.gains[i]
         if ratio > floor and i != old:
-            _record(cepts.neighbours, found, word, i, np.int64(NONE), ratio)
+            _record(cepts.neighbours, found, word, i, NONE, ratio)
             found += 1
     for partner in range(word):
-        i = np.int64(alignment[partner])
+        i = alignment[partner]
         after, before = np.float64(emissions[word, i]) * emissions[partner, old], own * emissions[partner, i]
         if after > floor * before and i != old:
             _record(cepts.neighbours, found, word, i, partner, after / before)
@@ -116,7 +116,7 @@ def distortion_ratio(
 ) -> float:
     """A listed neighbour's distortion over the alignment's. `weight` goes from the latter's counts to its."""
     neighbour = cepts.neighbours[number]
-    old = np.int64(sentence.alignment[neighbour.word])
+    old = sentence.alignment[neighbour.word]
     low, high = min(old, neighbour.state), max(old, neighbour.state)
     before = after = 1.0
     for state, signed in ((neighbour.state, -weight), (old, weight)):  # there and back
@@ -129,7 +129,7 @@ def distortion_ratio(
 def change(sentence: Sentence, cepts: Cepts, word: int, state: int, partner: int) -> None:
     """Go to a neighbour."""
     if partner != NONE:
-        _relink(sentence.alignment, cepts.sizes, cepts.members, partner, np.int64(sentence.alignment[word]))
+        _relink(sentence.alignment, cepts.sizes, cepts.members, partner, sentence.alignment[word])
     _relink(sentence.alignment, cepts.sizes, cepts.members, word, state)
 
 

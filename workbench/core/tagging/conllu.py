@@ -14,7 +14,7 @@ from workbench.core.tokenising import tokenize_lines
 COLUMNS = 10
 ID = re.compile(r"([0-9]{1,9})(?:([-.])([0-9]{1,9}))?")
 UNWRITTEN = re.compile(r"[\s\x00-\x1f]")
-REMEDY = "Give a CoNLL-U file, as Universal Dependencies publishes them"
+REMEDY = "Give a CoNLL-U file, as Universal Dependencies publishes them, with LF or CRLF line ends"
 
 
 class Word(NamedTuple):
