@@ -8,12 +8,12 @@ from workbench.core.options import Settings, option
 
 SYSTEMS = {
     "pb-distance": "Phrase-based, distance reordering",
-    "pb-msd": "Phrase-based, lexicalised (MSD) and distance reordering",
-    "pbf-distance": "Factored phrase-based, distance reordering",
-    "pbf-msd": "Factored phrase-based, lexicalised (MSD) and distance reordering",
+    "pb-msd": "Phrase-based, MSD and distance reordering",
+    "pbf-distance": "Factored, distance reordering",
+    "pbf-msd": "Factored, MSD and distance reordering",
     "nb-monotone": "N-gram-based, monotone",
-    "nb-smr": "N-gram-based, after statistical machine reordering",
-    "nb-graph": "N-gram-based, with an input graph from reordering rules",
+    "nb-smr": "N-gram-based, after statistical reordering",
+    "nb-graph": "N-gram-based, with a reordering graph",
 }
 # The beginnings of settings' names, with those of the only systems that use them.
 USED_BY = {
@@ -54,7 +54,7 @@ class SystemSettings(Settings):
     distortion_limit: int = option(6, "Longest jump between phrases; 0 is monotone", low=0, high=20)
     beam: int = option(200, "Partial translations scored for each source word", low=1, high=20_000)
     phrase_smoothing: str = option(
-        "none",
+        "kneser-ney",
         "Smoothing of the phrase probabilities; none gives Moses's relative frequencies",
         choices=["kneser-ney", "none"],
     )
