@@ -67,9 +67,11 @@ def _align_jointly(text: Bitext, threshold: float, gold: Gold | None, model: Joi
         else:
             prepared = model.prepare(text)
     scores = None
-    if gold:
-        with stage("Learning from the gold links", 0.15):
-            scores = score_links(model.align(gold.text, threshold), gold.links)
+    if gold and len(gold.text):
+        with stage("Cross-validating", 0.12):
+            scores = model.cross_validate(gold, threshold)
+        with stage("Learning from the gold links", 0.03):
+            model = model.taught(gold)
     with stage("Aligning", 1):
         return Aligned(_first_rows(model.decode(prepared, threshold), len(text)), scores, model)
 

@@ -1,109 +1,156 @@
 """The cells that may be links, and the features by which a classifier tells which of them are."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from alignment.engine.generative.cells import Cells
-from alignment.engine.joint.hmm import Parameters, new_jump_counts, posteriors
+from alignment.engine.joint.hmm import Parameters, Side, new_jump_counts, posteriors
 from alignment.engine.joint.levels import LevelledText
-from alignment.engine.link_keys import pack, run_starts
+from alignment.engine.joint.lexicon import LevelCounts, WordCounts
+from alignment.engine.link_keys import pack
 from workbench.core.arrays import Array, offsets_of
 
 LEAST_POSTERIOR = 0.01  # in either direction; anything less counts as 0
-ANCHOR = 0.3  # the cells around a mean posterior above this are candidates too
-REACH = 3  # how far features look along a sentence, and so the margin around each pair's grid
+ANCHOR = 0.3  # the cells beside a mean posterior above this are candidates too
+MARGIN = 3  # how far features look along a sentence
 BESIDE = [(0, 1), (0, -1), (1, 0), (-1, 0), (0, 2), (0, -2), (2, 0), (-2, 0)]
 AROUND = [*BESIDE, (0, 3), (0, -3), (3, 0), (-3, 0), (1, 1), (-1, -1), (1, -1), (-1, 1)]
+
+
+@dataclass(frozen=True, eq=False)
+class Prepared:
+    """A text, with a model in its word ids and pair numbers."""
+
+    text: LevelledText
+    parameters: Parameters
+    counts: LevelCounts  # of whole words
+
+    @cached_property
+    def traits(self) -> tuple[Array, Array]:
+        """[feature, word] for each side."""
+        words = self.text.levels[0]
+        source = _word_traits(words.source.words, self.counts.source, self.parameters.source)
+        return source, _word_traits(words.target.words, self.counts.target, self.parameters.target)
+
+
+def _word_traits(words: Sequence[str], counts: WordCounts, side: Side) -> Array:
+    punctuation = [not any(map(str.isalnum, word)) for word in words]
+    lengths = np.log([len(word) for word in words])
+    return np.array([np.log(counts.rarity) / 3 - 2, 2 * side.nulls, punctuation, lengths - 1], np.float32)
+
+
+class Grid:
+    """The cells of some rows, numbered in order, with an empty margin around each row's."""
+
+    def __init__(self, cells: Cells, start: int, stop: int, margin: int) -> None:
+        self.heights = np.diff(cells.source_offsets[start : stop + 1])
+        self.widths = np.diff(cells.target_offsets[start : stop + 1])
+        self.margin, self.strides = margin, self.widths + 2 * margin
+        self.offsets = offsets_of((self.heights + 2 * margin) * self.strides)
+
+    def spots(self, rows: Array, source: Array, target: Array) -> Array:
+        """The numbers of these cells. Rows count from the grid's first."""
+        return self.offsets[rows] + (source + self.margin) * self.strides[rows] + target + self.margin
+
+    def cells(self, spots: Array) -> tuple[Array, Array, Array]:
+        """Undo `spots`, for ascending ones. Those in a margin are left out."""
+        rows = np.arange(len(self.widths)).repeat(np.diff(np.searchsorted(spots, self.offsets)))
+        source, target = np.divmod(spots - self.offsets[rows], self.strides[rows])
+        if not self.margin:
+            return rows, source, target
+        source, target = source - self.margin, target - self.margin
+        inside = (source >= 0) & (source < self.heights[rows]) & (target >= 0) & (target < self.widths[rows])
+        return rows[inside], source[inside], target[inside]
 
 
 class Posteriors(NamedTuple):
     """The cells of some rows that either direction finds possible, in ascending order."""
 
-    rows: Array
-    source: Array  # positions
+    rows: Array  # counted from the first
+    source: Array
     target: Array
-    forward: Array
-    reverse: Array
+    directions: Array  # [cell, FORWARD or REVERSE]
 
     @classmethod
     def of(cls, model: Parameters, cells: Cells, start: int, stop: int) -> "Posteriors":
-        forward, reverse = posteriors(model, cells, start, stop, new_jump_counts()).T
-        kept = np.flatnonzero(np.maximum(forward, reverse) > LEAST_POSTERIOR)
-        offsets = cells.offsets[start : stop + 1] - cells.offsets[start]
-        sizes = np.diff(np.searchsorted(kept, offsets))
-        widths = np.diff(cells.target_offsets[start : stop + 1])
-        source, target = np.divmod(kept - offsets[:-1].repeat(sizes), widths.repeat(sizes))
-        return cls(np.arange(start, stop).repeat(sizes), source, target, forward[kept], reverse[kept])
-
-    @property
-    def keys(self) -> Array:
-        return pack(self.rows, self.source, self.target)
+        values = posteriors(model, cells, start, stop, new_jump_counts())
+        kept = np.flatnonzero(np.maximum(*values.T) > LEAST_POSTERIOR)
+        return cls(*Grid(cells, start, stop, 0).cells(kept), np.minimum(values.take(kept, axis=0), 1))
 
     @property
     def mean(self) -> Array:
-        return np.minimum((self.forward + self.reverse) / 2, 1)
+        return np.add(*self.directions.T) / 2
+
+    def keys(self, start: int) -> Array:
+        return pack(self.rows + start, self.source, self.target)
+
+    def widened(self, grid: Grid) -> "Posteriors":
+        """With the cells beside the likely ones, where a word may be attached to its neighbour's link."""
+        spots = grid.spots(*self[:3])
+        anchors, strides = spots[self.mean > ANCHOR], grid.strides[self.rows[self.mean > ANCHOR]]
+        wanted = np.zeros(grid.offsets[-1], bool)
+        wanted[np.concatenate([spots, *(anchors + i * strides + j for i, j in BESIDE)])] = True
+        cells = grid.cells(np.flatnonzero(wanted))
+        directions = np.zeros((len(cells[0]), 2), np.float32)
+        directions[np.searchsorted(grid.spots(*cells), spots)] = self.directions
+        return Posteriors(*cells, directions)
 
 
-class Candidates:
-    """The cells of some rows that are possible, or beside a likely one, in ascending order.
+class Candidates(NamedTuple):
+    """Cells as a classifier sees them. Each array has an item for each."""
 
-    The rows' cells are laid out in one flat grid with empty margins, where a neighbour is a fixed step away.
-    """
+    keys: Array
+    mean: Array  # the mean posterior
+    features: Array  # each of a size near 1
+    source_words: Array
+    target_words: Array
 
-    def __init__(self, text: LevelledText, model: Parameters, cells: Cells, start: int, stop: int) -> None:
-        found = Posteriors.of(model, cells, start, stop)
-        heights, widths = (
-            np.diff(side[start : stop + 1]) for side in (cells.source_offsets, cells.target_offsets)
-        )
-        strides = widths + 2 * REACH
-        grids = offsets_of((heights + 2 * REACH) * strides)
-        stride = strides[found.rows - start]
-        places = grids[found.rows - start] + (found.source + REACH) * stride + found.target + REACH
-        likely = found.mean > ANCHOR
-        wanted = np.zeros(grids[-1], bool)
-        wanted[np.concatenate([places, *(places[likely] + i * stride[likely] + j for i, j in BESIDE)])] = True
-        spots = np.flatnonzero(wanted)
-        rows = np.arange(stop - start).repeat(np.diff(np.searchsorted(spots, grids)))
-        i, j = (position - REACH for position in np.divmod(spots - grids[rows], strides[rows]))
-        inside = (i >= 0) & (i < heights[rows]) & (j >= 0) & (j < widths[rows])
-        rows, i, j = rows[inside], i[inside], j[inside]
-        self._size, self._places, self._strides = grids[-1], spots[inside], strides[rows]
-        self._tokens = [
-            offsets_of(lengths + 2)[rows] + 1 + position for lengths, position in ((heights, i), (widths, j))
+    @classmethod
+    def of(cls, prepared: Prepared, cells: Cells, start: int, stop: int) -> "Candidates":
+        grid = Grid(cells, start, stop, MARGIN)
+        found = Posteriors.of(prepared.parameters, cells, start, stop).widened(grid)
+        rows, source, target, directions = found
+        source_words = cells.source[cells.source_offsets[rows + start] + source]
+        target_words = cells.target[cells.target_offsets[rows + start] + target]
+        pairs = cells.pairs[cells.offsets[rows + start] + source * grid.widths[rows] + target]
+        features = [
+            np.ones(len(rows)),
+            *directions.T,
+            *log_odds(directions.T) / 4,
+            np.multiply(*directions.T),
+            *np.log(np.maximum(prepared.parameters.affinities.take(pairs, axis=0).T, 0.01)) / 4,
+            prepared.text.likeness[pairs],
+            np.abs((source + 0.5) / grid.heights[rows] - (target + 0.5) / grid.widths[rows]),
+            *prepared.traits[0].take(source_words, axis=1),
+            *prepared.traits[1].take(target_words, axis=1),
+            *_surroundings(found, grid),
         ]
-        self.keys = pack(rows + start, i, j)
-        self.words = (
-            cells.source[cells.source_offsets[rows + start] + i],
-            cells.target[cells.target_offsets[rows + start] + j],
+        return cls(
+            found.keys(start), found.mean, np.array(features, np.float32).T, source_words, target_words
         )
-        directions = np.zeros((2, len(rows)), np.float32)
-        directions[:, np.searchsorted(self._places, places)] = found.forward, found.reverse
-        self.mean = np.minimum(directions.mean(axis=0), 1)
-        pairs = cells.pairs[cells.offsets[rows + start] + i * widths[rows] + j]
-        self._own = [
-            *directions,
-            *log_odds(directions) / 4,
-            directions.prod(axis=0),
-            *np.log(np.maximum(model.affinities[pairs].T, 0.01)) / 4,
-            text.likeness[pairs],
-            np.abs((i + 0.5) / heights[rows] - (j + 0.5) / widths[rows]),
-        ]
-        vocabularies = text.levels[0].source, text.levels[0].target
-        for words, vocabulary, side, marks in zip(self.words, vocabularies, model[1:], text.punctuation):
-            self._own += [np.log(vocabulary.rarity[words]) / 4 - 2, side.nulls[words] * 2, marks[words]]
 
-    def features(self, belief: Array) -> Array:
-        """[candidate, feature], each of a size near 1, given how likely each candidate is thought to be."""
-        grid = np.zeros(self._size, np.float32)
-        grid[self._places] = belief
-        columns = [*self._own, belief, *(grid[self._places + i * self._strides + j] for i, j in AROUND)]
-        for tokens in self._tokens:
-            links = np.bincount(tokens, belief, tokens.max(initial=0) + 2).astype(np.float32)
-            best = np.zeros_like(links)
-            np.maximum.at(best, tokens, belief)
-            columns += [links[tokens] - belief, best[tokens] - belief, best[tokens - 1], best[tokens + 1]]
-        return np.array(columns, np.float32).T
+    def select(self, items: Array) -> "Candidates":
+        return Candidates(*(array[items] for array in self))
+
+
+def _surroundings(found: Posteriors, grid: Grid) -> list[Array]:
+    """The posteriors around each cell, its two words' other links, and how well their neighbours are linked."""
+    mean, spots, strides = found.mean, grid.spots(*found[:3]), grid.strides[found.rows]
+    plane = np.zeros(grid.offsets[-1], np.float32)
+    plane[spots] = mean
+    features = [plane[spots + (i * strides + j)] for i, j in AROUND]
+    for lengths, positions in ((grid.heights, found.source), (grid.widths, found.target)):
+        offsets = offsets_of(lengths + 2)
+        tokens = offsets[found.rows] + 1 + positions
+        best = np.zeros(offsets[-1], np.float32)
+        np.maximum.at(best, tokens, mean)
+        links = np.bincount(tokens, mean)
+        features += [links[tokens] - mean, best[tokens] - mean, best[tokens - 1], best[tokens + 1]]
+    return features
 
 
 def log_odds(probabilities: Array) -> Array:

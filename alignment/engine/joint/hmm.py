@@ -7,14 +7,16 @@ import numpy as np
 from alignment.engine.generative.cells import ONE, Cells, sentence_pair
 from alignment.engine.generative.ibm1 import FORWARD, REVERSE
 from alignment.engine.generative.trellis import SIDE, SUMS, ZERO, Trellis, forward_backward
+from alignment.engine.joint.kinds import frequent_marks, word_kinds
+from alignment.engine.joint.levels import Vocabulary
 from workbench.core.arrays import Array
 from workbench.core.kernels import kernel, step
 
-NULL_ODDS = 0.25  # of an average word
+NULL_ODDS = 0.2  # of an average word
 NULL_PRIOR = 5  # occurrences that the average is worth
-FREQUENT_WORDS = 100  # each has its own jumps
+KINDS = 150  # frequent words and endings, each with its own jumps
 START, OTHER_WORDS = 0, 1  # the first two rows of jumps
-JUMP_PRIOR = 50
+JUMP_PRIOR = 150
 JUMP_ONE = np.float32(2**20)  # a sentence's jumps fit 32 bits, which vector instructions convert
 FIRST_JUMPS = 0.19 / (1 + np.abs(np.arange(-SIDE, SIDE) - 1)) ** 1.5  # by SIDE + distance; sums to about 1
 
@@ -27,12 +29,10 @@ class Side(NamedTuple):
     jumps: Array  # [kind of the word left, SIDE + distance], weights that each sentence normalises
 
     @classmethod
-    def initial(cls, frequencies: Array) -> "Side":
-        kinds = np.full(len(frequencies), OTHER_WORDS, np.int32)
-        frequent = np.argsort(-frequencies, kind="stable")[:FREQUENT_WORDS]
-        kinds[frequent] += 1 + np.arange(len(frequent))
-        jumps = np.tile(FIRST_JUMPS.astype(np.float32), (FREQUENT_WORDS + 2, 1))
-        return cls(np.full(len(frequencies), NULL_ODDS, np.float32), kinds, jumps)
+    def initial(cls, vocabulary: Vocabulary) -> "Side":
+        kinds = OTHER_WORDS + word_kinds(vocabulary.words, frequent_marks(vocabulary, KINDS))
+        jumps = np.tile(FIRST_JUMPS.astype(np.float32), (KINDS + 2, 1))
+        return cls(np.full(len(kinds), NULL_ODDS, np.float32), kinds, jumps)
 
     def reestimated(self, frequencies: Array, linked: Array, jumps: Array) -> "Side":
         """From each word's expected links as an emitted word, and the jump counts of `posteriors`."""
@@ -57,7 +57,7 @@ class Parameters(NamedTuple):
 
 def new_jump_counts() -> Array:
     """[FORWARD or REVERSE, jumps made or the change in the chances, kind, SIDE + distance]"""
-    return np.zeros((2, 2, FREQUENT_WORDS + 2, 2 * SIDE), np.int64)
+    return np.zeros((2, 2, KINDS + 2, 2 * SIDE), np.int64)
 
 
 def posteriors(model: Parameters, cells: Cells, start: int, stop: int, jumps: Array | None) -> Array:

@@ -1,13 +1,12 @@
 """A text's word pairs at three levels: whole words in lower case, long stems and short stems."""
 
 from collections.abc import Sequence
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from alignment.engine.generative.cells import CellIndex
-from alignment.engine.joint.spelling import likeness, stem
+from alignment.engine.joint.spelling import likeness, plain, stem
 from workbench.core.arrays import Array, offsets_of
 from workbench.core.corpus import Bitext, Corpus
 from workbench.core.kernels import kernel
@@ -20,71 +19,77 @@ class Vocabulary(NamedTuple):
     frequencies: Array
 
 
-class Level(NamedTuple):
+class Pairs(NamedTuple):
     """The pairs that share a sentence, grouped by source word."""
 
-    source: Vocabulary
-    target: Vocabulary
-    offsets: Array  # by source word
+    offsets: Array
     targets: Array
     parents: Array  # each pair's number at the next level; all 0 at the last
+
+    @classmethod
+    def of(cls, offsets: Array, targets: Array) -> "Pairs":
+        return cls(offsets, targets, np.zeros(len(targets), np.int32))
+
+
+class Level(NamedTuple):
+    source: Vocabulary
+    target: Vocabulary
+    pairs: Pairs
 
 
 class LevelledText:
     def __init__(self, text: Bitext) -> None:
-        self.index = CellIndex(
-            Bitext(text.source.map_words(str.casefold), text.target.map_words(str.casefold))
-        )
-        source, target = (
-            Vocabulary(side.words, side.counts) for side in (self.text.source, self.text.target)
-        )
-        table = self.index.table
-        self.likeness = likeness(table, source.words, target.words)
-        self.levels = [Level(source, target, *table, np.zeros(len(table.targets), np.int32))]
+        sides = (side.map_words(str.casefold) for side in (text.source, text.target))
+        self.index = CellIndex(Bitext(*sides))
+        self.text = self.index.text  # in lower case, with the ids of the first level
+        vocabularies = [Vocabulary(side.words, side.counts) for side in (self.text.source, self.text.target)]
+        source, target = (Vocabulary(list(map(plain, words)), counts) for words, counts in vocabularies)
+        self.likeness = likeness(self.index.table, source.words, target.words)
+        self.levels = [Level(vocabularies[0], vocabularies[1], Pairs.of(*self.index.table))]
         for letters in STEM_LETTERS:
-            self.levels.append(_stem_level(self.levels[-1], letters))
-
-    @property
-    def text(self) -> Bitext:
-        """The text in lower case, with the ids of the first level."""
-        return self.index.text
-
-
-def _stem_level(level: Level, letters: int) -> Level:
-    """The level above this one, whose `parents` are filled in."""
-    source, source_stems = _stems(level.source, letters)
-    target, target_stems = _stems(level.target, letters)
-    members = np.argsort(source_stems, kind="stable")
-    sizes = np.zeros(len(source.words), np.int64)
-    targets = np.empty_like(level.targets)
-    level.parents[:] = target_stems[level.targets]
-    numbers = np.full(len(target.words), -1, np.int64)
-    _merge_pairs(level.offsets, members, source_stems, level.parents, numbers, sizes, targets)
-    return Level(
-        source, target, offsets_of(sizes), targets[: sizes.sum()].copy(), np.zeros(sizes.sum(), np.int32)
-    )
+            (source, source_stems), (target, target_stems) = _stems(source, letters), _stems(target, letters)
+            pairs = _stem_pairs(self.levels[-1].pairs, source_stems, target_stems)
+            self.levels.append(Level(source, target, pairs))
 
 
 def _stems(vocabulary: Vocabulary, letters: int) -> tuple[Vocabulary, Array]:
-    stems = Corpus.from_sentences([list(map(partial(stem, letters=letters), vocabulary.words))])
+    """The stems of plain words, and each word's stem."""
+    stems = Corpus.from_sentences([[stem(word, letters) for word in vocabulary.words]])
     return Vocabulary(stems.words, np.bincount(stems.tokens, vocabulary.frequencies)), stems.tokens
+
+
+def _stem_pairs(pairs: Pairs, source_stems: Array, target_stems: Array) -> Pairs:
+    """The pairs of the next level. Fills in `pairs.parents`."""
+    sizes = np.zeros(source_stems.max(initial=-1) + 1, np.int64)
+    latest = np.full(len(target_stems), -1, np.int64)
+    targets = np.empty_like(pairs.targets)
+    _merge_pairs(
+        pairs, np.argsort(source_stems, kind="stable"), source_stems, target_stems, latest, sizes, targets
+    )
+    return Pairs.of(offsets_of(sizes), targets[: sizes.sum()].copy())
 
 
 @kernel
 def _merge_pairs(
-    offsets: Array, members: Array, stems: Array, parents: Array, numbers: Array, sizes: Array, targets: Array
+    pairs: Pairs,
+    order: Array,
+    source_stems: Array,
+    target_stems: Array,
+    latest: Array,
+    sizes: Array,
+    targets: Array,
 ) -> None:
     """Number the stem pairs, visiting source words in the order of their stems.
 
-    `parents` comes with each pair's target stem. `numbers` is each target stem's latest pair.
+    `latest` holds the last pair that each target stem was given.
     """
     used = 0
-    for word in members:
-        first = used - sizes[stems[word]]
-        for pair in range(offsets[word], offsets[word + 1]):
-            target = parents[pair]
-            if numbers[target] < first:
-                numbers[target], targets[used] = used, target
+    for word in order:
+        first = used - sizes[source_stems[word]]
+        for pair in range(pairs.offsets[word], pairs.offsets[word + 1]):
+            target = target_stems[pairs.targets[pair]]
+            if latest[target] < first:
+                latest[target], targets[used] = used, target
                 used += 1
-            parents[pair] = numbers[target]
-        sizes[stems[word]] = used - first
+            pairs.parents[pair] = latest[target]
+        sizes[source_stems[word]] = used - first

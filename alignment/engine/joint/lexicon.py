@@ -10,15 +10,16 @@ from typing import NamedTuple
 import numpy as np
 
 from alignment.engine.generative.cells import ABSENT, PairTable
-from alignment.engine.joint.levels import Level, LevelledText
+from alignment.engine.generative.ibm1 import FORWARD, REVERSE
+from alignment.engine.joint.levels import Level, LevelledText, Pairs
 from workbench.core.arrays import Array, offsets_of, row_numbers
 from workbench.core.corpus import pack_words, unpack_words
 from workbench.core.kernels import kernel
 
 PRIOR_LINKS = (20.0, 10.0, 10.0)  # at each level, how many links the next level's opinion is worth
-COGNATE_LINKS = 2.0  # what equal spelling is worth
-LEAST_LINKS = 0.02  # a smaller count is dropped
-FLOOR = 1e-7
+COGNATE_LINKS = np.float32(2)  # what equal spelling is worth
+LEAST_LINKS = 0.02  # the discount drops a smaller count, which keeps a saved model small
+FLOOR = np.float32(1e-7)
 
 
 class WordCounts(NamedTuple):
@@ -36,17 +37,19 @@ class LevelCounts(NamedTuple):
     target: WordCounts
 
 
-def count_levels(text: LevelledText, links: Array) -> list[LevelCounts]:
-    """Sum the expected links of each word pair up the levels."""
+def count_levels(text: LevelledText, links: Array, discount: bool) -> list[LevelCounts]:
+    """Sum the expected links of each word pair up the levels. `links` is float32, and is taken over.
+
+    The discount shrinks small counts, so that a rare word cannot vouch for its own chance links.
+    """
     result = []
-    sizes = [len(level.targets) for level in text.levels[1:]]
+    sizes = [len(level.pairs.targets) for level in text.levels[1:]]
     for level, size in zip(text.levels, [*sizes, 1], strict=True):
         sides = level.source.frequencies, level.target.frequencies
         source, target, above = (np.zeros(length) for length in (*map(len, sides), size))
-        pairs = links.astype(np.float32, copy=False)
-        _sum_links(level.offsets, level.targets, level.parents, pairs, source, target, above)
-        result.append(LevelCounts(pairs, _word_counts(source, sides[0]), _word_counts(target, sides[1])))
-        links = above
+        _sum_links(level.pairs, links, source, target, above, discount)
+        result.append(LevelCounts(links, _word_counts(source, sides[0]), _word_counts(target, sides[1])))
+        links = above.astype(np.float32)
     return result
 
 
@@ -55,24 +58,13 @@ def _word_counts(links: Array, frequencies: Array) -> WordCounts:
     return WordCounts(links.astype(np.float32), rarity.astype(np.float32))
 
 
-def affinities(text: LevelledText, counts: Sequence[LevelCounts], disc=1.0) -> Array:
+def affinities(text: LevelledText, counts: Sequence[LevelCounts]) -> Array:
     """[word pair, FORWARD or REVERSE]"""
     result = np.ones((1, 2), np.float32)
     for number, level in reversed(list(enumerate(text.levels))):
-        above, result = result, np.empty((len(level.targets), 2), np.float32)
+        above, result = result, np.empty((len(level.pairs.targets), 2), np.float32)
         likeness = text.likeness if number == 0 else text.likeness[:0]
-        _smooth(
-            level.offsets,
-            level.targets,
-            level.parents,
-            counts[number],
-            likeness,
-            above,
-            PRIOR_LINKS[number],
-            result,
-            disc,
-            COGNATE_LINKS,
-        )
+        _smooth(level.pairs, counts[number], likeness, above, np.float32(PRIOR_LINKS[number]), result)
     return result
 
 
@@ -86,11 +78,11 @@ class StoredLevel(NamedTuple):
 
     @classmethod
     def of(cls, level: Level, counts: LevelCounts) -> "StoredLevel":
-        kept = np.flatnonzero(counts.pairs >= LEAST_LINKS)
-        sources = np.searchsorted(level.offsets, kept, side="right") - 1
-        kept = kept[np.argsort(sources << 32 | level.targets[kept])]
+        kept = np.flatnonzero(counts.pairs > 0)
+        sources = np.searchsorted(level.pairs.offsets, kept, side="right") - 1
+        kept = kept[np.argsort(sources << 32 | level.pairs.targets[kept])]
         table = PairTable(
-            offsets_of(np.bincount(sources, minlength=len(level.source.words))), level.targets[kept]
+            offsets_of(np.bincount(sources, minlength=len(level.source.words))), level.pairs.targets[kept]
         )
         return cls(level.source.words, level.target.words, table, counts._replace(pairs=counts.pairs[kept]))
 
@@ -114,7 +106,7 @@ class StoredLevel(NamedTuple):
         """The counts for the pairs of any text. An unknown word is as rare as can be, and has no links."""
         sources = known_ids(level.source.words, self.source_words)
         targets = known_ids(level.target.words, self.target_words)
-        pairs = self.table.find(sources[row_numbers(level.offsets)], targets[level.targets])
+        pairs = self.table.find(sources[row_numbers(level.pairs.offsets)], targets[level.pairs.targets])
         return LevelCounts(
             look_up(self.counts.pairs, pairs, 0),
             _select_words(self.counts.source, sources),
@@ -141,40 +133,32 @@ def _select_words(counts: WordCounts, ids: Array) -> WordCounts:
 
 @kernel
 def _sum_links(
-    offsets: Array, targets: Array, parents: Array, pairs: Array, source: Array, target: Array, above: Array
+    pairs: Pairs, links: Array, source: Array, target: Array, above: Array, discount: bool
 ) -> None:
     for word in range(len(source)):
-        for pair in range(offsets[word], offsets[word + 1]):
-            source[word] += pairs[pair]
-            target[targets[pair]] += pairs[pair]
-            above[parents[pair]] += pairs[pair]
+        total = 0.0
+        for pair in range(np.uint64(pairs.offsets[word]), np.uint64(pairs.offsets[word + 1])):
+            count = links[pair]
+            total += count
+            target[np.uint32(pairs.targets[pair])] += count
+            above[np.uint32(pairs.parents[pair])] += count
+            if discount:
+                links[pair] = count * count / (count + 1) * (count >= LEAST_LINKS)
+        source[word] = total
 
 
 @kernel
 def _smooth(
-    offsets: Array,
-    targets: Array,
-    parents: Array,
-    counts: LevelCounts,
-    likeness: Array,
-    above: Array,
-    prior: float,
-    result: Array,
-    disc,
-    cog,
+    pairs: Pairs, counts: LevelCounts, likeness: Array, above: Array, prior: float, result: Array
 ) -> None:
-    """Small counts are discounted, so that a rare word cannot vouch for its own chance links."""
     source, target = counts.source, counts.target
-    for word in range(len(offsets) - 1):
-        for pair in range(offsets[word], offsets[word + 1]):
-            other, parent, links = targets[pair], parents[pair], counts.pairs[pair]
-            trusted = links * links / (links + disc)
+    for word in range(len(source.links)):
+        rarity, total = source.rarity[word], source.links[word] + prior
+        for pair in range(np.uint64(pairs.offsets[word]), np.uint64(pairs.offsets[word + 1])):
+            other, parent = np.uint32(pairs.targets[pair]), np.uint32(pairs.parents[pair])
+            links = counts.pairs[pair]
             if len(likeness):
-                trusted += cog * likeness[pair]
-            forward = (trusted * target.rarity[other] + prior * above[parent, 0]) / (
-                source.links[word] + prior
-            )
-            reverse = (trusted * source.rarity[word] + prior * above[parent, 1]) / (
-                target.links[other] + prior
-            )
-            result[pair, 0], result[pair, 1] = max(forward, FLOOR), max(reverse, FLOOR)
+                links += COGNATE_LINKS * likeness[pair]
+            forward = (links * target.rarity[other] + prior * above[parent, FORWARD]) / total
+            reverse = (links * rarity + prior * above[parent, REVERSE]) / (target.links[other] + prior)
+            result[pair, FORWARD], result[pair, REVERSE] = max(forward, FLOOR), max(reverse, FLOOR)

@@ -2,14 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 
 from alignment.engine.generative.cells import Cells
-from alignment.engine.joint.evidence import Posteriors
+from alignment.engine.joint.conventions import Conventions, Lesson
+from alignment.engine.joint.evidence import Candidates, Posteriors, Prepared
 from alignment.engine.joint.hmm import NULL_ODDS, OTHER_WORDS, Parameters, Side
 from alignment.engine.joint.levels import STEM_LETTERS, LevelledText
 from alignment.engine.joint.lexicon import StoredLevel, affinities, known_ids, look_up
@@ -17,22 +16,16 @@ from alignment.engine.joint.training import train
 from alignment.engine.link_keys import links_of
 from alignment.engine.links import Gold, Links
 from alignment.engine.scores import Scores
+from alignment.engine.settings import THRESHOLD
 from workbench.core import store
 from workbench.core.arrays import Array
 from workbench.core.corpus import Bitext
+from workbench.core.errors import InputError
 from workbench.core.progress import stage
 
 KIND = "joint aligner"
-VERSION = 1
-THRESHOLD = 0.5
+VERSION = 2
 FEATURE_THRESHOLD = 0.05
-
-
-class Prepared(NamedTuple):
-    """A text, with a model's parameters in its word ids and pair numbers."""
-
-    text: LevelledText
-    parameters: Parameters
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +33,7 @@ class JointModel:
     levels: Sequence[StoredLevel]
     source: Side
     target: Side
+    conventions: Conventions | None = None
 
     @classmethod
     def train(cls, text: Bitext) -> "JointModel":
@@ -53,28 +47,43 @@ class JointModel:
         with stage("Training the joint aligner", 0.8):
             parameters, counts = train(levelled)
         levels = list(map(StoredLevel.of, levelled.levels, counts))
-        return cls(levels, parameters.source, parameters.target), Prepared(levelled, parameters)
+        return cls(levels, parameters.source, parameters.target), Prepared(levelled, parameters, counts[0])
 
     @classmethod
     def load(cls, folder: Path) -> "JointModel":
-        _, arrays = store.load(folder, KIND)
+        record, arrays = store.load(folder, KIND)
+        if record.get("version") != VERSION:
+            raise InputError.at(folder, None, "another version of the aligner wrote it", "Train it again")
         levels = [StoredLevel.from_arrays(store.part(str(n), arrays)) for n in range(1 + len(STEM_LETTERS))]
-        return cls(levels, *(Side(**store.part(side, arrays)) for side in ("source", "target")))
+        source, target = (Side(**store.part(side, arrays)) for side in ("source", "target"))
+        conventions = store.part("conventions", arrays)
+        return cls(levels, source, target, Conventions.from_arrays(conventions) if conventions else None)
 
     def save(self, folder: Path) -> None:
-        parts = {str(number): level.to_arrays() for number, level in enumerate(self.levels)}
-        parts |= {"source": self.source._asdict(), "target": self.target._asdict()}
-        arrays = {
-            key: array for name, part in parts.items() for key, array in store.prefixed(name, part).items()
-        }
+        arrays = store.prefixed("source", self.source._asdict()) | store.prefixed(
+            "target", self.target._asdict()
+        )
+        for number, level in enumerate(self.levels):
+            arrays |= store.prefixed(str(number), level.to_arrays())
+        if self.conventions:
+            arrays |= store.prefixed("conventions", self.conventions.to_arrays())
         store.save(folder, KIND, {"version": VERSION}, arrays)
 
-    def prepare(self, text: Bitext) -> Prepared:
-        levelled = LevelledText(text)
-        counts = list(map(StoredLevel.counts_for, self.levels, levelled.levels))
-        source = _side_for(self.source, self.levels[0].source_words, levelled.text.source.words)
-        target = _side_for(self.target, self.levels[0].target_words, levelled.text.target.words)
-        return Prepared(levelled, Parameters(affinities(levelled, counts), source, target))
+    def taught(self, gold: Gold) -> "JointModel":
+        """The model with the conventions of these links, in place of any others. It is not retrained.
+
+        The fewer the links, the less changes, so that any number of pairs is safe.
+        """
+        if not len(gold.text):
+            return replace(self, conventions=None)
+        lesson = Lesson(self.prepare(gold.text), gold.links)
+        return replace(self, conventions=lesson.learn(np.ones(len(gold.text), bool)))
+
+    def cross_validate(self, gold: Gold, threshold: float = THRESHOLD) -> Scores:
+        """The scores of `taught(gold)` on pairs that it did not learn from. There must be a pair."""
+        with stage("", 0.05):
+            lesson = Lesson(self.prepare(gold.text), gold.links)
+        return lesson.cross_validate(threshold)
 
     def align(self, text: Bitext, threshold: float = THRESHOLD) -> Links:
         """The links whose confidence reaches the threshold. Pairs outside `text.usable` get none."""
@@ -83,10 +92,23 @@ class JointModel:
         with stage("Aligning", 0.5):
             return self.decode(prepared, threshold)
 
+    def prepare(self, text: Bitext) -> Prepared:
+        levelled = LevelledText(text)
+        counts = list(map(StoredLevel.counts_for, self.levels, levelled.levels))
+        source = _side_for(self.source, self.levels[0].source_words, levelled.text.source.words)
+        target = _side_for(self.target, self.levels[0].target_words, levelled.text.target.words)
+        return Prepared(levelled, Parameters(affinities(levelled, counts), source, target), counts[0])
+
     def decode(self, prepared: Prepared, threshold: float) -> Links:
+        classify = self.conventions.classifier(prepared.text.text) if self.conventions else None
+
         def chunk(cells: Cells, start: int, stop: int) -> tuple[Array, Array]:
-            found = Posteriors.of(prepared.parameters, cells, start, stop)
-            keys, confidence = found.keys, found.mean
+            if classify:
+                candidates = Candidates.of(prepared, cells, start, stop)
+                keys, confidence = candidates.keys, classify(candidates)
+            else:
+                found = Posteriors.of(prepared.parameters, cells, start, stop)
+                keys, confidence = found.keys(start), found.mean
             return keys[confidence >= threshold], confidence[confidence >= threshold]
 
         chunks = [(np.empty(0, np.int64), np.empty(0, np.float32)), *prepared.text.index.map(chunk)]

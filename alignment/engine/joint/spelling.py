@@ -35,12 +35,11 @@ _PLAIN = _PlainLetters()
 
 def plain(word: str) -> str:
     """A lower-case word without accents, with ASCII digits, and with Greek and Cyrillic in Latin letters."""
-    return word.translate(_PLAIN) or word
+    return word if word.isascii() else word.translate(_PLAIN) or word
 
 
 def stem(word: str, letters: int) -> str:
-    """The plain word's beginning. An ideograph counts as two letters, and numbers stay whole."""
-    word = plain(word)
+    """A plain word's beginning. An ideograph counts as two letters, and numbers stay whole."""
     if not word.isalpha() and any(map(str.isdigit, word)):
         return word
     return word[: letters // 2 if _is_ideograph(word[0]) else letters]
@@ -52,8 +51,8 @@ def _is_ideograph(character: str) -> bool:
 
 
 def likeness(table: PairTable, source_words: Sequence[str], target_words: Sequence[str]) -> Array:
-    """For each pair, 1 if the plain words are equal, falling to 0 when they share only half their letters."""
-    words = [plain(word)[:LONGEST] for word in (*source_words, *target_words)]
+    """For each pair, 1 if its plain words are equal, falling to 0 when they share only half their letters."""
+    words = [word[:LONGEST] for word in (*source_words, *target_words)]
     alphabet, letters = np.unique(
         np.frombuffer("".join(words).encode("utf-32-le"), "<u4"), return_inverse=True
     )

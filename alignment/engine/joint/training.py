@@ -17,8 +17,7 @@ from workbench.core.progress import steps
 UNORDERED_ITERATIONS = 3
 HMM_ITERATIONS = 3
 LINKS_PER_WORD = 0.5  # early products are tiny, and are scaled to this so that the priors do not drown them
-COGNATE_START = 20  # the first affinity of equal words, over that of others
-DISC = (1e-9, 1e-9) + (1.0,) * 9
+COGNATE_START = 5  # the first affinity of equal words, over that of others
 NEGLIGIBLE = 1e-5
 
 
@@ -33,9 +32,8 @@ def train(text: LevelledText) -> tuple[Parameters, list[LevelCounts]]:
     """The trained parameters, and the counts behind their affinities."""
     words = text.levels[0]
     frequencies = words.source.frequencies, words.target.frequencies
-    source, target = map(Side.initial, frequencies)
+    source, target = Side.initial(words.source), Side.initial(words.target)
     table = np.repeat(1 + COGNATE_START * text.likeness[:, None], 2, axis=1)
-    it = 0
     for ordered in steps([False] * UNORDERED_ITERATIONS + [True] * HMM_ITERATIONS):
         expect = partial(_expect, Parameters(table, source, target), ordered)
         counts = text.index.count(expect, partial(_new_counts, text))
@@ -47,15 +45,14 @@ def train(text: LevelledText) -> tuple[Parameters, list[LevelCounts]]:
         else:
             links *= LINKS_PER_WORD * float(sum(map(np.sum, frequencies)) / 2 / max(1, counts.pairs.sum()))
         del counts, expect, table  # after the index, these are the largest things in memory
-        levels = count_levels(text, links)
-        it += 1
-        table = affinities(text, levels, DISC[it - 1])
+        levels = count_levels(text, links, discount=ordered)
+        table = affinities(text, levels)
     return Parameters(table, source, target), levels
 
 
 def _new_counts(text: LevelledText) -> _Counts:
     words = text.levels[0]
-    sizes = len(words.targets), len(words.source.words), len(words.target.words)
+    sizes = len(words.pairs.targets), len(words.source.words), len(words.target.words)
     pairs, source, target = (np.zeros(size, np.int64) for size in sizes)
     return _Counts(pairs, source, target, new_jump_counts())
 
@@ -69,7 +66,7 @@ def _expect(model: Parameters, ordered: bool, cells: Cells, start: int, stop: in
 
 @kernel
 def _count_agreement(pairs: Array, values: Array, counts: Array) -> None:
-    """Overwrites nothing but `counts`. Cells are sifted first, so that the scatter has no branch to wait on."""
+    """Cells are sifted first, so that the scatter has no branch to wait on."""
     kept = np.empty(len(pairs) + 1, np.uint32)
     used = 0
     for cell in range(len(pairs)):
