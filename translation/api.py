@@ -63,7 +63,7 @@ class Systems(ResultViewSet):
 
 
 class Outputs(Previews, ResultViewSet):
-    """Translations of test sets. `create` runs one of the project's systems, and `upload` takes any other's."""
+    """Translations of test sets: by the project's systems, or uploaded."""
 
     serializer_class = OutputSerializer
     forms = {"create": TranslateForm, "upload": UploadOutputForm, "preview": UploadOutputForm}

@@ -24,12 +24,18 @@ class Comparison:
         return CommonForm(
             self.test_set.project.target_language,
             tokenized=self._set_is_tokenized and all(output.tokenized for output in self.outputs),
-            lowercase=self.test_set.lowercased or any(output.lowercase for output in self.outputs),
+            lowercase=self._set_is_lowercase or any(output.lowercase for output in self.outputs),
         )
 
     @property
     def _set_is_tokenized(self) -> bool:
         return self.test_set.text_form != TextForm.RAW
+
+    @property
+    def _set_is_lowercase(self) -> bool:
+        """References in lower case count, whatever the source's case."""
+        test_set = self.test_set
+        return test_set.lowercased or (test_set.ready and "".join(test_set.text.sides[1].words).islower())
 
     @property
     def description(self) -> str:
@@ -42,7 +48,7 @@ class Comparison:
         if not self.form.lowercase:
             return f"{words}, with case."
         lower = (f"“{output}”" for output in self.outputs if output.lowercase)
-        cause = "the test set" if self.test_set.lowercased else next(lower)
+        cause = "the test set" if self._set_is_lowercase else next(lower)
         return f"{words}, without case, because {cause} is in lower case."
 
     def lines(self, output: Output) -> list[str]:

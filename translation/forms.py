@@ -16,7 +16,7 @@ from workbench.core.errors import InputError
 from workbench.core.tagging.conllu import read_treebank
 from workbench.core.text import require_parallel, split_tokens
 from workbench.corpora.forms import CorpusField, default_name
-from workbench.corpora.models import ParallelCorpus, Purpose
+from workbench.corpora.models import ParallelCorpus, Purpose, TextForm
 from workbench.jobs import queue
 from workbench.projects.base import ProjectForm
 from workbench.web.forms import ActionForm, encoding_field, name_field, upload_lines
@@ -40,7 +40,11 @@ class SystemForm(ProjectForm):
         "weights": ("system", systems_using("table_limit")),
     }
 
-    alignment = forms.ModelChoiceField(AlignmentSet.objects.select_related("job"), label="Alignment set")
+    alignment = forms.ModelChoiceField(
+        AlignmentSet.objects.select_related("job"),
+        label="Alignment set",
+        help_text="Make one under Alignment. Its corpus is the training text",
+    )
     system = forms.ChoiceField(
         choices=[(name, f"{name}: {text}") for name, text in SYSTEMS.items()], initial=SystemSettings.system
     )
@@ -151,8 +155,8 @@ class UploadOutputForm(ProjectForm):
         self.output = Output(project=self.project, test_set=test_set, lowercase="".join(self.lines).islower())
         self.output.name = data["name"] or self.output.free_name(default_name(file.name))
         self.output.record = {"file": file.name, "version": store.product_version()}
-        stated = data["text_form"]
-        self.output.tokenized = looks_tokenized(self.lines) if stated == "auto" else stated == "tokenized"
+        likely = looks_tokenized(self.lines, otherwise=test_set.text_form != TextForm.RAW)
+        self.output.tokenized = likely if data["text_form"] == "auto" else data["text_form"] == "tokenized"
 
     def preview(self) -> dict[str, Any]:
         test_set = self.output.test_set

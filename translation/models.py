@@ -1,4 +1,4 @@
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -53,20 +53,25 @@ class Output(Result):
     def get_absolute_url(self) -> str:
         return reverse("translation:output", args=[self.project_id, self.pk])
 
+    @cached_property
+    def _text(self) -> tuple[list[str], Derivations | None]:
+        return _open_output(self.folder / "text")
+
     @property
     def lines(self) -> list[str]:
         """As the system wrote them. `Comparison` gives them in the form that the test set's outputs share."""
-        return _open_output(self.folder / "text")[0]
+        return self._text[0]
 
     @property
     def derivations(self) -> Derivations | None:
         """The phrases or tuples behind each line, unless the output was uploaded."""
-        return _open_output(self.folder / "text")[1]
+        return self._text[1]
 
 
-@lru_cache(maxsize=24)  # each holds some ten files open
+@lru_cache(maxsize=64)
 def _open_output(folder: Path) -> tuple[list[str], Derivations | None]:
-    arrays = store.load(folder, OUTPUT_KIND)[1]
+    """Copies, because each memory map would hold a file open."""
+    arrays = {name: array.copy() for name, array in store.load(folder, OUTPUT_KIND)[1].items()}
     return unpack_words(arrays["lines"]), Derivations.from_arrays(arrays) if "units" in arrays else None
 
 

@@ -159,3 +159,9 @@ def test_pages_make_as_many_queries_for_many_outputs_as_for_one(raw_set, add, re
     few = queries()
     add(raw_set, TOKENS), add(raw_set, spoiled(RAW))
     assert queries() == few
+
+
+def test_references_in_lower_case_are_compared_without_case(make_corpus, add, report):
+    test_set = make_corpus(SOURCE, [line.lower() for line in RAW], purpose="evaluation", text_form="raw")
+    add(test_set, RAW)
+    assert report(test_set)["outputs"][0]["scores"]["wer"]["score"] == 0

@@ -104,3 +104,13 @@ def test_tuning_finds_the_telling_feature_on_any_number_of_threads(optimizer):
 def test_tuning_stops_when_decoding_brings_nothing_new():
     decoder = ListDecoder(candidates=3)
     assert len(tune_weights(decoder, decoder.references, np.ones(4), SystemSettings(rounds=50)).rounds) < 10
+
+
+def test_weights_that_rerank_well_but_decode_badly_are_not_kept():
+    class Treacherous(ListDecoder):
+        def decode(self, weights, n_best=1):
+            return super().decode(weights if np.array_equal(weights, first) else -np.eye(4)[0], n_best)
+
+    decoder, first = Treacherous(), np.full(4, 0.25)
+    weights, rounds = tune_weights(decoder, decoder.references, first, SystemSettings(rounds=2, n_best=8))
+    assert (weights.tolist(), rounds) == (first.tolist(), [])

@@ -11,7 +11,7 @@ from translation.engine.model import Factored
 from translation.engine.settings import SystemSettings
 from workbench.core import store
 from workbench.core.corpus import Bitext, Corpus
-from workbench.core.progress import note, stage
+from workbench.core.progress import stage
 from workbench.core.tagging.factors import split_factors
 from workbench.core.text import read_lines
 from workbench.terminal import add_encoding, add_settings, add_threads
@@ -74,8 +74,6 @@ def run(args: argparse.Namespace) -> None:
     if mert:
         with stage("Tuning", 0.6):
             system = system.tuned(mert)
-        first, last = system.rounds[0]["decoded"], system.rounds[-1]["reranked"]
-        note(f"Tuning took BLEU on {args.mert[0]} from {first:.2f} to {last:.2f}.")
     inputs = ("source", "target", "links", "mert", "weights", "monolingual", "arpa")
     files = {name: getattr(args, name) for name in inputs}
     replace(system, training={**system.training, "files": files}).save(args.out)

@@ -38,7 +38,7 @@ class CommonForm(NamedTuple):
         return list(map(split_tokens, lines if self.tokenized else tokenize_lines(lines, self.language)))
 
 
-def looks_tokenized(lines: Sequence[str]) -> bool:
-    """Whether most final full stops stand alone."""
+def looks_tokenized(lines: Sequence[str], otherwise: bool) -> bool:
+    """Whether most final full stops stand alone. `otherwise` is the answer for a text with none."""
     ends = [line.rstrip()[-2:] for line in lines if line.rstrip().endswith(FULL_STOPS)]
-    return 2 * sum(end.startswith(" ") for end in ends) > len(ends)
+    return 2 * sum(end.startswith(" ") for end in ends) > len(ends) if ends else otherwise

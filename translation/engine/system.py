@@ -18,7 +18,7 @@ from translation.engine.settings import SystemSettings
 from workbench.core import store
 from workbench.core.arrays import Array
 from workbench.core.corpus import pack_words, unpack_words
-from workbench.core.progress import stage, steps
+from workbench.core.progress import note, stage, steps
 
 KIND = "translation system"
 BATCH = 2000  # sentences whose options are held at once
@@ -131,6 +131,12 @@ class System:
         with stage("Looking up the tuning set", 0.05):
             decoder = self.model.decoder(self.source.prepare(mert.text(), self.settings))
         weights, rounds = tune_weights(decoder, References(mert.references), self._vector, self.settings)
+        if rounds:
+            note(
+                f"Tuning took BLEU from {rounds[0].decoded:.2f} to {rounds[-1].after:.2f} on the tuning set."
+            )
+        else:
+            note("Tuning found no better weights than the first ones, which stay.")
         named = dict(zip(self.weights, weights.tolist(), strict=True))
         return replace(self, weights=named, rounds=[found._asdict() for found in rounds])
 

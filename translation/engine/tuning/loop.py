@@ -13,40 +13,52 @@ from translation.engine.tuning.starts import draw_starts
 from workbench.core.arrays import Array
 from workbench.core.progress import stage, steps
 
+TOLERANCE = 0.5  # BLEU points by which the last weights may trail earlier ones: less is the set's noise
+
 
 class Round(NamedTuple):
     decoded: float  # BLEU of the decoder's output under the weights that the round began with
     reranked: float  # BLEU of the merged lists under the weights that it ended with
+    after: float  # BLEU of the decoder's output under those
     hypotheses: int  # in the merged lists
 
 
 class Tuned(NamedTuple):
     weights: Array
-    rounds: list[Round]
+    rounds: list[Round]  # up to the one that gave the weights; none if the first weights stayed the best
 
 
 def tune_weights(decoder: Decoder, references: References, weights: Array, settings: SystemSettings) -> Tuned:
     """Tune from these weights. The result depends on the seed, and not on the number of threads."""
     optimizer = import_module(f"translation.engine.tuning.{settings.optimizer}")  # simplex loads SciPy
     random = np.random.default_rng(settings.seed)
-    weights = normalized(weights)
-    pool: Pool | None = None
-    rounds: list[Round] = []
+    tried, rounds = [normalized(weights)], list[Round]()
+    with stage("Tuning: decoding", 1 / (settings.rounds + 1)):
+        pool, score = _decode(decoder, references, tried[0], settings.n_best)
     for number in steps(range(1, settings.rounds + 1)):
-        with stage(f"Tuning, round {number}: decoding", 0.8):
-            found = decoder.decode(weights, settings.n_best)
-        with stage(f"Tuning, round {number}: optimising", 0.2):
-            fresh = Pool.of(found, weights, references.statistics(found.words, found.lists))
-            pool = pool.merged(fresh) if pool else fresh
-            optima = optimizer.optimize(pool, draw_starts(pool, weights, settings.restarts, random), random)
-            weights = normalized(np.mean([normalized(optimum) for optimum in optima], axis=0))
-        decoded = bleu(fresh.statistics[fresh.lists[:-1]].sum(axis=0))
-        rounds.append(Round(100 * decoded, 100 * pool.bleu(weights), len(pool)))
-        if number > 1 and _has_settled(*rounds[-2:]):
+        with stage(f"Tuning, round {number}: optimising", 0.3):
+            optima = optimizer.optimize(pool, draw_starts(pool, tried[-1], settings.restarts, random), random)
+            tried.append(normalized(np.mean([normalized(optimum) for optimum in optima], axis=0)))
+        with stage(f"Tuning, round {number}: decoding", 0.7):
+            is_last = number == settings.rounds
+            fresh, after = _decode(decoder, references, tried[-1], 1 if is_last else settings.n_best)
+        rounds.append(Round(score, 100 * pool.bleu(tried[-1]), after, len(pool)))
+        pool = pool if is_last else pool.merged(fresh)
+        if len(pool) == rounds[-1].hypotheses and after <= score:  # nothing new, and no gain
             break
-    return Tuned(weights, rounds)
+        score = after
+    kept = _round_to_keep(rounds)
+    return Tuned(tried[kept], rounds[:kept])
 
 
-def _has_settled(before: Round, after: Round) -> bool:
-    """Whether a round found neither a new hypothesis nor better weights."""
-    return after.hypotheses == before.hypotheses and after.reranked <= before.reranked
+def _decode(decoder: Decoder, references: References, weights: Array, n_best: int) -> tuple[Pool, float]:
+    """The n-best lists, and the BLEU of their first translations."""
+    found = decoder.decode(weights, n_best)
+    statistics = references.statistics(found.words, found.lists)
+    return Pool.of(found, weights, statistics), 100 * bleu(statistics[found.lists[:-1]].sum(axis=0))
+
+
+def _round_to_keep(rounds: list[Round]) -> int:
+    """The latest that decodes about as well as any, since it saw the most. 0 is for the first weights."""
+    scores = [rounds[0].decoded, *(found.after for found in rounds)]
+    return max(number for number, score in enumerate(scores) if score >= max(scores) - TOLERANCE)
