@@ -67,7 +67,7 @@ class Pass:
 
     def total(self, row, links):
         sides, weights = self.words(row), self.weights
-        total = -weights["lb"] * len(links)
+        total = (HINT_SCALE * weights["il"] / 2 - weights["lb"]) * len(links)
         for i, j in links:
             association = self.association(sides[0][i], sides[1][j])
             if (i, j) in cells_of(self.imported, row):

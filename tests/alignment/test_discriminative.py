@@ -39,7 +39,7 @@ def changed(weights, values=(), **settings):
 def random_passes(text, seed, **settings):
     """An aligner under random weights and random imported links, and each pass's model with its oracle."""
     rng = random.Random(seed)
-    values = {name: rng.uniform(0, 3.5 if "lb" in name else 1) for name in EXTENDED.values}
+    values = {name: rng.uniform(0, 4.5 if "lb" in name else 1) for name in EXTENDED.values}
     weights = changed(EXTENDED, values, discount=rng.choice([0, 0.4, 1]), **settings)
     imported = Links.from_rows(
         [(rng.randrange(height), rng.randrange(width))] * (seed % 2)

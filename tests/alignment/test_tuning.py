@@ -11,18 +11,18 @@ from alignment.engine.scores import score_links
 from alignment.engine.tuning.history import tuning_record
 from alignment.engine.tuning.run import Tuning
 from alignment.engine.tuning.settings import TuneSettings
-from alignment.engine.tuning.spsa import Problem, Trial, next_point
+from alignment.engine.tuning.spsa import OFFSET, Problem, Trial, next_point
 from tests.alignment.discriminative_oracle import invented_pairs
 from workbench.core import store
 from workbench.core.corpus import Bitext
 from workbench.core.errors import InputError
 
 TRAIN, GOLD = invented_pairs(150, 4, 12), invented_pairs(30, 4, 12, seed=2)
-PROBLEM = Problem(start=[1, 1, 1, 1], lowest=[0, 0, 0.5, 0], highest=100, gain=8, seed=1)
+PROBLEM = Problem(start=[1, 1, 1, 1], lowest=[0, 0, 0.5, 0], highest=100, gain=8, seed=1, two_sided=True)
 
 
 def hill(point):
-    return 0.8 - 0.05 * ((point - [2, 0.3, 0, 1.5]) ** 2).sum()
+    return 0.8 - 0.02 * ((point - [2, 0.3, 0, 1.5]) ** 2).sum()
 
 
 def climb(problem, score, count):
@@ -40,12 +40,13 @@ def test_spsa_nears_the_highest_point_within_its_bounds(two_sided):
     assert all((trial.point >= PROBLEM.lowest).all() for trial in trials)
 
 
-def test_the_first_step_follows_the_one_sided_gradient():
-    start, probe, moved = climb(PROBLEM, hill, 3)
-    direction = (probe.point - start.point) / 0.25
-    assert np.abs(direction).tolist() == [1, 1, 1, 1]
-    step = 8 / 3**0.602 * (probe.score - start.score) / 0.25
-    assert moved.point == pytest.approx(np.maximum(start.point + step * direction, PROBLEM.lowest), abs=1e-4)
+@pytest.mark.parametrize("two_sided", [False, True])
+def test_the_first_step_follows_the_estimated_gradient(two_sided):
+    trials = climb(PROBLEM._replace(lowest=[0] * 4, two_sided=two_sided), hill, 3 + two_sided)
+    start, ahead, *_, moved = (np.log(trial.point + OFFSET) for trial in trials)
+    assert np.abs(ahead - start) == pytest.approx(0.25, abs=1e-3)
+    slope = (trials[1].score - trials[2 if two_sided else 0].score) / (0.5 if two_sided else 0.25)
+    assert moved == pytest.approx(start + 8 / 3**0.602 * slope * np.sign(ahead - start), abs=1e-3)
 
 
 def test_spsa_keeps_probing_a_flat_objective():

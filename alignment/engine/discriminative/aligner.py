@@ -19,6 +19,7 @@ from alignment.engine.discriminative.tables import (
 from alignment.engine.discriminative.weights import EXTENDED, PAPER, DiscriminativeSettings, Weights
 from alignment.engine.generative.cells import CellIndex
 from alignment.engine.generative.ibm1 import FORWARD, REVERSE, ibm1_lexicon
+from alignment.engine.joint.model import joint_posteriors
 from alignment.engine.link_keys import keys_of, links_of, run_starts
 from alignment.engine.links import Links
 from workbench.core import store
@@ -53,16 +54,14 @@ class Aligner:
     def __init__(self, text: Bitext, features: str = PAPER, extra: Links | None = None) -> None:
         proposals = {} if extra is None else {"il": extra}
         if features == EXTENDED:
-            from alignment.engine.joint.model import joint_posteriors
-
-            with stage("Training the joint aligner", 0.7):
+            with stage("Training the joint aligner", 0.5):
                 proposals["jp"] = joint_posteriors(text)
         self._proposed, self._strengths = _merge(proposals, text.usable)
         text = Bitext(text.source.map_words(str.lower), text.target.map_words(str.lower))
         with stage("Numbering word pairs", 0.1):
             self.index = CellIndex(text)
         self.text = self.index.text
-        with stage("Training IBM model 1", 0.8):
+        with stage("Training IBM model 1", 0.3 if features == EXTENDED else 0.8):
             self.lexicon = ibm1_lexicon(text, index=self.index)
         self._costs = [cost_of(self.lexicon.probabilities[:, column]) for column in (FORWARD, REVERSE)]
         self._occurrences = [Occurrences.of(self.text.source), Occurrences.of(self.text.target)]
@@ -91,7 +90,7 @@ class Aligner:
         return Model(
             self._costs[FORWARD] + weight["a2"] * self._costs[REVERSE],
             HINT_CEILING * (1 + weight["a2"]),
-            weight["lb"],
+            self._link_bonus(weight),
             weight["um"] * unlinked_steps(self.lexicon.source_null),
             weight["um"] * unlinked_steps(self.lexicon.target_null),
             Penalties(weight["cn"], weight["cl"], weight["hp"]),
@@ -104,12 +103,16 @@ class Aligner:
         return Model(
             relative_link_costs(self.index, self._occurrences, self._meetings, first, settings.discount),
             HINT_CEILING,
-            weight["lb"] - math.log10(settings.threshold / (1 - settings.threshold)),
+            self._link_bonus(weight) - math.log10(settings.threshold / (1 - settings.threshold)),
             weight["fs"] * fertility_steps(self.text.source, first.rows, first.source),
             weight["ft"] * fertility_steps(self.text.target, first.rows, first.target),
             Penalties(weight["cn"], weight["cl"], weight["hp"]),
             self._hints(weight),
         )
+
+    def _link_bonus(self, weight: Mapping[str, float]) -> float:
+        """A hint's feature is its strength less a half, so its weight hardly moves the number of links."""
+        return weight["lb"] - sum(HINT_SCALE * weight[name] / 2 for name in self._strengths)
 
     def _hints(self, weight: Mapping[str, float]) -> Hints:
         links = self._proposed

@@ -15,7 +15,7 @@ class TuneSettings(DiscriminativeSettings):
     objective: str = option(F_OBJECTIVE, "The score to maximise", advanced=False)
     evaluations: int = option(80, "How many sets of weights to try", low=1, high=10_000, advanced=False)
     seed: int = option(1, "Seed of the random directions", low=0, high=2**31 - 1)
-    two_sided: bool = option(False, "Estimate each gradient from two probes instead of one")
+    two_sided: bool = option(True, "Estimate each gradient from two opposite probes, not one")
 
     @property
     def aligner(self) -> DiscriminativeSettings:

@@ -1,5 +1,8 @@
 """Simultaneous perturbation stochastic approximation, in the variant of Lambert's aligner.
 
+It walks in log(weight + OFFSET). A probe of one fixed size would wipe out the small weights and hardly move
+the large ones, and the offset lets a weight reach 0 and leave it.
+
 The algorithm is seeded and sees nothing but scores, so the evaluations made so far are its whole state:
 `next_point` replays them. A run that is resumed therefore equals one that was never stopped.
 """
@@ -10,10 +13,12 @@ from collections.abc import Generator, Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from workbench.core.arrays import Array
 from workbench.core.errors import InputError
 
+OFFSET = 0.2
 PERTURBATION, FINE_PERTURBATION = 0.25, 0.08
 MARGIN = 0.0004  # a smaller gain is not an improvement
 TEMPERATURE = 0.005
@@ -23,14 +28,14 @@ DECIMALS = 4
 
 
 class Problem(NamedTuple):
-    """Where to look for the highest score. Scores are on a scale from 0 to 1."""
+    """Where to look for the highest score. Scores run from 0 to 1, and no weight is negative."""
 
     start: Sequence[float]
     lowest: Sequence[float]
     highest: float
     gain: float  # the length of a step per unit of gradient
     seed: int
-    two_sided: bool = False
+    two_sided: bool
 
 
 class Trial(NamedTuple):
@@ -52,7 +57,7 @@ def next_point(problem: Problem, trials: Iterable[Trial]) -> Array:
 
 
 class _Walk:
-    """The search, as generators that yield a point and are sent its score."""
+    """The search, as generators that yield weights and are sent their score. Its own points are logs."""
 
     here: Trial
     record: Trial
@@ -65,15 +70,16 @@ class _Walk:
         self.fine = False
 
     def points(self) -> Generator[Array, float, None]:
-        self.here = self.record = yield from self._evaluate(np.array(self.problem.start, float))
+        self.here = self.record = yield from self._evaluate(_logarithm(self.problem.start))
         while True:
             best = yield from self._iterate()
             self.k += 1
             self._watch_record(best)
 
     def _evaluate(self, point: Array) -> Generator[Array, float, Trial]:
-        point = np.clip(point, self.problem.lowest, self.problem.highest).round(DECIMALS)
-        return Trial(point, (yield point))
+        point = np.clip(point, _logarithm(self.problem.lowest), _logarithm(self.problem.highest))
+        score = yield np.abs(np.exp(point) - OFFSET).round(DECIMALS)
+        return Trial(point, score)
 
     def _iterate(self) -> Generator[Array, float, Trial]:
         """Probe a random direction, step along the gradient, and return the best point seen."""
@@ -122,6 +128,10 @@ class _Walk:
             self.k = max(0, self.k - PATIENCE)
         elif self.stalled == 2 * PATIENCE:
             self.here, self.fine = self.record, True
+
+
+def _logarithm(weights: ArrayLike) -> Array:
+    return np.log(np.add(weights, OFFSET))
 
 
 def _better(one: Trial, other: Trial) -> Trial:
