@@ -12,7 +12,7 @@ from alignment.engine.tuning.history import tuning_record
 from alignment.engine.tuning.run import Tuning
 from alignment.engine.tuning.settings import TuneSettings
 from alignment.evaluation import links_for
-from alignment.models import AlignmentSet, GoldSet, TuningRun
+from alignment.models import AlignmentSet, TuningRun
 from alignment.objectives import REGISTERED
 from workbench.core.corpus import Bitext
 from workbench.core.progress import skip, stage
@@ -46,9 +46,7 @@ def align_corpus(run: Run) -> None:
 
 def _with_gold_sentences(alignment: AlignmentSet) -> Bitext:
     text = alignment.corpus.text.bitext
-    for gold_set in GoldSet.objects.filter(
-        pk__in=[*alignment.record["scored_on"], alignment.gold_id]
-    ).order_by("id"):
+    for gold_set in filter(None, [*alignment.scored_on.order_by("id"), alignment.gold]):
         text = join_gold(text, gold_set.gold).text
     return text
 

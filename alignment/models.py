@@ -74,6 +74,7 @@ class AlignmentSet(Result):
     base = models.ForeignKey("self", models.RESTRICT, null=True, related_name="+")
     # The set whose links are a feature, or the reverse one of the two.
     extra = models.ForeignKey("self", models.RESTRICT, null=True, related_name="+")
+    scored_on = models.ManyToManyField(GoldSet, related_name="+")  # their sentences join the aligner's text
 
     def get_absolute_url(self) -> str:
         return reverse("alignment:set", args=[self.project_id, self.pk])

@@ -3,6 +3,7 @@
 import random
 
 import pytest
+from django.core.cache import cache
 from django.core.files.uploadedfile import SimpleUploadedFile
 from rest_framework.test import APIClient
 
@@ -57,6 +58,7 @@ def signed_in(person):
 @pytest.fixture
 def owner(db, monkeypatch):
     monkeypatch.setattr(running, "HEARTBEAT_SECONDS", 3600)  # its thread cannot see the test's transaction
+    cache.clear()  # the throttles' counts
     return Person.owner()
 
 

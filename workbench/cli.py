@@ -19,6 +19,10 @@ COMMANDS = {
     "serve": ("workbench", "Start the web pages and a worker, and print the owner's sign-in link"),
     "worker": ("workbench", "Start one more worker"),
     "signin": ("workbench", "Print a new sign-in link for the owner"),
+    "backup": ("workbench", "Write everything that the server holds to one file"),
+    "restore": ("workbench", "Make the server hold what a backup holds"),
+    "export_project": ("workbench", "Write one project to a file"),
+    "import_project": ("workbench", "Add an exported project to the server"),
     "tokenize": ("workbench", "Tokenise standard input"),
     "align": ("alignment", "Align tokenised parallel text and print its links"),
     "symmetrize": ("alignment", "Combine the links of two directions"),
@@ -55,7 +59,7 @@ def main(argv: list[str] | None = None) -> int:
 
 
 def _overview() -> str:
-    rows = "\n".join(f"  {name:<15}{summary}" for name, (_, summary) in COMMANDS.items())
+    rows = "\n".join(f"  {name:<16}{summary}" for name, (_, summary) in COMMANDS.items())
     return f"usage: workbench COMMAND [ARGUMENTS]\n\n{rows}\n\n'workbench COMMAND --help' explains each."
 
 

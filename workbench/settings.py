@@ -34,7 +34,9 @@ PUBLIC_URL = env.str("WORKBENCH_PUBLIC_URL", "http://127.0.0.1:8000").rstrip("/"
 _public = urlsplit(PUBLIC_URL)
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", _public.netloc.lower().removesuffix(f":{_public.port}")]
 CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
-SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = _public.scheme == "https"
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = _public.scheme == "https"
+SECURE_HSTS_SECONDS = 365 * 24 * 3600 if SECURE_SSL_REDIRECT else 0
+SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]  # HSTS for a whole domain is its owner's choice
 SESSION_COOKIE_NAME = "workbench_session"
 SESSION_COOKIE_AGE = 90 * 24 * 3600
 CSRF_COOKIE_NAME = "workbench_csrf"
@@ -135,6 +137,8 @@ REST_FRAMEWORK = {
     "DEFAULT_PAGINATION_CLASS": "workbench.web.pagination.ApiPagination",
     "DEFAULT_SCHEMA_CLASS": "workbench.web.schema.FormAwareSchema",
     "EXCEPTION_HANDLER": "workbench.web.errors.api_error",
+    "DEFAULT_THROTTLE_CLASSES": ["rest_framework.throttling.UserRateThrottle"],
+    "DEFAULT_THROTTLE_RATES": {"user": "3000/minute"},
     "URL_FORMAT_OVERRIDE": None,
 }
 SPECTACULAR_SETTINGS = {

@@ -14,7 +14,6 @@ from alignment.browser.drawing import draw
 from alignment.evaluation import gold_coverage
 from alignment.models import AlignmentSet, GoldSet
 from workbench.core.arrays import Array
-from workbench.core.errors import InputError
 from workbench.projects.base import ProjectForm
 from workbench.web.pagination import LazyRows
 from workbench.web.views import download
@@ -53,12 +52,7 @@ class BrowseForm(ProjectForm):
 
     @classmethod
     def asked(cls, query: Any, linked: Linked) -> "BrowseForm":
-        """The checked form for a query string, which may hold other parameters too."""
-        values = {name: query[name] for name in cls.base_fields if query.get(name)}
-        form = cls.filled(values, project=linked.project, linked=linked)
-        if not form.is_valid():
-            raise InputError(" ".join(form.problems()))
-        return form
+        return cls.from_query(query, project=linked.project, linked=linked)
 
     @cached_property
     def comparison(self) -> Comparison:

@@ -1,6 +1,7 @@
 from typing import Any
 
 from django import forms
+from django.db import transaction
 
 from alignment.engine.discriminative.weights import parse_weights
 from alignment.engine.giza.settings import SCHEDULES
@@ -105,6 +106,7 @@ class AlignForm(ProjectForm):
             weights.require_imported(bool(data["extra"]))
             self.record["weights"] = weights.record()
 
+    @transaction.atomic
     def save(self) -> AlignmentSet:
         data = self.cleaned_data
         tuning, base = data["tuning"], data["model"]
@@ -123,13 +125,12 @@ class AlignForm(ProjectForm):
         alignment = AlignmentSet(
             project=self.project, method=self.settings.method, record=self.record, **inputs
         )
-        alignment.record |= {
-            "scored_on": [gold.pk for gold in data["scored_on"]],
-            "taught": bool(data["gold"]),
-        }
+        alignment.record["taught"] = bool(data["gold"])
         stopped_with_weights = tuning and tuning.weights and tuning.job.stopped
         needs = [data["corpus"], base, data["extra"], None if stopped_with_weights else tuning]
-        return _start(alignment, data["name"] or self._name(), "alignment.align_corpus", needs)
+        _start(alignment, data["name"] or self._name(), "alignment.align_corpus", needs)
+        alignment.scored_on.set(data["scored_on"])
+        return alignment
 
     def _name(self) -> str:
         data = self.cleaned_data

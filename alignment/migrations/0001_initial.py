@@ -192,4 +192,9 @@ class Migration(migrations.Migration):
             name='tuning',
             field=models.ForeignKey(null=True, on_delete=django.db.models.deletion.RESTRICT, related_name='+', to='alignment.tuningrun'),
         ),
+        migrations.AddField(
+            model_name='alignmentset',
+            name='scored_on',
+            field=models.ManyToManyField(related_name='+', to='alignment.goldset'),
+        ),
     ]

@@ -101,3 +101,18 @@ def test_the_page_says_when_links_work_only_here(researcher, project, settings):
 def test_signing_in_leads_to_no_other_site(owner):
     link = Credential.issue(owner, Credential.Kind.LINK).link
     assert APIClient().post("/signin/?next=//example.org/", {"link": link}).url == "/"
+
+
+def test_guessing_links_is_throttled(owner):
+    codes = [APIClient().post("/signin/", {"link": "guess"}).status_code for _ in range(31)]
+    assert codes == [403] * 30 + [429]
+
+
+def test_only_the_owner_deletes_a_project_and_its_files_go(
+    project, corpus, researcher, member, django_capture_on_commit_callbacks
+):
+    url = f"/api/projects/{project.pk}/"
+    assert signed_in(member("researcher").person).delete(url).status_code == 403
+    with django_capture_on_commit_callbacks(execute=True):
+        assert researcher.delete(url).status_code == 204
+    assert not corpus.folder.exists()

@@ -8,6 +8,8 @@ from workbench.core.errors import InputError
 
 EVERY_ADDRESS = ("0.0.0.0", "::")
 MAX_REQUEST_BYTES = 2 << 30
+# The server speaks no TLS, so an https address means that a proxy stands before it and names each client.
+BEHIND_PROXY = {"url_scheme": "https", "trusted_proxy": "*", "trusted_proxy_headers": "x-forwarded-for"}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -92,7 +94,7 @@ def _serve(listener: socket.socket, args: argparse.Namespace) -> None:
         server = waitress.create_server(
             get_wsgi_application(),
             sockets=[listener],
-            url_scheme=urlsplit(settings.PUBLIC_URL).scheme,
+            **(BEHIND_PROXY if settings.SECURE_SSL_REDIRECT else {}),
             threads=8,
             connection_limit=1000,
             asyncore_use_poll=True,

@@ -33,8 +33,8 @@ class CorpusField(forms.ModelChoiceField[ParallelCorpus]):
 class CorpusForm(ProjectForm):
     title = "Upload parallel text"
     intro = (
-        "A file per language, as lines or WMT SGML. Or one file with both: source ||| target, TSV, CSV, xlsx, "
-        "TMX, WMT XML or an OPUS zip. Files may be gzipped."
+        "A file per language, as lines or WMT SGML. Or one file with both: source ||| target, TSV, CSV, "
+        "xlsx, TMX, WMT XML or an OPUS zip. Files may be gzipped."
     )
     button = "Save corpus"
     preview_template = "corpora/preview.html"

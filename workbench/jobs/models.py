@@ -8,6 +8,7 @@ from typing import Any, Self
 
 from django.conf import settings
 from django.db import models, transaction
+from django.db.models.signals import post_delete
 from django.urls import reverse
 
 from workbench.core.errors import InputError
@@ -134,6 +135,10 @@ class Result(models.Model):
             shutil.rmtree(self.folder, ignore_errors=True)
             raise
 
+    def job_fields(self) -> dict[str, Any]:
+        """How the job that makes this result finds it."""
+        return {"arguments": {"id": self.pk}, "result_url": self.get_absolute_url()}
+
     def require_ready(self) -> None:
         if not self.ready:
             raise InputError(f"“{self}” is not ready. Its page shows the job that makes it.")
@@ -145,8 +150,16 @@ class Result(models.Model):
         deleted = super().delete(*args, **kwargs)
         if self.job and not _has_results(self.job):
             self.job.delete()
-        transaction.on_commit(lambda: shutil.rmtree(self.folder, ignore_errors=True))
         return deleted
+
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        post_delete.connect(_free_folder, cls)
+
+
+def _free_folder(instance: Result, **_: Any) -> None:
+    """A signal, so that it also follows the deletion of a whole project."""
+    transaction.on_commit(lambda: shutil.rmtree(instance.folder, ignore_errors=True))
 
 
 def _has_results(job: Job) -> bool:

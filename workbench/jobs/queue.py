@@ -38,8 +38,7 @@ def enqueue(
 def start(result: R, kind: str, title: str, needs: Iterable[Result | Job | None] = ()) -> R:
     """Save a new result, and queue the job that makes it. The handler finds it with `run.result`."""
     result.save()
-    fields = {"arguments": {"id": result.pk}, "result_url": result.get_absolute_url()}
-    result.job = enqueue(result.project, kind, title, needs, **fields)
+    result.job = enqueue(result.project, kind, title, needs, **result.job_fields())
     result.save(update_fields=["job"])
     return result
 

@@ -3,6 +3,7 @@
 from django.contrib import messages
 from django.contrib.auth import login, logout
 from django.contrib.auth.decorators import login_required
+from django.core.cache import cache
 from django.db import connection
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -14,15 +15,21 @@ from workbench.projects.access import PersonRequest
 from workbench.projects.forms import NameForm, TokenForm
 from workbench.projects.models import Credential
 
+FAILURES_PER_MINUTE = 30
+
 
 @never_cache
 def signin(request: HttpRequest) -> HttpResponse:
     """A link works until it expires or is replaced, so a mail scanner that opens it uses nothing up."""
     if request.method != "POST":
         return render(request, "projects/signin.html")
+    failures = f"failed-sign-ins:{request.META.get('REMOTE_ADDR')}"
+    if cache.get(failures, 0) >= FAILURES_PER_MINUTE:
+        return render(request, "projects/signin.html", {"throttled": True}, status=429)
     secret = request.POST.get("link", "").rpartition("#")[2].strip()
     person = Credential.holder(secret, Credential.Kind.LINK)
     if person is None:
+        cache.set(failures, cache.get(failures, 0) + 1, timeout=60)
         return render(request, "projects/signin.html", {"refused": True}, status=403)
     if request.user.is_authenticated and request.user != person and "switch" not in request.POST:
         return render(request, "projects/signin.html", {"other": person, "secret": secret})

@@ -9,9 +9,17 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from workbench.projects import invitations
+from workbench.projects.access import membership_in
 from workbench.projects.base import Creates, FormViewSet, ProjectViewSet
-from workbench.projects.forms import InvitationForm, NameForm, NewProjectForm, RolesForm, TokenForm
-from workbench.projects.models import Credential, Membership, Person, Project
+from workbench.projects.forms import (
+    InvitationForm,
+    NameForm,
+    NewProjectForm,
+    RenameForm,
+    RolesForm,
+    TokenForm,
+)
+from workbench.projects.models import Credential, Membership, Person, Project, Role
 
 
 class PersonSerializer(serializers.ModelSerializer[Person]):
@@ -71,15 +79,28 @@ class Account(PersonalViewSet):
         return Response(PersonSerializer(self.valid_form().save()).data)
 
 
-class Projects(mixins.ListModelMixin, mixins.RetrieveModelMixin, Creates, PersonalViewSet):
-    """Your projects. Only the owner creates them."""
+class Projects(
+    mixins.ListModelMixin, mixins.RetrieveModelMixin, mixins.DestroyModelMixin, Creates, PersonalViewSet
+):
+    """Your projects. Only the owner creates and deletes them."""
 
     queryset = Project.objects.none()
     serializer_class = ProjectSerializer
-    forms = {"create": NewProjectForm}
+    forms = {"create": NewProjectForm, "partial_update": RenameForm}
 
     def get_queryset(self) -> QuerySet[Project]:
         return self.person.projects()
+
+    def form_arguments(self) -> dict[str, Any]:
+        if self.action == "create":
+            return super().form_arguments()
+        return {"project": membership_in(self.kwargs["pk"], self.person, (Role.RESEARCHER,)).project}
+
+    def partial_update(self, request: Request, **_: Any) -> Response:
+        return Response(ProjectSerializer(self.valid_form().save()).data)
+
+    def perform_destroy(self, project: Project) -> None:
+        project.delete_as(self.person)
 
 
 class Tokens(mixins.ListModelMixin, mixins.DestroyModelMixin, Creates, PersonalViewSet):

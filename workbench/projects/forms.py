@@ -60,6 +60,21 @@ class NewProjectForm(PersonalForm):
         return project
 
 
+class RenameForm(ProjectForm):
+    title = "Project settings"
+
+    name = name_field(required=True)
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.initial["name"] = str(self.project)
+
+    def save(self) -> Project:
+        self.project.name = self.cleaned_data["name"]
+        self.project.save(update_fields=["name"])
+        return self.project
+
+
 class NameForm(PersonalForm):
     name = name_field("Shown beside your work", required=True)
 

@@ -5,10 +5,12 @@ from typing import ClassVar
 
 from django.conf import settings
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
-from django.db import models
+from django.core.exceptions import PermissionDenied
+from django.db import models, transaction
 from django.urls import reverse
 from django.utils import timezone
 
+from workbench.core.errors import InputError
 from workbench.core.tokenising import is_right_to_left
 
 LINK_LIFETIME = timedelta(days=30)
@@ -70,6 +72,17 @@ class Project(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("projects:overview", args=[self.pk])
+
+    @transaction.atomic
+    def delete_as(self, person: Person) -> None:
+        """Delete the project and all its results. Human work protects it, and so do running jobs."""
+        if not person.is_owner:
+            raise PermissionDenied("Only the owner deletes projects.")
+        if self.jobs.filter(status__in=("queued", "running")).exists():
+            raise InputError(f"“{self}” has jobs under way. Cancel them first.")
+        people = list(Person.objects.filter(memberships__project=self, is_owner=False))
+        self.delete()
+        Person.objects.filter(pk__in=[each.pk for each in people], memberships=None).delete()
 
     @property
     def source_direction(self) -> str:

@@ -9,7 +9,7 @@ from django.views.decorators.http import require_POST
 
 from workbench.projects import invitations
 from workbench.projects.access import MemberRequest, PersonRequest, member_required, researcher_required
-from workbench.projects.forms import InvitationForm, NewProjectForm, RolesForm
+from workbench.projects.forms import InvitationForm, NewProjectForm, RenameForm, RolesForm
 from workbench.projects.models import Project
 from workbench.web.views import form_page
 
@@ -34,6 +34,19 @@ def overview(request: MemberRequest, project: Project) -> HttpResponse:
     if not request.membership.is_researcher:
         return redirect("annotation:work", project.pk)
     return render(request, "projects/overview.html")
+
+
+@researcher_required
+def settings(request: MemberRequest, project: Project) -> HttpResponse:
+    return form_page(request, RenameForm, "projects/settings.html", project=project)
+
+
+@researcher_required
+@require_POST
+def delete(request: MemberRequest, project: Project) -> HttpResponse:
+    project.delete_as(request.user)
+    messages.success(request, f"Deleted “{project}”.")
+    return redirect("projects:home")
 
 
 @never_cache

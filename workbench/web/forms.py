@@ -49,6 +49,17 @@ class ActionForm(forms.Form):
                 data.setlist(name, list(value) if isinstance(value, list | tuple) else [value])
         return cls(data, data, **kwargs)
 
+    @classmethod
+    def from_query(cls, query: Mapping[str, Any], **kwargs: Any) -> Self:
+        """The checked form for a query string, which may hold other parameters too."""
+        form = cls.filled({name: query[name] for name in cls.base_fields if query.get(name)}, **kwargs)
+        form.require_valid()
+        return form
+
+    def require_valid(self) -> None:
+        if not self.is_valid():
+            raise InputError(" ".join(self.problems()))
+
     def full_clean(self) -> None:
         hidden = [name for name in self.shown_when if name in self.fields and self._was_hidden(name)]
         for name in hidden:
@@ -76,8 +87,7 @@ class ActionForm(forms.Form):
 
     def submit(self) -> Any:
         """Check and save, for code that has no page on which to show errors."""
-        if not self.is_valid():
-            raise InputError(" ".join(self.problems()))
+        self.require_valid()
         return self.save()
 
     def problems(self) -> list[str]:

@@ -100,7 +100,7 @@ def read_sgml(source: tuple[str, str], targets: Sequence[tuple[str, str]]) -> Pa
 
 
 def _sgml_sets(name: str, text: str) -> list[Segments]:
-    """Such files are seldom valid XML, and a bare & or < in a segment is text, so only the tags are sought."""
+    """Such files are seldom valid XML, and a bare & or < in a segment is text, so only tags are sought."""
     sets: dict[tuple[str, str], Segments] = defaultdict(dict)
     outer: dict[str, dict[str, str]] = defaultdict(dict)
     start = 0

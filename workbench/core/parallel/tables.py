@@ -103,7 +103,7 @@ def workbook_rows(file: File, most: int) -> list[Row]:
 def read_table(
     name: str, rows: Sequence[Row], names: Sequence[Collection[str]], settings: ColumnSettings
 ) -> Parallel:
-    """`names` are the headers that mean the source, and those that mean the target. Empty rows are dropped."""
+    """`names` are the headers that mean the source, and those for the target. Empty rows are dropped."""
     rows = [row for row in rows if any(map(str.strip, row[1]))]
     wanted = [settings.source_column, *settings.target_columns.split(",")]
     header, columns = _find_columns(name, rows, [part.strip() for part in wanted], names)

@@ -1,0 +1,86 @@
+import zipfile
+
+import pytest
+from django.db import connections
+
+from alignment.models import AlignmentSet, TuningRun
+from annotation.models import Revision, Task
+from tests.workbench.world import populate
+from workbench.corpora.models import ParallelCorpus
+from workbench.jobs import queue
+from workbench.projects.archive import rows
+from workbench.projects.forms import NewProjectForm
+from workbench.projects.models import Person, Project
+
+pytestmark = pytest.mark.django_db(transaction=True)
+
+
+@pytest.fixture
+def ids(project, run_jobs, settings, tmp_path, monkeypatch):
+    settings.DATA_DIR = tmp_path / "data"
+    wrapper = type(connections["default"]).__base__  # pytest-django refuses databases that it did not make
+    monkeypatch.setattr(wrapper, "ensure_connection", lambda self: self.connection or self.connect())
+    return populate(project, run_jobs)
+
+
+def everything():
+    return {model: list(model._base_manager.order_by("pk").values()) for model in rows.own_models()}
+
+
+def without_attempts(state):
+    return {model: [row | {"attempt": 0} for row in found] for model, found in state.items()}
+
+
+def test_a_backup_restores_every_row_and_file(ids, command, tmp_path, make_corpus, settings):
+    before, links = everything(), AlignmentSet.objects.get().links.digest
+    assert command("backup", tmp_path / "all.zip")[0] == 0
+    later = make_corpus(["después"], ["later"])
+    assert "--replace" in command("restore", tmp_path / "all.zip")[2]
+    assert command("restore", tmp_path / "all.zip", "--replace")[0] == 0
+    assert without_attempts(everything()) == without_attempts(before)
+    assert (AlignmentSet.objects.get().links.digest, later.folder.exists()) == (links, False)
+    assert command("restore", next(settings.DATA_DIR.glob("before-restore-*")), "--replace")[0] == 0
+    assert (ParallelCorpus.objects.first(), later.folder.exists()) == (later, True)
+
+
+def test_a_project_moves_to_a_server_that_has_others(
+    ids, project, command, tmp_path, settings, run_jobs, client
+):
+    work = list(Revision.objects.values_list("answer", "created", "task__participant__user__name"))
+    command("export_project", project.pk, tmp_path / "one.zip")
+    assert "on this server already" in command("import_project", tmp_path / "one.zip")[2]
+    rows.empty_database()
+    settings.DATA_DIR = tmp_path / "elsewhere"
+    values = {"name": "Resident", "source_language": "es", "target_language": "en"}
+    populate(NewProjectForm.filled(values, person=Person.owner()).submit(), run_jobs)
+
+    assert command("import_project", tmp_path / "one.zip")[0] == 0
+    moved = Project.objects.get(name="Trial")
+    revisions = Revision.objects.filter(task__item__campaign__project=moved)
+    assert list(revisions.values_list("answer", "created", "task__participant__user__name")) == work
+    assert not Task.objects.filter(revisions__in=revisions).first().participant.user.credentials.exists()
+    client.force_login(Person.owner())
+    for job in moved.jobs.all():
+        assert job.result_url.startswith(moved.get_absolute_url())
+        assert client.get(job.result_url).status_code == 200
+    queue.retry((run := TuningRun.of(moved).get()).job)
+    assert run.job.arguments == {"id": run.pk}
+
+
+def test_a_project_with_human_work_cannot_be_deleted(ids, project, researcher):
+    assert researcher.delete(f"/api/projects/{project.pk}/").status_code == 409
+
+
+def test_an_archive_writes_nothing_outside_its_folder(ids, command, tmp_path):
+    command("backup", tmp_path / "all.zip")
+    with zipfile.ZipFile(tmp_path / "all.zip", "a") as archive:
+        archive.writestr("../../outside", "x")
+    assert command("restore", tmp_path / "all.zip", "--replace")[0] == 0
+    assert not list(tmp_path.rglob("outside"))
+
+
+def test_other_files_are_refused_in_one_line(ids, command, tmp_path):
+    (tmp_path / "text").write_text("no archive")
+    command("backup", tmp_path / "all.zip")
+    assert "cannot be loaded" in command("import_project", tmp_path / "text")[2]
+    assert "no Alignment Workbench project archive" in command("import_project", tmp_path / "all.zip")[2]

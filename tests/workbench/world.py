@@ -1,0 +1,61 @@
+"""A project with one of everything that has an address, made without compiling a kernel."""
+
+from alignment.forms.tuning import TuningForm
+from alignment.forms.uploads import GoldForm, ImportLinksForm
+from annotation.campaigns.forms import CampaignForm
+from annotation.engine.schemes import VILAR
+from annotation.models import Revision
+from annotation.results.models import ProjectScheme
+from tests.annotation.campaigns.people import Worker
+from tests.web import TOY_LINKS, toy_pairs, upload
+from translation.forms import ExportForm, SystemForm, UploadOutputForm
+from workbench.corpora.forms import CorpusForm
+from workbench.jobs import queue
+from workbench.projects.models import Credential, Person
+
+
+def populate(project, run_jobs):
+    """Gives each object's id, by the first part of its address."""
+
+    def submit(form, **values):
+        return form.filled(values, project=project).submit()
+
+    def text():
+        return dict(zip(("source", "target"), (upload("text", side) for side in toy_pairs(6)), strict=True))
+
+    corpus = submit(CorpusForm, **text())
+    test_set = submit(CorpusForm, **text(), purpose="evaluation")
+    gold = submit(GoldForm, **text(), links=upload("gold", [TOY_LINKS] * 6))
+    alignment = submit(ImportLinksForm, corpus=corpus.pk, links=upload("links", [TOY_LINKS] * 6))
+    output = submit(UploadOutputForm, test_set=test_set.pk, file=upload("outside", toy_pairs(6, seed=1)[1]))
+    campaign = submit(CampaignForm, kind="links")
+    run_jobs()
+    system = submit(SystemForm, alignment=alignment.pk)
+    unbuilt = [
+        system,
+        submit(ExportForm, system=system.pk),
+        submit(TuningForm, corpus=corpus.pk, gold=gold.pk),
+    ]
+    for result in unbuilt:
+        queue.cancel(result.job)
+    annotator = project.memberships.create(
+        person=Person.objects.create(name="annotator"), roles=["annotator"]
+    )
+    worker = Worker(campaign, annotator)
+    worker.save(task := worker.draw())
+    scheme = ProjectScheme.objects.create(project=project, definition=VILAR.record)
+    return {
+        **dict.fromkeys(("campaigns", "work", "results", "imported-campaigns"), campaign.pk),
+        **dict.fromkeys(("members", "people"), annotator.pk),
+        **dict(zip(("systems", "system-exports", "tuning-runs"), (each.pk for each in unbuilt), strict=True)),
+        "corpora": corpus.pk,
+        "comparisons": test_set.pk,
+        "gold-sets": gold.pk,
+        "alignments": alignment.pk,
+        "outputs": output.pk,
+        "jobs": corpus.job_id,
+        "schemes": scheme.pk,
+        "tasks": task["id"],
+        "revisions": Revision.objects.get(task=task["id"]).pk,
+        "tokens": Credential.issue(annotator.person, Credential.Kind.TOKEN).pk,
+    }

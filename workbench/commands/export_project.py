@@ -1,0 +1,22 @@
+import argparse
+from pathlib import Path
+
+from workbench.core.errors import InputError
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("project", type=int, metavar="NUMBER", help="as in the project's address")
+    parser.add_argument("file", type=Path, metavar="FILE", help="a new zip file")
+
+
+def run(args: argparse.Namespace) -> None:
+    from workbench.startup import open_database
+
+    open_database()
+    from workbench.projects.archive.writing import write_archive
+    from workbench.projects.models import Project
+
+    projects = dict(Project.objects.values_list("pk", "name"))
+    if args.project not in projects:
+        raise InputError(f"There is no project {args.project}. This server has {projects or 'none'}.")
+    write_archive(args.file, args.project)

@@ -1,0 +1,16 @@
+import argparse
+from pathlib import Path
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", type=Path, metavar="FILE", help="what export_project wrote")
+
+
+def run(args: argparse.Namespace) -> None:
+    from workbench.startup import open_database
+
+    open_database()
+    from workbench.projects.archive.reading import import_project
+
+    project = import_project(args.file)
+    print(f"Imported “{project}” as project {project.pk}. Give its members new links on its People page.")

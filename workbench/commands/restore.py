@@ -1,0 +1,16 @@
+import argparse
+from pathlib import Path
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", type=Path, metavar="FILE", help="a backup; the server may be running")
+    parser.add_argument("--replace", action="store_true", help="replace what is here, after backing it up")
+
+
+def run(args: argparse.Namespace) -> None:
+    from workbench.startup import open_database
+
+    open_database()
+    from workbench.projects.archive.reading import restore
+
+    restore(args.file, args.replace)
