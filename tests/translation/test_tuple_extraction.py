@@ -39,14 +39,23 @@ def random_pairs(seed):
     return [(m, n, [(s, t) for s in range(m) for t in range(n) if draw.random() < 0.15]) for m, n in sizes]
 
 
-def slow_regular(m, n, links):
+def slow_bonds(pairs):
+    """Of each target word to the one before it, which is always the same here."""
+    counts = Counter(t for _, n, links in pairs if links for t in range(n))
+    return [0, *((counts[t] - 0.9) / counts[t] for t in range(1, len(counts))), 0]
+
+
+def slow_regular(m, n, links, bonds):
     if not links:
         return []
     cuts = [
         cut for cut in range(m + 1) if all(t < u for s, t in links if s < cut for r, u in links if r >= cut)
     ]
-    ends = [max((t + 1 for s, t in links if s < cut), default=0) for cut in cuts]
-    ends = [n if end == ends[-1] else end for end in ends]
+    ends = []
+    for cut in cuts:
+        before, after = [t for s, t in links if s < cut], [t for s, t in links if s >= cut]
+        gap = range(max(before) + 1, min(after) + 1) if before and after else [n * bool(before)]
+        ends.append(min(gap, key=lambda end: bonds[end]))
     return [(list(range(*s)), list(range(*t))) for s, t in zip(pairwise(cuts), pairwise(ends), strict=True)]
 
 
@@ -76,7 +85,15 @@ def test_unfolded_tuples_follow_the_target():
 @pytest.mark.parametrize("seed", range(3))
 def test_regular_tuples_equal_trying_every_cut(seed):
     pairs = random_pairs(seed)
-    assert sentences_of(regular_tuples(linked(pairs))) == [slow_regular(*pair) for pair in pairs]
+    bonds = slow_bonds(pairs)
+    assert sentences_of(regular_tuples(linked(pairs))) == [slow_regular(*pair, bonds) for pair in pairs]
+
+
+def test_an_unlinked_target_word_joins_the_neighbour_that_it_holds_to():
+    source = Factored(Corpus.from_lines(["a b", "a c", "d e", "f e"]))
+    target = Factored(Corpus.from_lines(["look at B", "look at C", "D to go", "F to go"]))
+    tuples = regular_tuples(Linked.of(source, target, Links.from_rows([[(0, 0), (1, 2)]] * 4)))
+    assert list(tuples.target.lines()) == ["look at", "B", "look at", "C", "D", "to go", "F", "to go"]
 
 
 @pytest.mark.parametrize("seed", range(3))

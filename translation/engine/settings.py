@@ -68,10 +68,10 @@ class SystemSettings(Settings):
     tuple_limit: int = option(30, "Tuples kept for each source side", low=1, high=1000)
     tuple_beam: int = option(150, "Partial translations tried for each source word", low=1, high=10_000)
     rule_length: int = option(8, "Most words that one reordering rule moves", low=2, high=15)
-    rule_count: int = option(2, "Fewest occurrences of a rule over tags or classes", low=1, high=10_000)
+    rule_count: int = option(2, "Fewest occurrences of a reordering rule over tags", low=1, high=10_000)
     rule_probability: float = option(0.05, "Lowest probability of a reordering rule", low=0, high=1)
     smr_classes: int = option(50, "Word classes of statistical machine reordering", low=2, high=500)
-    smr_order: int = option(4, "Order of the reordering n-gram model", low=1, high=6)
+    smr_order: int = option(2, "Order of the reordering n-gram model", low=1, high=6)
 
     @property
     def phrase_based(self) -> bool:
@@ -88,7 +88,7 @@ class SystemSettings(Settings):
     @property
     def uses_tags(self) -> bool:
         """Whether both sides need tags, and the target a language model over them."""
-        return self.factored or self.system == "nb-graph"
+        return self.factored or self.system in ("nb-smr", "nb-graph")
 
     def require_moses_can_run(self) -> None:
         if not self.phrase_based or self.factored:

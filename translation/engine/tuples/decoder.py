@@ -1,4 +1,4 @@
-"""The one decoder of all n-gram-based systems: a text's input graph and tuples, searched under any weights."""
+"""The decoder of all n-gram-based systems: a text's input graph and tuples, searched under any weights."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -10,8 +10,11 @@ import numpy as np
 
 from alignment.engine.links import Links
 from translation.engine.model import Factored
+from translation.engine.tuples.numbering import best_of_each, number_pairs
 from workbench.core.arrays import Array, offsets_of, row_numbers
 from workbench.core.corpus import Corpus
+
+BIGRAM_DISCOUNT = 0.9  # a bigram seen once shows hardly any bond
 
 
 class Linked(NamedTuple):
@@ -117,6 +120,23 @@ def regular_tuples(text: Linked) -> Tuples:
 
 
 def _target_starts(target: Corpus, firsts: Array, stops: Array) -> Array:
-    """Where the linked tuples start. An unlinked word joins the next, or the last of its sentence."""
+    """Where the tuples start whose linked target words span `firsts:stops`.
+
+    The unlinked words between two tuples are shared out by a cut at their weakest bond.
+    """
     sentence_starts = target.offsets[row_numbers(target.offsets)[firsts]]
-    return np.maximum(np.append(0, stops)[:-1], sentence_starts)
+    earliest = np.maximum(np.append(0, stops)[:-1], sentence_starts)
+    offsets = offsets_of(firsts - earliest + 1)
+    rows = row_numbers(offsets)
+    cuts = np.arange(offsets[-1]) + (earliest - offsets[:-1])[rows]
+    return cuts[best_of_each(rows, -_bonds(target)[cuts])]
+
+
+def _bonds(text: Corpus) -> Array:
+    """How firmly each token holds to the one before it: their bigram's share of the rarer word's count."""
+    before, after = text.tokens[:-1], text.tokens[1:]
+    _, numbers, counts = number_pairs(before, after)
+    shares = (counts[numbers] - BIGRAM_DISCOUNT) / np.minimum(text.counts[before], text.counts[after])
+    bonds = np.append(0, shares)
+    bonds[text.offsets[:-1][text.lengths > 0]] = 0
+    return bonds

@@ -10,9 +10,9 @@ from typing import NamedTuple
 import numpy as np
 
 from translation.engine.phrases.trie import ABSENT
+from translation.engine.tuples.numbering import ROOT, best_of_each, extend, number_pairs
 from translation.engine.tuples.rules import Blocks
 from translation.engine.tuples.table import TupleTable
-from translation.engine.tuples.trie import ROOT, extend, number_pairs
 from workbench.core.arrays import Array, offsets_of, row_numbers, select_rows
 from workbench.core.corpus import Corpus
 
@@ -30,7 +30,7 @@ class Graph(NamedTuple):
 
 
 class Spans(NamedTuple):
-    """Paths that read a source side of the table, or one word that has no tuple of its own. Sorted by goal."""
+    """Paths that read a source side of the table, or one word that is none. Sorted by goal."""
 
     origins: Array
     goals: Array
@@ -117,8 +117,7 @@ def _likeliest_distinct(graph: Graph, origins: Array, sides: Array, paths: Array
     examples, numbers, _ = number_pairs(ends, sides)
     if len(examples) == len(paths):
         return examples
-    ranked = np.lexsort((-graph.features[paths, 0].sum(axis=1), numbers))
-    return ranked[np.diff(numbers[ranked], prepend=-1) > 0]
+    return best_of_each(numbers, graph.features[paths, 0].sum(axis=1))
 
 
 def _as_spans(

@@ -6,7 +6,7 @@ import numpy as np
 
 from alignment.engine.generative.ibm1 import Lexicon, pair_probabilities
 from translation.engine.tuples.extraction import Linked, Tuples
-from translation.engine.tuples.trie import number_pairs
+from translation.engine.tuples.numbering import best_of_each, number_pairs
 from workbench.core.arrays import Array
 from workbench.core.corpus import Corpus
 from workbench.core.kernels import kernel
@@ -29,8 +29,7 @@ def with_embedded_words(tuples: Tuples, text: Linked, lexicon: Lexicon) -> Tuple
     examples, _, counts = number_pairs(words, target.tokens[positions])
     words, positions = words[examples], positions[examples]
     scores = counts * lexicon.probabilities[lexicon.table.find(words, target.tokens[positions])].prod(axis=1)
-    ranked = np.lexsort((-scores, words))
-    best = ranked[np.diff(words[ranked], prepend=-1) > 0]
+    best = best_of_each(words, scores)
     return Tuples(
         _with_rows(tuples.source, words[best]),
         _with_rows(tuples.target, target.tokens[positions[best]]),

@@ -20,17 +20,26 @@ from workbench.core.store import part, prefixed
 
 WEIGHTS = {
     "tuple_model": 1.0,
-    "language_model": 0.6,
-    "words": 1.5,
+    "language_model": 1.0,
+    "words": 2.2,
     "target_lexicon": 0.3,
-    "source_lexicon": 0.3,
-    "tuples": 0.5,
-    "deletions": 0.0,
-    "target_frequency": 0.2,
-    "source_frequency": 0.2,
+    "source_lexicon": 0.35,
+    "tuples": 0.3,
+    "deletions": -1.1,
+    "target_frequency": 0.0,
+    "source_frequency": 0.65,
 }
-TAG_WEIGHTS = {"tag_model": 0.3}
-GRAPH_WEIGHTS = {"source_tag_model": 0.3, "rules": 0.3, "distortion": 0.05}
+# These add features, and shift the weights that balance them.
+TAG_WEIGHTS = {"tag_model": 0.35, "words": 2.8}
+GRAPH_WEIGHTS = {
+    "source_tag_model": 0.15,
+    "rules": 0.6,
+    "distortion": -0.25,
+    "language_model": 0.7,
+    "words": 2.2,
+    "tuples": 1.5,
+    "target_frequency": 0.2,
+}
 
 
 @dataclass(frozen=True, eq=False)

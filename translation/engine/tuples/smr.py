@@ -10,9 +10,9 @@ from translation.engine.settings import SystemSettings
 from translation.engine.tuples.decoder import GraphDecoder, Scorers
 from translation.engine.tuples.extraction import Tuples
 from translation.engine.tuples.graph import chain
+from translation.engine.tuples.numbering import number_pairs, number_rows
 from translation.engine.tuples.rules import Blocks, reordered_blocks
 from translation.engine.tuples.table import TupleTable, build_table
-from translation.engine.tuples.trie import number_pairs, number_rows
 from workbench.core import store
 from workbench.core.arrays import Array
 from workbench.core.corpus import Corpus
@@ -22,6 +22,8 @@ from workbench.core.tagging.tagger import Tagger
 
 VERSION = 1  # of the classes' tagger, which runs share
 BEAM = 8
+WORDS_PER_COUNT = 10_000  # a unit must occur once in this many words of training text,
+MIN_COUNTS = (2, 30)  # but the count asked for stays in this range
 BATCH = 10_000  # sentences whose spans are held at once
 
 
@@ -33,16 +35,11 @@ class Reorderer:
     @classmethod
     def train(cls, source: Corpus, order: Array, settings: SystemSettings, whole: Corpus) -> "Reorderer":
         """Learn to give `source` this order. Classes come from `whole`, which does not depend on links."""
-        key = {"text": whole.digest, "classes": settings.smr_classes, "version": VERSION}
-        arrays = store.shared(
-            "smr-classes", key, lambda: Annotator.induce(whole, "", settings.smr_classes).tagger.to_arrays()
-        )
-        tagger = Tagger.from_arrays(arrays)
+        tagger = _class_tagger(whole, settings.smr_classes)
         classes = tagger.tag(source)
-        blocks = _outermost(
-            _frequent(reordered_blocks(order, settings.rule_length), classes, settings.rule_count), len(order)
-        )
-        return cls(tagger, build_table(_units(classes, blocks), settings.smr_order, settings.tuple_limit)[0])
+        blocks = _frequent(reordered_blocks(order, settings.rule_length), classes)
+        units = _units(classes, _outermost(blocks, len(order)))
+        return cls(tagger, build_table(units, settings.smr_order, settings.tuple_limit)[0])
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, Array]) -> "Reorderer":
@@ -70,8 +67,15 @@ class Reorderer:
         return np.arange(len(text.tokens)) + distances[np.concatenate(moves)]
 
 
-def _frequent(blocks: Blocks, classes: Corpus, min_count: int) -> Blocks:
+def _class_tagger(text: Corpus, classes: int) -> Tagger:
+    key = {"text": text.digest, "classes": classes, "version": VERSION}
+    arrays = store.shared("smr-classes", key, lambda: Annotator.induce(text, "", classes).tagger.to_arrays())
+    return Tagger.from_arrays(arrays)
+
+
+def _frequent(blocks: Blocks, classes: Corpus) -> Blocks:
     """Without the rare units, which would reorder the training text far better than any other."""
+    min_count = np.clip(len(classes.tokens) // WORDS_PER_COUNT, *MIN_COUNTS)
     _, numbers, counts = number_pairs(number_rows(blocks.text(classes))[1], number_rows(blocks.orders)[1])
     return blocks.select(np.flatnonzero(counts[numbers] >= min_count))
 

@@ -8,7 +8,7 @@ import numpy as np
 from translation.engine.lm.automaton import Automaton, build_automaton
 from translation.engine.lm.kneser_ney import estimate
 from translation.engine.tuples.extraction import Tuples
-from translation.engine.tuples.trie import number_pairs, number_rows
+from translation.engine.tuples.numbering import best_of_each, number_pairs, number_rows
 from workbench.core.arrays import Array, offsets_of
 from workbench.core.corpus import Corpus
 from workbench.core.store import part, prefixed
@@ -94,8 +94,7 @@ def build_table(
 def _commonest_examples(numbers: Array, variants: Array) -> Array:
     """For each number, an occurrence with its commonest variant."""
     examples, _, counts = number_pairs(numbers, variants)
-    ranked = examples[np.lexsort((-counts, numbers[examples]))]
-    return ranked[np.diff(numbers[ranked], prepend=-1) > 0]
+    return examples[best_of_each(numbers[examples], counts)]
 
 
 def _within(sides: Corpus, text: Corpus) -> Array:

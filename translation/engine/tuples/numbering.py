@@ -1,4 +1,4 @@
-"""Numbering whole rows of a corpus, in a trie of the kind that `translation.engine.phrases.trie` describes."""
+"""Numbering and grouping: rows of a corpus in a trie like `translation.engine.phrases.trie`'s, and pairs."""
 
 import numpy as np
 
@@ -33,11 +33,17 @@ def extend(trie: Array, numbers: Array, words: Array) -> Array:
 
 
 def number_pairs(first: Array, second: Array) -> tuple[Array, Array, Array]:
-    """Number the distinct pairs of row numbers in ascending order: an example of each, the numbers, the counts."""
+    """Number the distinct pairs in ascending order. Gives an example of each, the numbers and the counts."""
     _, numbers, counts = np.unique(_keys(first, second + 1), return_inverse=True, return_counts=True)
     examples = np.empty(len(counts), np.int64)
     examples[numbers] = np.arange(len(numbers))
     return examples, numbers, counts
+
+
+def best_of_each(groups: Array, scores: Array) -> Array:
+    """For each group that occurs, in ascending order, the index of its first best score."""
+    ranked = np.lexsort((-scores, groups))
+    return ranked[np.diff(groups[ranked], prepend=-1) > 0]
 
 
 def _keys(numbers: Array, words: Array) -> Array:
