@@ -1,6 +1,6 @@
 from typing import Any
 
-from django.http import FileResponse, HttpResponse
+from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
@@ -148,7 +148,7 @@ def export(request: MemberRequest, project: Project, pk: int) -> HttpResponse:
 
 
 @researcher_required
-def export_file(request: MemberRequest, project: Project, pk: int) -> FileResponse:
+def export_file(request: MemberRequest, project: Project, pk: int) -> Any:
     return browsing.export_file(get_object_or_404(Export.of(project), pk=pk))
 
 

@@ -7,6 +7,7 @@ from translation.engine.model import Factored
 from translation.engine.settings import SEARCH_SETTINGS, SystemSettings
 from workbench.core.corpus import Corpus
 from workbench.core.errors import InputError
+from workbench.core.progress import stage
 from workbench.terminal import add_encoding, add_threads, read_input, write_lines
 
 
@@ -40,8 +41,9 @@ def run(args: argparse.Namespace) -> None:
     text = system.source.tokenize(lines) if args.raw else Factored(Corpus.from_lines(lines))
     if args.factors:
         text = Factored(*split_factors(text.words, "standard input"))
-    if args.n_best:
-        write_lines(system.n_best_lines(text, args.n_best))
-        return
-    for batch in system.decode(text):
-        write_lines(system.target.detokenize(batch.words) if args.raw else batch.words.lines())
+    with stage("Translating", 1):
+        if args.n_best:
+            write_lines(system.n_best_lines(text, args.n_best))
+            return
+        for batch in system.decode(text):
+            write_lines(system.target.detokenize(batch.words) if args.raw else batch.words.lines())

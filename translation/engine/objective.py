@@ -34,9 +34,8 @@ class BleuObjective:
         source, target = self.trainer.source_preprocessing, self.trainer.target_preprocessing
         mert, dev = (own.lowered(source.lowercase, target.lowercase) for own in (mert, dev))
         self.mert, self.dev = (source.prepare(own.text(), settings) for own in (mert, dev))
-        self.both = Factored._make(
-            first and first + second for first, second in zip(self.mert, self.dev, strict=True)
-        )
+        pairs = zip(self.mert, self.dev, strict=True)
+        self.both = Factored._make(first + second if first and second else None for first, second in pairs)
         self.references = References(mert.references)
         self.scorer = Scorer(dev.references, ScoreSettings("none"))
         self.known: dict[str, float] = {}

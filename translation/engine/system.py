@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from importlib import import_module
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 
@@ -19,6 +19,9 @@ from workbench.core import store
 from workbench.core.arrays import Array
 from workbench.core.corpus import pack_words, unpack_words
 from workbench.core.progress import note, stage, steps
+
+if TYPE_CHECKING:
+    from translation.engine.phrases.model import PhraseModel
 
 KIND = "translation system"
 BATCH = 2000  # sentences whose options are held at once
@@ -88,7 +91,7 @@ class System:
 
         self.settings.require_moses_can_run()
         with store.writing_folder(folder) as draft:
-            export_system(self.model, self.weights, draft)
+            export_system(cast("PhraseModel", self.model), self.weights, draft)
 
     def summary(self) -> dict[str, Any]:
         """What a reader wants to know of the system, as JSON."""

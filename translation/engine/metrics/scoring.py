@@ -17,7 +17,7 @@ from workbench.core.text import split_tokens
 
 CHUNK = 200  # sentences that sacrebleu scores between two reports of progress
 COSTS = {"ter": 20}  # relative to the other metrics, for the progress bar
-OWN_METRICS = {
+OWN_METRICS: dict[str, tuple[Callable[..., Array], Callable[[list[float]], float]]] = {
     "nist": (nist.statistics, nist.score),
     "wer": (error_rates.wer_statistics, error_rates.rate),
     "per": (error_rates.per_statistics, error_rates.rate),
