@@ -27,8 +27,9 @@ OUTSIDE_PROJECTS = {
 IN_PROJECTS = {
     MEMBER: "work/ tasks/",
     OWN: "tasks/<pk>/ revisions/<pk>/",
-    RESEARCHER: """settings/ delete/ people/ members/ jobs/ corpora/ alignment/ alignments/ gold-sets/ tuning-runs/
-        translation/ systems/ system-exports/ outputs/ comparisons/ campaigns/ imported-campaigns/ results/ schemes/""",
+    RESEARCHER: """settings/ delete/ people/ members/ jobs/ corpora/ alignment/ alignments/ gold-sets/
+        tuning-runs/ translation/ systems/ system-exports/ outputs/ comparisons/ campaigns/
+        imported-campaigns/ results/ schemes/""",
 }
 HOMES = {"/": SIGNED_IN, "/api/": ANYONE, "/projects/<project_id>/": MEMBER}
 METHODS = ("get", "post", "put", "patch", "delete")

@@ -101,6 +101,10 @@ class Result(models.Model):
         abstract = True
         ordering = ["-id"]
 
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        post_delete.connect(_free_folder, cls)
+
     def __str__(self) -> str:
         return self.name
 
@@ -151,10 +155,6 @@ class Result(models.Model):
         if self.job and not _has_results(self.job):
             self.job.delete()
         return deleted
-
-    def __init_subclass__(cls) -> None:
-        super().__init_subclass__()
-        post_delete.connect(_free_folder, cls)
 
 
 def _free_folder(instance: Result, **_: Any) -> None:

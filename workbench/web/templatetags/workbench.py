@@ -8,7 +8,7 @@ from django import forms, template
 from django.templatetags.static import do_static
 from django.urls import reverse
 from django.utils.html import format_html, format_html_join
-from django.utils.safestring import SafeString
+from django.utils.safestring import SafeString, mark_safe
 
 register = template.Library()
 register.tag("static", do_static)
@@ -17,7 +17,9 @@ register.tag("static", do_static)
 @register.simple_tag
 def sentence(tokens: Iterable[str], direction: str) -> SafeString:
     """Tokens in reading order, each isolated so that no digit or bracket moves to its neighbour."""
-    words = format_html_join(" ", "<bdi>{}</bdi>", ((token,) for token in tokens))
+    turned = mark_safe(' dir="rtl"' * (direction == "rtl"))  # a bracket alone would be taken as left to right
+    marked = (("" if any(map(str.isalnum, token)) else turned, token) for token in tokens)
+    words = format_html_join(" ", "<bdi{}>{}</bdi>", marked)
     return format_html('<span class="sentence" dir="{}">{}</span>', direction, words)
 
 
