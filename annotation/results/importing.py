@@ -196,5 +196,5 @@ def delete_import(campaign: Campaign) -> None:
     if not campaign.imported or tasks.exclude(purpose=Purpose.REGULAR).exists():
         raise InputError(f"“{campaign}” holds work that was done here, so it cannot be deleted.")
     tasks.only("pk").delete()
-    campaign.items.only("pk").delete()
+    Item.objects.filter(campaign=campaign).only("pk").delete()
     campaign.delete()
