@@ -96,9 +96,12 @@ def load_demo() -> None:
     submit(
         CampaignForm, kind="judgments", name="Compare translations", outputs=outputs, size=HELD_OUT["test"]
     )
-    submit(CampaignForm, kind="errors", name="Tag errors", outputs=outputs, size=ITEMS)
+    last = submit(CampaignForm, kind="errors", name="Tag errors", outputs=outputs, size=ITEMS)
     development = {"mert": sets["mert"], "dev": sets["dev"]}
-    submit(TuningForm, corpus=sets["train"], objective="pb-distance", evaluations=EVALUATIONS, **development)
+    run = submit(
+        TuningForm, corpus=sets["train"], objective="pb-distance", evaluations=EVALUATIONS, **development
+    )
+    run.job.needs.add(last.job)  # its kernels would hold up those of the systems, which compile one at a time
 
 
 def _upload(name: str, pairs: list[Pair]) -> dict[str, Any]:
