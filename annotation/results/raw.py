@@ -52,7 +52,7 @@ def records(work: Work) -> Iterator[dict[str, Any]]:
 
 def _named(work: Work, row: dict[str, Any]) -> dict[str, Any]:
     """The outputs of a practice or check item belong to no system."""
-    named = [work.systems[pk] for pk in (row.pop("first"), row.pop("second")) if pk]
+    named: list[str | None] = [work.systems[pk] for pk in (row.pop("first"), row.pop("second")) if pk]
     systems = named or [None] * len(row["outputs"])
     return row | {"line": row["line"] + 1, "systems": systems}
 
