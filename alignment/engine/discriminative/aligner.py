@@ -33,11 +33,8 @@ HINT_SCALE = 4.0  # brings the hints' weights near 1, since SPSA moves all weigh
 POSSIBLE_STRENGTH = 0.5
 
 
-def align_discriminative(text: Bitext, weights: Weights | None = None, extra: Links | None = None) -> Links:
-    """Align a text once. Without weights, the untuned ones apply: the extended set's if `extra` is given."""
-    if weights is None:
-        settings = DiscriminativeSettings(features=PAPER if extra is None else EXTENDED)
-        weights = Weights.untuned(settings, extra is not None)
+def align_discriminative(text: Bitext, weights: Weights, extra: Links | None = None) -> Links:
+    """Align a text once."""
     weights.require_imported(extra is not None)
     with stage("Preparing the aligner", 0.5):
         aligner = Aligner(text, weights.settings.features, extra)
