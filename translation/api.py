@@ -21,8 +21,6 @@ VIEW = query_parameters(ViewForm)
 
 
 class SystemSerializer(ResultSerializer):
-    kind = serializers.CharField()
-
     class Meta:
         model = System
         fields = [*RESULT_FIELDS, "kind", "alignment", "mert"]
@@ -90,7 +88,7 @@ class Outputs(Previews, ResultViewSet):
         """Each line with its source, references, score, and phrases or tuples."""
         output = self.get_object()
         output.require_ready()
-        return self.rows(ViewForm.read(request.GET).sentences(Comparison(output.test_set), [output]))
+        return self.rows(ViewForm.from_query(request.GET).sentences(Comparison(output.test_set), [output]))
 
     @extend_schema(parameters=[OpenApiParameter("as_scored", bool)], responses={(200, "text/plain"): str})
     @action(detail=True)
@@ -111,7 +109,7 @@ class Comparisons(ProjectViewSet):
     def retrieve(self, request: Request, *args: Any, **kwargs: Any) -> Response:
         """The shared form, and every output's scores with paired bootstrap tests against the baseline."""
         found = Comparison(self.get_object())
-        baseline = ViewForm.read(request.GET).baseline_in(found)
+        baseline = ViewForm.from_query(request.GET).baseline_in(found)
         outputs = [
             {"id": own.pk, "name": own.name, "scores": scores.figures(found, own, baseline)}
             for own in found.outputs
@@ -124,7 +122,7 @@ class Comparisons(ProjectViewSet):
     def sentences(self, request: Request, **_: Any) -> Response:
         """Each line with every finished output."""
         found = Comparison(self.get_object())
-        return self.rows(ViewForm.read(request.GET).sentences(found, found.finished))
+        return self.rows(ViewForm.from_query(request.GET).sentences(found, found.finished))
 
     @extend_schema(responses={202: None})
     @action(["post"], detail=True)

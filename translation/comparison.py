@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
-from translation.engine.common_form import CommonForm
+from translation.engine.common_form import CommonForm, looks_tokenized
 from translation.models import Output
 from workbench.corpora.models import ParallelCorpus, TextForm
 
@@ -56,10 +56,13 @@ class Comparison:
         return self.form.lines(output.lines, output.tokenized)
 
     def reference_lines(self) -> list[list[str]]:
-        sides = range(1, self.test_set.references + 1)
-        return [
-            self.form.lines(self.test_set.text.original_lines(side), self._set_is_tokenized) for side in sides
-        ]
+        return [self.form.lines(*reference) for reference in self._references]
+
+    @cached_property
+    def _references(self) -> list[tuple[list[str], bool]]:
+        """Each one's lines, and whether they are tokens. A raw source may come with tokenised references."""
+        files = map(self.test_set.text.original_lines, range(1, self.test_set.references + 1))
+        return [(lines, self._set_is_tokenized or looks_tokenized(lines, otherwise=False)) for lines in files]
 
     def tokens(self, output: Output, rows: Sequence[int] | None = None) -> list[list[str]]:
         """An output's tokens as people see them: of these rows, or of all."""
@@ -70,6 +73,5 @@ class Comparison:
         return self.test_set.text.sides[0].sentence(row)
 
     def references(self, row: int) -> list[list[str]]:
-        """The tokens of a row's references, in the outputs' case."""
-        sentences = [side.sentence(row) for side in self.test_set.text.sides[1:]]
-        return [[word.lower() for word in words] for words in sentences] if self.form.lowercase else sentences
+        """The tokens of a row's references, in the outputs' form."""
+        return [self.form.tokens([lines[row]], tokenized)[0] for lines, tokenized in self._references]

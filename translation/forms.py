@@ -237,14 +237,6 @@ class ViewForm(ProjectForm):
         required=False, help_text="The output to test against; by default the first"
     )
 
-    @classmethod
-    def read(cls, query: Any) -> "ViewForm":
-        """The checked form. Other parameters, such as the page, are not its business."""
-        form = cls.filled({name: query[name] for name in cls.base_fields if query.get(name)})
-        if not form.is_valid():
-            raise InputError(" ".join(form.problems()))
-        return form
-
     def baseline_in(self, comparison: Comparison) -> Output | None:
         wanted = self.cleaned_data["baseline"]
         found = next((output for output in comparison.finished if wanted in (None, output.pk)), None)

@@ -108,7 +108,7 @@ def _source(test_set: ParallelCorpus, system: engine.System) -> Factored:
 
 
 def rescore(run: Run) -> None:
-    test_set = ParallelCorpus.objects.filter(pk=run.job.arguments["id"]).first()
+    test_set = ParallelCorpus.of(run.job.project).filter(key=run.job.arguments["test_set"]).first()
     if test_set is None:  # deleted while this job waited
         return
     comparison = Comparison(test_set)

@@ -19,7 +19,7 @@ OUTPUT_KIND = "output"
 class System(Result):
     """A translation system. Its record holds its settings and, once it is built, the engine's summary."""
 
-    kind = models.CharField(max_length=20, choices=SYSTEMS)
+    kind = models.CharField(max_length=20)  # a name in SYSTEMS
     alignment = models.ForeignKey(AlignmentSet, models.RESTRICT, related_name="+")
     mert = models.ForeignKey(ParallelCorpus, models.RESTRICT, null=True, related_name="+")
 
@@ -30,6 +30,10 @@ class System(Result):
     def model_folder(self) -> Path:
         """A folder that `workbench translate` reads."""
         return self.folder / "system"
+
+    @property
+    def description(self) -> str:
+        return SYSTEMS[self.kind]
 
     @property
     def settings(self) -> SystemSettings:

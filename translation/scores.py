@@ -69,7 +69,7 @@ def unscored(comparison: Comparison) -> list[Output]:
 
 def rescoring(test_set: ParallelCorpus) -> Job | None:
     jobs = Job.objects.filter(project=test_set.project_id, kind=RESCORE, status__in=ACTIVE)
-    return jobs.filter(arguments__id=test_set.pk).first()
+    return jobs.filter(arguments__test_set=test_set.key.hex).first()
 
 
 def request_scores(test_set: ParallelCorpus) -> None:
@@ -77,7 +77,8 @@ def request_scores(test_set: ParallelCorpus) -> None:
     if unscored(Comparison(test_set)) and not rescoring(test_set):
         url = reverse("translation:comparison", args=[test_set.project_id, test_set.pk])
         title = f"Score the outputs of {test_set} again"
-        queue.enqueue(test_set.project, RESCORE, title, arguments={"id": test_set.pk}, result_url=url)
+        arguments = {"test_set": test_set.key.hex}
+        queue.enqueue(test_set.project, RESCORE, title, arguments=arguments, result_url=url)
 
 
 def figures(comparison: Comparison, output: Output, baseline: Output | None = None) -> dict[str, Any]:

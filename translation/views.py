@@ -88,7 +88,7 @@ def upload(request: MemberRequest, project: Project) -> HttpResponse:
 @researcher_required
 def output(request: MemberRequest, project: Project, pk: int) -> HttpResponse:
     found = get_object_or_404(Output.of(project).select_related("system", "test_set__job"), pk=pk)
-    others, view = Comparison(found.test_set), ViewForm.read(request.GET)
+    others, view = Comparison(found.test_set), ViewForm.from_query(request.GET)
     context: dict[str, Any] = {"output": found, "comparison": others, "view": view, **METRICS}
     if found.ready:
         context["scores"] = scores.figures(others, found)
@@ -116,7 +116,7 @@ def comparison(request: MemberRequest, project: Project, pk: int) -> HttpRespons
     if request.method == "POST":
         scores.request_scores(test_set)
         return redirect("translation:comparison", project.pk, pk)
-    found, view = Comparison(test_set), ViewForm.read(request.GET)
+    found, view = Comparison(test_set), ViewForm.from_query(request.GET)
     baseline = view.baseline_in(found)
     if "csv" in request.GET:
         return browsing.scores_file(found, baseline)

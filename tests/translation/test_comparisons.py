@@ -75,7 +75,8 @@ def test_tokens_stay_as_they_are_while_all_outputs_are_tokenised(tokenized_set, 
 @pytest.mark.parametrize("kind", ["raw_set", "tokenized_set"])
 def test_form_neither_moves_a_score_nor_shows(kind, request, add, report):
     test_set = request.getfixturevalue(kind)
-    forms = (spoiled(TOKENS), spoiled(RAW), [line.lower() for line in spoiled(TOKENS)])
+    moses = [line.lower().replace("'", "&apos;").replace('"', "&quot;") for line in spoiled(TOKENS)]
+    forms = (spoiled(TOKENS), spoiled(RAW), moses)
     outputs = [add(test_set, lines) for lines in forms]
     scores = [
         {name: own["score"] for name, own in row["scores"].items()} for row in report(test_set)["outputs"]
@@ -165,3 +166,11 @@ def test_references_in_lower_case_are_compared_without_case(make_corpus, add, re
     test_set = make_corpus(SOURCE, [line.lower() for line in RAW], purpose="evaluation", text_form="raw")
     add(test_set, RAW)
     assert report(test_set)["outputs"][0]["scores"]["wer"]["score"] == 0
+
+
+def test_tokenised_references_of_a_raw_source_match_running_text(make_corpus, add, report):
+    escaped = [line.replace("'", "&apos;") for line in TOKENS]
+    test_set = make_corpus(SOURCE, escaped, purpose="evaluation", text_form="raw")
+    add(test_set, RAW)
+    assert report(test_set)["outputs"][0]["scores"]["ter"]["score"] == 0
+    assert Comparison(test_set).references(0) == [TOKENS[0].split()]

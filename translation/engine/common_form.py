@@ -1,5 +1,7 @@
 """One tokenisation and casing for all translations of a text, so that form tells nothing of their makers."""
 
+import html
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -8,6 +10,7 @@ from workbench.core.text import split_tokens
 from workbench.core.tokenising import CHINESE, base_language, detokenize, tokenize_lines
 
 FULL_STOPS = (".", "。")
+MOSES_ESCAPE = re.compile("&(?:amp|apos|quot|lt|gt|#124|#91|#93);")
 
 
 class CommonForm(NamedTuple):
@@ -28,8 +31,10 @@ class CommonForm(NamedTuple):
 
     def lines(self, lines: Sequence[str], tokenized: bool) -> list[str]:
         """Lines as the metrics read them. `tokenized` says what they are now."""
+        if tokenized:
+            lines = [MOSES_ESCAPE.sub(lambda found: html.unescape(found[0]), line) for line in lines]
         if tokenized and not self.tokenized:
-            lines = [detokenize(split_tokens(line), self.language) for line in lines]
+            lines = [detokenize(split_tokens(line.replace(" @-@ ", "-")), self.language) for line in lines]
         return [line.lower() for line in lines] if self.lowercase else list(lines)
 
     def tokens(self, lines: Sequence[str], tokenized: bool) -> list[list[str]]:

@@ -25,7 +25,7 @@ class Migration(migrations.Migration):
                 ('key', models.UUIDField(default=uuid.uuid4, editable=False)),
                 ('record', models.JSONField(default=dict)),
                 ('created', models.DateTimeField(auto_now_add=True)),
-                ('kind', models.CharField(choices=[('pb-distance', 'Phrase-based, distance reordering'), ('pb-msd', 'Phrase-based, lexicalised (MSD) and distance reordering'), ('pbf-distance', 'Factored phrase-based, distance reordering'), ('pbf-msd', 'Factored phrase-based, lexicalised (MSD) and distance reordering'), ('nb-monotone', 'N-gram-based, monotone'), ('nb-smr', 'N-gram-based, after statistical machine reordering'), ('nb-graph', 'N-gram-based, with an input graph from reordering rules')], max_length=20)),
+                ('kind', models.CharField(max_length=20)),
                 ('alignment', models.ForeignKey(on_delete=django.db.models.deletion.RESTRICT, related_name='+', to='alignment.alignmentset')),
                 ('job', models.ForeignKey(null=True, on_delete=django.db.models.deletion.RESTRICT, related_name='+', to='jobs.job')),
                 ('mert', models.ForeignKey(null=True, on_delete=django.db.models.deletion.RESTRICT, related_name='+', to='corpora.parallelcorpus')),
