@@ -21,7 +21,7 @@ MAX_GUIDELINES = 20_000
 
 def guidelines_field() -> forms.CharField:
     return forms.CharField(
-        widget=forms.Textarea({"rows": 12, "dir": "auto"}),
+        widget=forms.Textarea({"rows": 8, "dir": "auto"}),
         required=False,
         max_length=MAX_GUIDELINES,
         help_text="Shown beside the work, so name no system. Start a heading with “# ” and a list's line "

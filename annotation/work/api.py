@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import Max, QuerySet
 from django.http import Http404
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers, status
@@ -96,7 +96,11 @@ class Work(ProjectViewSet):
     @action(["post"], detail=True)
     def draw(self, request: Request, **_: Any) -> Response:
         """Your open tasks, after taking up to two from the pool. A repeated call takes no more."""
-        return Response(showing.draw(access.join(self.get_object(), self.membership), adjudicating=False))
+        campaign = super().get_object()
+        if access.may_work(campaign, self.membership):
+            return Response(showing.draw(access.join(campaign, self.membership), adjudicating=False))
+        get_object_or_404(campaign.participants.all(), user=self.membership.person)
+        return Response({"tasks": [], "done": 0, "left": 0, "message": showing.REMOVED})
 
 
 class Tasks(ProjectViewSet):
@@ -125,7 +129,8 @@ class Tasks(ProjectViewSet):
         if code := saving.save(task, saving.Change(**change.validated_data), self.membership):
             refusal = {"code": code, "detail": saving.REFUSALS[code], "task": showing.task_record(task)}
             return Response(refusal, status.HTTP_409_CONFLICT)
-        return Response({"revision": task.revision, "feedback": showing.feedback(task)})
+        own = task.revisions.filter(writer=change.validated_data["writer"]).aggregate(last=Max("number"))
+        return Response({"revision": own["last"], "feedback": showing.feedback(task)})
 
     @extend_schema(responses=dict)
     @action(detail=True)

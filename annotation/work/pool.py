@@ -47,7 +47,7 @@ def release(tasks: QuerySet[Task]) -> None:
 
 
 class Dealer:
-    """Deals one person their tasks. `draw` is the only method that writes."""
+    """Deals one person their tasks. `deal` and `give` are steps of `draw`, which holds the lock."""
 
     adjudicating = False
 

@@ -13,6 +13,7 @@ WAITING = {
     Campaign.State.CLOSED: "This campaign is closed. Thank you for your work.",
     Campaign.State.OPEN: "Nothing is left for you at the moment. Your work is saved. Thank you!",
 }
+REMOVED = "You are no longer part of this campaign. What you finished is kept."
 NO_DISPUTES = "No disputed item waits. One appears here once all its people have finished it."
 
 

@@ -11,6 +11,7 @@ import { Outbox } from "./outbox.js";
 /**
  * @typedef {object} Screen
  * @property {() => void} status The state of saving, or the progress, has changed.
+ * @property {(task: Task) => boolean} shows
  * @property {(task: Task) => void} changed The server has changed a task.
  * @property {(task: Task) => Promise<boolean>} conflict Asks whether this page's version should win.
  */
@@ -116,13 +117,15 @@ export class Desk {
   }
 
   /**
-   * A task that is known stays as it is: this page may have changed it since the server wrote the reply.
+   * A known task takes the server's state, unless this page's is newer or the person is looking at it.
    * @param {Task} task
    */
   #keep(task) {
     const previous = task.previous === null ? undefined : this.#tasks.get(task.previous);
     if (previous) previous.next = task.id;
     const known = this.#tasks.get(task.id) ?? task;
+    const newer = known.revision > task.revision || this.outbox.holds(task.id);
+    if (!newer && !this.#screen.shows(known)) Object.assign(known, task);
     this.#tasks.set(task.id, known);
     return known;
   }
@@ -143,10 +146,10 @@ export class Desk {
     this.refusal =
       status === 200 || data.code === "conflict" ? "" : (data.detail ?? Object.values(data).join(" "));
     if (data.code === "conflict") await this.#settle(change, data.task);
-    else if (task && data.feedback && !task.feedback) {
-      task.feedback = data.feedback;
-      this.#screen.changed(task);
-    }
+    if (!task || status !== 200) return;
+    task.revision = data.revision;
+    task.feedback = data.feedback;
+    if (task.practice) this.#screen.changed(task);
   };
 
   /**
@@ -156,7 +159,7 @@ export class Desk {
   async #settle({ answer, state, flagged, comment }, theirs) {
     const task = this.#tasks.get(theirs.id) ?? this.#keep({ ...theirs, answer, state, flagged, comment });
     if (await this.#screen.conflict(theirs)) {
-      task.revision = theirs.revision;
+      Object.assign(task, { revision: theirs.revision, content: theirs.content });
       this.save(task, {});
     } else {
       this.outbox.discard(task.id);

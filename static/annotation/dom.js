@@ -56,12 +56,23 @@ export function button(label, key, action) {
 }
 
 /**
+ * A token, isolated from its neighbours. One without letters follows its sentence, so brackets face inward.
+ * @param {string} token
+ * @param {string} direction
+ */
+export function isolated(token, direction) {
+  return html("bdi", /\p{L}/u.test(token) ? {} : { dir: direction }, token);
+}
+
+/**
  * A sentence in its own language and direction, with each token isolated and numbered.
  * @param {Sentence} sentence
  * @param {string} className
  */
 export function sentenceView({ tokens, language, direction }, className = "sentence") {
-  const words = tokens.map((token, index) => html("bdi", { class: "word", "data-index": index }, token));
+  const words = tokens.map((token, index) =>
+    set(isolated(token, direction), { class: "word", "data-index": index }),
+  );
   const element = html("p", { class: className, lang: language, dir: direction });
   element.append(...words.flatMap((word) => [word, " "]));
   if (!words.length) element.append(html("span", { class: "nothing", lang: "en" }, "(empty)"));

@@ -7,8 +7,8 @@ const HOLD_MS = 250;
  * @param {KeyboardEvent} event
  */
 export function keyName(event) {
-  if (event.key === "?" || event.key === "؟") return "?";
-  if (/^[a-z0-9]$/i.test(event.key)) return event.key.toLowerCase();
+  if (event.key === "؟") return "?";
+  if (/^[a-z0-9?=]$/i.test(event.key)) return event.key.toLowerCase();
   return /^(?:Key|Digit)(.)$/.exec(event.code)?.[1]?.toLowerCase() ?? event.key;
 }
 

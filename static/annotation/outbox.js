@@ -48,6 +48,11 @@ export class Outbox {
     return this.#waiting.size;
   }
 
+  /** @param {number} task */
+  holds(task) {
+    return this.#waiting.has(this.#key(task));
+  }
+
   /** @param {Task} task */
   put({ id, revision, answer, state, flagged, comment, seconds }) {
     const identity = { task: id, writer: this.#writer, sequence: ++this.#sequence };

@@ -35,11 +35,12 @@ const page = JSON.parse(byId("page").textContent ?? "");
 const stage = byId("stage");
 const desk = new Desk(page, {
   status: () => showStatus(desk),
-  changed: (task) => task === current?.task && refresh(),
+  shows: (task) => task === current?.task,
+  changed: (task) => task === current?.task && open(task),
   conflict: askAboutConflict,
 });
 
-/** @type {{task: Task, editor: import("./types.js").Editor, asked: boolean} | null} */
+/** @type {{task: Task, content: unknown, editor: import("./types.js").Editor, asked: boolean} | null} */
 let current = null;
 /** @type {number | null} Where "back" leads when no task is shown. */
 let last = null;
@@ -61,7 +62,7 @@ function refresh() {
 /** @param {Task | undefined} task */
 function open(task) {
   if (!task) return;
-  if (task !== current?.task) {
+  if (task.content !== current?.content) {
     const editor = new EDITORS[page.editor]({
       content: task.content,
       scheme: page.scheme,
@@ -69,7 +70,7 @@ function open(task) {
       finish,
       say,
     });
-    current = { task, editor, asked: false };
+    current = { task, content: task.content, editor, asked: false };
     lastAction = performance.now();
     stage.replaceChildren(editor.element);
     stage.scrollTop = 0;
@@ -84,6 +85,7 @@ async function advance() {
   if (desk.upcoming) {
     open(desk.upcoming);
     await desk.refill();
+    showTask(current?.task ?? null);
     return;
   }
   last = current?.task.id ?? last;

@@ -4,21 +4,17 @@ import { clamp, html, labelled, sentenceView } from "../dom.js";
 import { stepAlong } from "../input.js";
 import { Panel } from "./panel.js";
 import { Picker } from "./picker.js";
+import { nameOf, onSameWords, same } from "./tags.js";
 
 /** @typedef {import("../types.js").Category} Category */
 /** @typedef {import("../types.js").Sentence} Sentence */
-/** @typedef {import("./panel.js").Sheet} Sheet */
-/** @typedef {import("./panel.js").Side} Side */
-/** @typedef {import("./panel.js").Tag} Tag */
+/** @typedef {import("./tags.js").Sheet} Sheet */
+/** @typedef {import("./tags.js").Side} Side */
+/** @typedef {import("./tags.js").Tag} Tag */
 /** @typedef {{outputs: Sheet[]}} Answer */
 
+const LONG_SENTENCE = 28;
 const TITLES = ["Left translation", "Right translation"];
-
-/** @type {(one: Tag, other: Tag) => boolean} */
-const same = (one, other) =>
-  /** @type {const} */ (["side", "start", "end", "category", "severity"]).every(
-    (key) => one[key] === other[key],
-  );
 
 export class ErrorsEditor {
   /** @type {Answer} */
@@ -61,7 +57,14 @@ export class ErrorsEditor {
       labelled("Source", sentenceView(source).element),
       html("div", { class: "outputs" }, ...this.#panels.map((panel) => panel.element)),
     );
-    this.element = html("div", { class: "errors" }, texts, this.#picker.element, this.#reading);
+    const long = outputs.some(({ tokens }) => tokens.length > LONG_SENTENCE);
+    this.element = html(
+      "div",
+      { class: long ? "errors long" : "errors" },
+      texts,
+      this.#picker.element,
+      this.#reading,
+    );
     for (const root of [document.body, texts]) this.#picker.markTakenKeys(root);
   }
 
@@ -82,12 +85,13 @@ export class ErrorsEditor {
     const step = stepAlong(key, this.#texts[panel][side].direction);
     /** @type {Record<string, () => void>} */
     const actions = {
-      ArrowDown: () => this.#changeRow(1),
-      ArrowUp: () => this.#changeRow(-1),
-      " ": () => this.#select((panel + 1) % this.#panels.length, "output", cursor, cursor),
+      ArrowDown: () => this.#changeLine(1),
+      ArrowUp: () => this.#changeLine(-1),
+      " ": () => this.#select((panel + 1) % this.#panels.length, "output", 0, 0),
       r: () => this.#switchText(),
       0: () => this.#toggleClean(panel),
       a: () => this.#decide(this.#offered(panel), (tag) => this.#add(panel, tag)),
+      "=": () => this.#decide(this.#answer.outputs[panel].tags, (tag) => this.#copier(panel, tag)?.()),
       d: () => this.#nextSuggestion(),
       Delete: () => this.#removeSelected(),
       Backspace: () => this.#removeSelected(),
@@ -125,6 +129,7 @@ export class ErrorsEditor {
       },
       accept: (tag) => this.#add(panel, tag),
       remove: (tag) => this.#remove(panel, tag),
+      copier: (tag) => this.#copier(panel, tag),
       toggleClean: () => this.#toggleClean(panel),
       switchText: () => this.#switchText(),
     };
@@ -168,6 +173,7 @@ export class ErrorsEditor {
     const tag = { side, start, end, category, severity };
     const others = this.#answer.outputs[panel].tags.filter((other) => !same(tag, other));
     this.#update(panel, { clean: false, tags: [...others, tag] });
+    this.#host.say(`Tagged: ${nameOf(tag)}`);
   }
 
   /**
@@ -181,6 +187,19 @@ export class ErrorsEditor {
       tags: tags.filter((other) => other !== tag),
       dismissed: [...dismissed, ...suggested],
     });
+  }
+
+  /**
+   * Two systems often make the same error. Nothing, if the other lacks the words or has the tag.
+   * @param {number} panel
+   * @param {Tag} tag
+   */
+  #copier(panel, tag) {
+    const other = 1 - panel;
+    const copy =
+      this.#texts[other] && onSameWords(tag, this.#texts[panel][tag.side], this.#texts[other][tag.side]);
+    if (!copy || this.#answer.outputs[other].tags.some((given) => same(given, copy))) return undefined;
+    return () => this.#add(other, copy);
   }
 
   #removeSelected() {
@@ -233,16 +252,11 @@ export class ErrorsEditor {
     else this.#select(panel, this.#lower, 0, 0);
   }
 
-  /**
-   * Rows run down the left panel, then down the right one.
-   * @param {number} step
-   */
-  #changeRow(step) {
-    const rows = 2 * this.#panels.length;
-    const row = (2 * this.#at.panel + Number(this.#at.side !== "output") + step + rows) % rows;
-    const panel = Math.floor(row / 2);
-    const word = panel === this.#at.panel ? this.#at.cursor : 0;
-    this.#select(panel, row % 2 ? this.#lower : "output", word, word);
+  /** @param {number} step */
+  #changeLine(step) {
+    const { panel, side, cursor } = this.#at;
+    const word = this.#panels[panel].neighbour(side, cursor, step);
+    if (word) this.#select(panel, word.side, word.index, word.index);
   }
 
   /**

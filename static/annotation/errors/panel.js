@@ -2,18 +2,20 @@
 
 import { button, html, labelled, sentenceView } from "../dom.js";
 import { onWordDrag } from "../input.js";
+import { nameOf } from "./tags.js";
 
 /** @typedef {import("../types.js").Sentence} Sentence */
-/** @typedef {"output" | "source" | "reference"} Side */
-/** @typedef {{side: Side, start: number, end: number}} Span */
-/** @typedef {Span & {category: string, severity: string, by?: string}} Tag */
-/** @typedef {{clean: boolean, tags: Tag[], dismissed: Tag[]}} Sheet One output's part of the answer. */
+/** @typedef {import("./tags.js").Sheet} Sheet */
+/** @typedef {import("./tags.js").Side} Side */
+/** @typedef {import("./tags.js").Span} Span */
+/** @typedef {import("./tags.js").Tag} Tag */
 
 /**
  * @typedef {object} Listener
  * @property {(side: Side, from: number, to: number, extend: boolean) => void} select
  * @property {(tag: Tag) => void} accept
  * @property {(tag: Tag) => void} remove
+ * @property {(tag: Tag) => (() => void) | undefined} copier What puts the tag on the other output too.
  * @property {() => void} toggleClean
  * @property {() => void} switchText
  */
@@ -41,14 +43,14 @@ export class Panel {
       onWordDrag(element, (from, to, _, shift) => listener.select(side, from, to, shift));
       return {
         words,
-        element: side === "output" ? element : labelled(`Mark missing words on the ${side}`, element),
+        element: side === "output" ? element : labelled(side, element),
       };
     };
     this.#views = { output: view("output"), reference: view("reference"), source: view("source") };
     this.#clean = button("No errors", "0", listener.toggleClean);
     if (texts.reference.tokens.length) {
-      this.#views.reference.element.firstChild?.after(button("Use the source", "R", listener.switchText));
-      this.#views.source.element.firstChild?.after(button("Use the reference", "R", listener.switchText));
+      this.#views.reference.element.firstChild?.after(button("Mark on the source", "R", listener.switchText));
+      this.#views.source.element.firstChild?.after(button("Mark on the reference", "R", listener.switchText));
     }
     const head = html("header", {}, html("h2", { class: "label" }, title), this.#clean);
     const sentences = SIDES.map((side) => this.#views[side].element);
@@ -92,18 +94,37 @@ export class Panel {
   }
 
   /**
+   * The nearest word on the line above or below this one, in either text, if there is such a line.
+   * @param {Side} side
+   * @param {number} index
+   * @param {number} step 1 for below, -1 for above.
+   */
+  neighbour(side, index, step) {
+    const words = SIDES.filter((side) => !this.#views[side].element.hidden).flatMap((side) =>
+      this.#views[side].words.map((word, index) => ({ side, index, box: word.getBoundingClientRect() })),
+    );
+    const from = (this.#views[side].words[index] ?? this.#views[side].element).getBoundingClientRect();
+    /** @param {DOMRect} box */
+    const distance = (box) =>
+      1000 * Math.abs(box.top - from.top) + Math.abs(box.left + box.right - from.left - from.right);
+    const beyond = words.filter(({ box }) => step * (box.top - from.top) > from.height / 2);
+    return beyond.sort((one, other) => distance(one.box) - distance(other.box)).at(0);
+  }
+
+  /**
    * @param {Tag} tag
    * @param {string} number Empty for a suggestion.
    */
   #row(tag, number) {
     const words = html("bdi", {}, this.#texts[tag.side].tokens.slice(tag.start, tag.end).join(" "));
-    const name = [tag.category.replaceAll("/", " › "), tag.severity, tag.by].filter(Boolean).join(" · ");
-    const label = html("span", {}, words, " ", html("span", { class: "category" }, name));
+    const label = html("span", {}, words, " ", html("span", { class: "category" }, nameOf(tag)));
+    const copy = number && this.#listener.copier(tag);
     return html(
       "li",
       { class: number ? "" : "offered" },
       html("span", { class: "count" }, number || "?"),
       button(label, "", () => this.#listener.select(tag.side, tag.start, tag.end - 1, false)),
+      copy ? button("Both", "=", copy) : "",
       number ? "" : button("Accept", "", () => this.#listener.accept(tag)),
       button(number ? "Remove" : "Dismiss", "", () => this.#listener.remove(tag)),
     );

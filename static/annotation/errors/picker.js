@@ -80,6 +80,7 @@ export class Picker {
       const choice = button(category.label, category.keys[category.depth ? 1 : 0].toUpperCase(), () =>
         this.#pick(category),
       );
+      choice.classList.toggle("deep", category.depth > 1);
       choice.title = category.help;
       choice.style.setProperty("--depth", String(category.depth));
       return choice;

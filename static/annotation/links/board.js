@@ -3,7 +3,7 @@
  * cells start at the same place. Drawings are in units of one cell; row and column 0 are "no translation".
  */
 
-import { html, set, svg } from "../dom.js";
+import { html, isolated, set, svg } from "../dom.js";
 import { onDrag, onWordDrag } from "../input.js";
 import { NO_WORD } from "./answer.js";
 
@@ -11,16 +11,16 @@ import { NO_WORD } from "./answer.js";
 /** @typedef {import("./answer.js").Cell} Cell */
 /** @typedef {{cell: Cell, kind: "sure" | "possible" | "suggested" | "untranslated"}} Mark */
 
-const LINES_WIDTH = 4;
+const LINES_WIDTH = 3;
 
 /**
  * @param {Sentence} sentence
  * @param {string} className
  */
-function wordList({ tokens, language }, className) {
+function wordList({ tokens, language, direction }, className) {
   const words = ["∅", ...tokens].map((token, row) => {
     const title = row ? token : "No translation";
-    return html("div", { class: "word", "data-index": row + NO_WORD, title }, html("bdi", {}, token));
+    return html("div", { class: "word", "data-index": row + NO_WORD, title }, isolated(token, direction));
   });
   return { element: html("div", { class: className, lang: language }, ...words), words: words.slice(1) };
 }
@@ -36,9 +36,10 @@ function cellShape({ cell: [source, target], kind }) {
 /**
  * @param {Cell} cell
  * @param {string} className
+ * @param {number} slide How far the column of target words has moved down.
  */
-function line([source, target], className) {
-  const [left, right, middle] = [target + 1.5, source + 1.5, LINES_WIDTH / 2];
+function line([source, target], className, slide) {
+  const [left, right, middle] = [target + slide + 1.5, source + 1.5, LINES_WIDTH / 2];
   return svg("path", {
     class: className,
     d: `M0 ${left}C${middle} ${left} ${middle} ${right} ${LINES_WIDTH} ${right}`,
@@ -48,7 +49,11 @@ function line([source, target], className) {
 export class Board {
   #cells = svg("g");
   #curves = svg("g");
-  #aim = svg("g");
+  #hover = svg("path", { class: "guide" });
+  /** @type {Mark[]} */
+  #links = [];
+  /** @type {Cell} */
+  #aim = [0, 0];
   #row = svg("rect", { class: "guide", x: 0 });
   #column = svg("rect", { class: "guide", y: 0 });
   #cursor = svg("rect", { class: "cursor", rx: 0.1 });
@@ -80,19 +85,32 @@ export class Board {
     this.words = [[rows.words], [heads.words, beside.words]];
     const height = Math.max(this.#rows, this.#columns);
     const lines = svg("svg", { class: "lines", viewBox: `0 0 ${LINES_WIDTH} ${height}` });
-    lines.append(this.#aim, this.#curves);
+    lines.append(this.#curves);
     const cells = svg("svg", { viewBox: `0 0 ${this.#columns} ${this.#rows}` });
-    cells.append(this.#grid(), this.#row, this.#column, this.#cells, this.#cursor);
+    cells.append(this.#grid(), this.#hover, this.#row, this.#column, this.#cells, this.#cursor);
     this.#matrix = html("div", { class: "matrix" }, cells);
     this.#left = html("div", { class: "left" }, beside.element, lines, rows.element);
     this.#top = heads.element;
-    this.#beside = beside.words;
-    const parts = [html("div", { class: "corner" }), heads.element, this.#left, this.#matrix];
+    this.#beside = beside.element;
+    const parts = [
+      html(
+        "div",
+        { class: "corner label", lang: "en" },
+        html("span", {}, "Target"),
+        html("span", {}, "Source"),
+      ),
+      heads.element,
+      this.#left,
+      this.#matrix,
+    ];
     const label = { role: "group", "aria-label": "Lines and matrix", tabindex: 0 };
     this.element = html("div", { class: "board", dir: target.direction, ...label }, ...parts);
     this.element.style.setProperty("--rows", String(this.#rows));
     this.element.style.setProperty("--columns", String(this.#columns));
     onDrag(this.#matrix, (event) => this.#cellAt(event), pointer.cells);
+    this.#matrix.addEventListener("pointermove", (event) => this.#point(this.#cellAt(event)));
+    this.#matrix.addEventListener("pointerleave", () => this.#point(null));
+    this.element.addEventListener("scroll", () => this.#drawLines());
     onWordDrag(rows.element, pointer.words(0));
     onWordDrag(heads.element, pointer.words(1));
     onWordDrag(beside.element, pointer.words(1));
@@ -101,8 +119,8 @@ export class Board {
   /** @param {Mark[]} marks */
   draw(marks) {
     this.#cells.replaceChildren(...marks.map(cellShape));
-    const links = marks.filter(({ kind }) => kind !== "untranslated");
-    this.#curves.replaceChildren(...links.map(({ cell, kind }) => line(cell, kind)));
+    this.#links = marks.filter(({ kind }) => kind !== "untranslated");
+    this.#drawLines();
   }
 
   /**
@@ -115,19 +133,20 @@ export class Board {
     set(this.#row, { ...down, width: this.#columns });
     set(this.#column, { ...across, height: this.#rows });
     set(this.#cursor, { ...across, ...down });
-    this.#aim.replaceChildren(line([sources[0], targets[0]], "aim"));
+    this.#aim = [sources[0], targets[0]];
+    this.#drawLines();
   }
 
   /**
    * Scroll the cursor clear of the words that stay in place.
    * @param {Cell} cell
    */
-  reveal([, target]) {
+  reveal([source]) {
     const [frame, left, top] = [this.element, this.#left, this.#top].map((part) =>
       part.getBoundingClientRect(),
     );
     if (!top.height) {
-      this.#beside[target]?.scrollIntoView({ block: "nearest" });
+      this.words[0][0][source]?.scrollIntoView({ block: "nearest" });
       return;
     }
     const cursor = this.#cursor.getBoundingClientRect();
@@ -137,6 +156,28 @@ export class Board {
       Math.min(0, cursor.left - margin - start) || Math.max(0, cursor.right + margin - end),
       Math.min(0, cursor.top - margin - top.bottom) || Math.max(0, cursor.bottom + margin - frame.bottom),
     );
+  }
+
+  /** The target words slide as the board scrolls, so that the ends of unequal sentences stay side by side. */
+  #drawLines() {
+    const slide = this.element.scrollTop * (1 - this.#columns / this.#rows);
+    const cells = (slide * this.#columns) / (this.#beside.offsetHeight || Infinity);
+    this.#beside.style.translate = `0 ${slide}px`;
+    const lines = this.#links.map(({ cell, kind }) => line(cell, kind, cells));
+    this.#curves.replaceChildren(line(this.#aim, "aim", cells), ...lines);
+  }
+
+  /**
+   * Shade the row and the column that lead from the mouse to its two words.
+   * @param {Cell | null} cell
+   */
+  #point(cell) {
+    const [row, column] = cell?.map((word) => word - NO_WORD) ?? [];
+    set(this.#hover, { d: cell ? `M0 ${row}h${column + 1}v1H0zM${column} 0h1v${row}h-1z` : "" });
+    this.words.forEach((lists, side) => {
+      for (const words of lists)
+        words.forEach((word, index) => word.classList.toggle("pointed", index === cell?.[side]));
+    });
   }
 
   #grid() {

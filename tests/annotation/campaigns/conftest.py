@@ -11,11 +11,13 @@ from workbench.core.corpus import Bitext
 
 @pytest.fixture
 def make_outputs(project, make_corpus, run_jobs):
-    """`make_outputs(source, reference, name=lines, ...)` uploads a test set and outputs, and gives their ids."""
+    """`make_outputs(source, reference, name=lines, ...)` gives the ids of outputs on a new test set."""
 
     def make(source, reference, **systems):
         test_set = make_corpus(source, reference, purpose="evaluation")
-        values = [{"test_set": test_set.pk, "name": name, "file": upload("out", systems[name])} for name in systems]
+        values = [
+            {"test_set": test_set.pk, "name": name, "file": upload("out", systems[name])} for name in systems
+        ]
         return [UploadOutputForm.filled(fields, project=project).submit().pk for fields in values]
 
     return make

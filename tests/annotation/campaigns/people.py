@@ -51,7 +51,12 @@ class Worker:
         return self.client.get(f"{self.api}/tasks/{task['id']}/").json()
 
     def save(self, task, answer=None, state="done", **fields):
-        change = {"writer": "tab", "sequence": next(self.sequence), "revision": task["revision"], "state": state}
+        change = {
+            "writer": "tab",
+            "sequence": next(self.sequence),
+            "revision": task["revision"],
+            "state": state,
+        }
         change["answer"] = ANSWERS[self.campaign.kind] if answer is None else answer
         return self.client.put(f"{self.api}/tasks/{task['id']}/", change | fields, format="json")
 

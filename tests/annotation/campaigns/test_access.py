@@ -42,7 +42,10 @@ def test_people_reach_only_their_own_tasks(open_campaign, worker, owner):
     task = first.draw()
     assert second.save(task).status_code == 404
     assert Worker(campaign, owner.memberships.get()).save(task).status_code == 404
-    for path in (f"{second.api}/tasks/{task['id']}/history/", f"/projects/{campaign.project_id}/tasks/{task['id']}/"):
+    for path in (
+        f"{second.api}/tasks/{task['id']}/history/",
+        f"/projects/{campaign.project_id}/tasks/{task['id']}/",
+    ):
         assert second.client.get(path).status_code == 404
     assert second.client.get(f"{second.api}/tasks/").json()["count"] == 0
 
@@ -60,6 +63,7 @@ def test_choosing_people_shuts_others_out_and_frees_their_items(open_campaign, w
     task = first.draw()
     researcher.patch(f"/api{campaign.get_absolute_url()}", {"people": [second.membership.pk]}, format="json")
     assert first.save(task).json()["code"] == "removed"
+    assert "no longer part" in first.hand()["message"]
     assert second.finish_all()
 
 

@@ -17,7 +17,9 @@ def annotators(open_campaign, worker):
     campaign = open_campaign("links", size=2, people_per_item=2)
     first, second = worker(campaign), worker(campaign)
     first.finish_all(lambda task: {"links": [AGREED, [1, 1, True]]})
-    second.finish_all(lambda task: {"links": [AGREED, *([[1, 1, False], [2, 2, True]] if row_of(task) else [[1, 1, True]])]})
+    second.finish_all(
+        lambda task: {"links": [AGREED, *([[1, 1, False], [2, 2, True]] if row_of(task) else [[1, 1, True]])]}
+    )
     return first, second
 
 

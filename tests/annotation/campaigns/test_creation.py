@@ -22,7 +22,12 @@ def test_the_first_lines_in_range_are_taken_without_empty_or_repeated_ones(open_
 
 
 def test_a_sample_and_its_split_follow_the_seed(open_campaign, make_corpus):
-    values = {"corpus": make_corpus(*numbered_pairs(60)).pk, "selection": "sample", "size": 20, "test_share": 25}
+    values = {
+        "corpus": make_corpus(*numbered_pairs(60)).pk,
+        "selection": "sample",
+        "size": 20,
+        "test_share": 25,
+    }
     first, same, other = (open_campaign("links", seed=seed, **values) for seed in (3, 3, 4))
     assert lines_of(first) == lines_of(same) != lines_of(other)
     assert lines_of(first, split="test") == lines_of(same, split="test")
@@ -39,7 +44,9 @@ def test_only_the_overlapping_share_wants_several_people(open_campaign):
 
 
 def test_repeated_test_lines_are_shown_once_and_identical_outputs_never(open_campaign, make_outputs, worker):
-    outputs = make_outputs(["a", "b", "a", "c"], ["r"] * 4, one=["x", "same", "x", "y"], two=["z", "same", "z", ""])
+    outputs = make_outputs(
+        ["a", "b", "a", "c"], ["r"] * 4, one=["x", "same", "x", "y"], two=["z", "same", "z", ""]
+    )
     campaign = open_campaign("judgments", outputs=outputs)
     assert lines_of(campaign, identical=True) == [1]
     assert [task["content"]["source"]["tokens"] for task in worker(campaign).finish_all()] == [["a"], ["c"]]

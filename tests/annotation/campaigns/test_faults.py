@@ -5,7 +5,7 @@ from django.contrib.sessions.models import Session
 from playwright.sync_api import expect
 
 from annotation.models import Revision, Task
-from tests.annotation.campaigns.people import KINDS, SYSTEMS, numbered_pairs, spoil
+from tests.annotation.campaigns.people import KINDS, SYSTEMS, Worker, numbered_pairs, spoil
 from tests.annotation.campaigns.screens import at_item, press, saved
 from workbench.projects.models import Credential
 
@@ -77,6 +77,17 @@ def test_two_tabs_get_a_conflict_and_the_history_keeps_both(open_campaign, work_
     assert {revision.answer["links"][0][2] for revision in Revision.objects.all()} == {True, False}
 
 
+def test_an_item_that_was_reopened_elsewhere_comes_back(open_campaign, work_page):
+    first = work_page(open_campaign("judgments", size=1))
+    press(first, "2")
+    expect(first.locator("#stage")).to_contain_text("Nothing is left")
+    task = Task.objects.get()
+    elsewhere = Worker(task.item.campaign, task.participant.user.memberships.get())
+    elsewhere.save({"id": task.pk, "revision": task.revision}, {"verdict": "left"}, state="open")
+    at_item(first, 1)
+    expect(first.get_by_role("button", name="Left is better")).to_have_attribute("aria-pressed", "true")
+
+
 def test_nothing_is_lost_when_the_server_is_killed_in_mid_task(server, new_page):
     home = new_page(base_url=server.url)
     home.goto(server.start("--no-demo"))
@@ -96,7 +107,9 @@ def test_nothing_is_lost_when_the_server_is_killed_in_mid_task(server, new_page)
     for page in pages.values():
         at_item(page, 3)
         expect(page.locator("#progress-text")).to_have_text("2 done, 4 left")
-    tasks = home.request.get(f"/api/projects/{project}/campaigns/{campaigns['links']}/tasks/").json()["results"]
+    tasks = home.request.get(f"/api/projects/{project}/campaigns/{campaigns['links']}/tasks/").json()[
+        "results"
+    ]
     assert [len(task["answer"]["links"]) for task in tasks[:2]] == [2, 2]
 
 
@@ -117,6 +130,6 @@ def _make_campaigns(page):
     text = {"source": file(source), "target": file(target), "text_form": "tokenized", "purpose": "evaluation"}
     corpus = post(f"{project}/corpora/", multipart=text)
     uploads = [{"test_set": corpus, "name": name, "file": file(spoil(target, name))} for name in SYSTEMS[:2]]
-    outputs = [post(f"{project}/outputs/", multipart=values) for values in uploads]
+    outputs = [post(f"{project}/outputs/upload/", multipart=values) for values in uploads]
     inputs = {"corpus": corpus, "outputs": outputs}
     return project, {kind: post(f"{project}/campaigns/", data={"kind": kind, **inputs}) for kind in KINDS}

@@ -1,6 +1,9 @@
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from datetime import timedelta
-from itertools import accumulate
+from itertools import accumulate, chain
 
+from django.db import connection
 from django.utils import timezone
 
 from annotation.models import Task
@@ -15,7 +18,9 @@ def prefer(word):
     """A judge who likes the longer output, and of two equally long the one that starts with `word`."""
 
     def answer(task):
-        left, right = ((len(side["tokens"]), side["tokens"][0] == word) for side in task["content"]["outputs"])
+        left, right = (
+            (len(side["tokens"]), side["tokens"][0] == word) for side in task["content"]["outputs"]
+        )
         return {"verdict": "left" if left > right else "right"}
 
     return answer
@@ -35,7 +40,21 @@ def test_each_item_goes_to_as_many_different_people_as_it_wants(open_campaign, w
         if task := person.draw():
             person.save(task)
     for item in campaign.items.all():
-        assert len({task.participant_id for task in item.tasks.counted()}) == item.tasks.count() == item.wanted
+        assert (
+            len({task.participant_id for task in item.tasks.counted()}) == item.tasks.count() == item.wanted
+        )
+
+
+def test_people_who_draw_at_once_never_share_an_item(transactional_db, open_campaign, worker):
+    campaign = open_campaign("links", size=12)
+
+    def work(person):
+        with closing(connection):
+            return [row_of(task) for task in person.finish_all()]
+
+    with ThreadPoolExecutor(4) as threads:
+        dealt = list(threads.map(work, [worker(campaign) for _ in range(4)]))
+    assert sorted(chain(*dealt)) == list(range(12))
 
 
 def test_the_last_item_is_not_held_in_reserve(open_campaign, worker):
@@ -107,7 +126,11 @@ def test_practice_on_links_says_what_was_wrong_and_keeps_the_first_grade(open_ca
     task = person.draw()
     assert task["practice"] and task["feedback"] is None
     feedback = person.save(task, {"links": [[0, 0, True], [1, 0, True]]}).json()["feedback"]
-    assert [note.partition(":")[0] for note in feedback["notes"]] == ["Missed", "Missed", "Should have no link"]
+    assert [note.partition(":")[0] for note in feedback["notes"]] == [
+        "Missed",
+        "Missed",
+        "Should have no link",
+    ]
     assert person.save(task, {"links": [[n, n, True] for n in range(3)]}).json()["feedback"]["passed"]
     assert Task.objects.get(pk=task["id"]).passed is False
 

@@ -32,7 +32,10 @@ def test_the_second_tab_gets_a_conflict_and_its_version_is_kept(person):
     assert [(reply.status_code, reply.json()["code"]) for reply in replies] == [(409, "conflict")] * 2
     assert cells(task) == [[0, 0]]
     history = person.client.get(f"{person.api}/tasks/{task['id']}/history/").json()["results"]
-    assert [(row["number"], row["answer"]["links"][0][:2]) for row in history] == [(1, [0, 0]), (None, [1, 1])]
+    assert [(row["number"], row["answer"]["links"][0][:2]) for row in history] == [
+        (1, [0, 0]),
+        (None, [1, 1]),
+    ]
     assert person.save(replies[0].json()["task"], TWO, writer="other").status_code == 200
     assert person.save(task, ONE).status_code == 409
 
@@ -78,7 +81,10 @@ def test_a_campaign_that_was_only_looked_at_can_be_deleted(person, researcher):
 
 BAD_ANSWERS = {
     "links": [
-        *({"links": [link]} for link in ([8, 0, True], [-1, 0, True], [0, 0], [0, 0, 1], [0.0, 0, True], "00")),
+        *(
+            {"links": [link]}
+            for link in ([8, 0, True], [-1, 0, True], [0, 0], [0, 0, 1], [0.0, 0, True], "00")
+        ),
         {"links": None},
         {"links": [[0, 0, True]], "null_source": [0]},
         {"null_target": [[]]},
@@ -110,10 +116,14 @@ def test_a_faulty_answer_is_refused_and_stores_nothing(open_campaign, worker, ki
 def test_tags_are_stored_with_their_system_whichever_side_it_was_on(open_campaign, worker):
     def tag_the_bad_one(task):
         bad = {"tags": [tag(0, 2), tag(1, 3, "Word order")]}
-        return {"outputs": [bad if side["tokens"][0] == "bad" else CLEAN for side in task["content"]["outputs"]]}
+        return {
+            "outputs": [bad if side["tokens"][0] == "bad" else CLEAN for side in task["content"]["outputs"]]
+        }
 
     person = worker(open_campaign("errors", size=4))
     for task in person.finish_all(tag_the_bad_one):
         shown = [part.get("clean", False) for part in person.load(task)["answer"]["outputs"]]
         assert shown == [part.get("clean", False) for part in tag_the_bad_one(task)["outputs"]]
-    assert [[len(part["tags"]) for part in task.answer["outputs"]] for task in Task.objects.all()] == [[0, 2]] * 4
+    assert [[len(part["tags"]) for part in task.answer["outputs"]] for task in Task.objects.all()] == [
+        [0, 2]
+    ] * 4

@@ -14,13 +14,18 @@ def first_task(page):
 
 
 def links_of(task):
-    return " ".join(f"{source}{'-' if sure else '?'}{target}" for source, target, sure, _ in task.answer["links"])
+    return " ".join(
+        f"{source}{'-' if sure else '?'}{target}" for source, target, sure, _ in task.answer["links"]
+    )
 
 
 def tags_seen(task):
     parts = task.answer["outputs"][:: -1 if task.flipped else 1]
     fields = ("side", "start", "end", "category", "severity")
-    return [[tuple(filter(lambda value: value != "", map(tag.get, fields))) for tag in part["tags"]] for part in parts]
+    return [
+        [tuple(filter(lambda value: value != "", map(tag.get, fields))) for tag in part["tags"]]
+        for part in parts
+    ]
 
 
 def test_links_by_keyboard(open_campaign, work_page):
@@ -62,10 +67,16 @@ def test_a_finger_taps_a_cell_scrolls_by_swiping_and_drags_after_resting(open_ca
     page.touchscreen.tap(*cell_centre(page, 0, 0))
     browser = page.context.new_cdp_session(page)
     for start, end, rest in (((1, 1), (3, 3), 0), ((5, 5), (5, 6), 0.5)):
-        for kind, cells, time in (("touchStart", [start], 0), ("touchMove", [end], rest), ("touchEnd", [], rest)):
+        for kind, cells, time in (
+            ("touchStart", [start], 0),
+            ("touchMove", [end], rest),
+            ("touchEnd", [], rest),
+        ):
             points = [dict(zip("xy", cell_centre(page, *cell), strict=True)) for cell in cells]
             clock = page.evaluate("performance.timeOrigin") / 1000 + 100 + 10 * rest + time
-            browser.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points, "timestamp": clock})
+            browser.send(
+                "Input.dispatchTouchEvent", {"type": kind, "touchPoints": points, "timestamp": clock}
+            )
     expect(page.locator(".matrix .sure")).to_have_count(3)
     assert links_of(first_task(page)) == "0-0 5-5 5-6"
 
@@ -99,7 +110,10 @@ def test_judgments_by_keyboard(open_campaign, work_page):
         at_item(page, number)
     press(page, "1")
     expect(page.locator("#progress-text")).to_have_text("3 done, 0 left")
-    sides = [{"first": task.flipped, "second": not task.flipped}.get(task.answer["verdict"]) for task in Task.objects.all()]
+    sides = [
+        {"first": task.flipped, "second": not task.flipped}.get(task.answer["verdict"])
+        for task in Task.objects.all()
+    ]
     assert sides == [True, None, False]  # whether the right one won
 
 
@@ -137,6 +151,13 @@ def test_error_tags_by_keyboard(open_campaign, work_page):
     assert tags_seen(first_task(page)) == [left, []]
 
 
+def test_an_error_that_both_outputs_make_is_tagged_once(open_campaign, make_outputs, work_page):
+    outputs = make_outputs(["s"], ["r"], one=["a b c b c"], two=["a b x b c"])
+    page = work_page(open_campaign("errors", outputs=outputs))
+    press(page, "End Shift+ArrowLeft p = Enter")
+    assert tags_seen(first_task(page)) == [[("output", 3, 5, "Punctuation")]] * 2
+
+
 def test_mqm_tags_by_mouse_and_commands_whose_keys_the_scheme_takes(open_campaign, work_page):
     page = work_page(open_campaign("errors", scheme="mqm"))
     words = page.locator(".output").last.locator(".word")
@@ -152,7 +173,9 @@ def test_mqm_tags_by_mouse_and_commands_whose_keys_the_scheme_takes(open_campaig
 
 def test_adjudicating_links_by_keyboard(open_campaign, worker, visit, owner):
     campaign = open_campaign("links", size=1, people_per_item=2)
-    worker(campaign).finish_all(lambda task: {"links": [[0, 0, True], [1, 1, True], [row_of(task) + 2, 2, True]]})
+    worker(campaign).finish_all(
+        lambda task: {"links": [[0, 0, True], [1, 1, True], [row_of(task) + 2, 2, True]]}
+    )
     worker(campaign).finish_all(lambda task: {"links": [[0, 0, True]]})
     page = visit(owner, f"{campaign.get_absolute_url()}adjudicate/")
     expect(page.locator(".disputes tbody tr")).to_have_count(2)
@@ -174,7 +197,9 @@ def test_axe_finds_no_serious_fault_in_the_work_page(open_campaign, work_page, k
     assert serious_faults(page) == []
 
 
-def test_a_researcher_opens_a_campaign_in_pages_without_serious_faults(project, corpus, owner, visit, run_jobs):
+def test_a_researcher_opens_a_campaign_in_pages_without_serious_faults(
+    project, corpus, owner, visit, run_jobs
+):
     page = visit(owner, f"/projects/{project.pk}/campaigns/new/")
     expect(page.get_by_label("Scheme")).to_be_hidden()
     assert serious_faults(page) == []

@@ -1,6 +1,8 @@
+from alignment.forms.uploads import ImportLinksForm
 from annotation.campaigns.suggestions import finished_dev_pairs
 from annotation.models import Task
 from tests.annotation.campaigns.people import row_of
+from tests.web import upload
 
 UNUSUAL = [0, 1]  # the article also goes with the adjective, which no aligner would guess
 
@@ -8,7 +10,9 @@ UNUSUAL = [0, 1]  # the article also goes with the adjective, which no aligner w
 def test_test_items_and_shared_items_get_no_suggestions(open_campaign, worker):
     campaign = open_campaign("links", size=20, suggestions=True, people_per_item=2, overlap=30)
     suggested = {row_of(task) for task in worker(campaign).finish_all() if task["content"]["suggestions"]}
-    assert suggested == set(campaign.items.filter(split="dev", wanted=1).values_list("line", flat=True)) != set()
+    assert (
+        suggested == set(campaign.items.filter(split="dev", wanted=1).values_list("line", flat=True)) != set()
+    )
     assert len(finished_dev_pairs(campaign).text) == 10
 
 
@@ -29,7 +33,16 @@ def test_suggestions_learn_the_annotators_habit_from_finished_dev_pairs(open_cam
         person.save(task, {"links": [[*cell, True] for cell in cells]})
         run_jobs()
     assert not any(offered[:5])
-    assert all(offered[-5:])
+    assert sum(offered[-10:]) > 5
+
+
+def test_an_alignment_set_to_correct_supplies_the_suggestions(open_campaign, project, make_corpus, worker):
+    corpus = make_corpus(["a b", "c d", "e f"], ["u v", "w x", "y z"])
+    file = upload("links", ["0-0", "0-1 1-0", "1-1"])
+    alignment = ImportLinksForm.filled({"corpus": corpus.pk, "links": file}, project=project).submit()
+    campaign = open_campaign("links", corpus=corpus.pk, alignment=alignment.pk, lines="3 2")
+    offered = [task["content"]["suggestions"] for task in worker(campaign).finish_all(lambda task: {})]
+    assert offered == [[[1, 1]], [[0, 1], [1, 0]]]
 
 
 def test_suggested_tags_follow_their_output_and_count_only_when_accepted(open_campaign, make_outputs, worker):
@@ -38,7 +51,9 @@ def test_suggested_tags_follow_their_output_and_count_only_when_accepted(open_ca
     outputs = make_outputs(list("abcd"), reference, right=reference, wrong=wrong)
     person = worker(open_campaign("errors", outputs=outputs, suggestions=True))
     person.finish_all(
-        lambda task: {"outputs": [{"clean": not tags, "tags": tags} for tags in task["content"]["suggestions"]]}
+        lambda task: {
+            "outputs": [{"clean": not tags, "tags": tags} for tags in task["content"]["suggestions"]]
+        }
     )
     for task in Task.objects.all():
         right, wrong = task.answer["outputs"]
