@@ -5,6 +5,7 @@ entries. Among equal scores the higher item comes first.
 """
 
 import numpy as np
+from numba import int64
 
 from workbench.core.arrays import Array
 from workbench.core.kernels import step
@@ -14,7 +15,7 @@ LOW_BITS = 0x7FFFFFFF
 
 @step(_nrt=False)
 def entry(score: float, item: int) -> int:
-    bits = np.int64(np.float32(score).view(np.int32))
+    bits = int64(np.float32(score).view(np.int32))
     ordered = bits ^ ((bits >> 31) & LOW_BITS)  # negative floats order backwards as integers
     return (ordered << 32) | item
 

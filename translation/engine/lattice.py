@@ -8,6 +8,7 @@ All complete translations are recombined into one goal.
 from typing import NamedTuple
 
 import numpy as np
+from numba import int64, uint64
 
 from translation.engine.heap import entry, pop, push
 from workbench.core.arrays import Array
@@ -95,8 +96,8 @@ def _enumerate(arcs: Array, goal: int, word_offsets: Array, words: Array, room: 
     with words that a better one brought there is dropped, which removes all repeated strings early.
     """
     suffixes, queue = room.suffixes, room.queue
-    _write_suffix(suffixes, np.int64(0), 0.0, np.uint64(0), goal, np.int64(NONE))
-    queue[0] = entry(0.0, np.int64(0))
+    _write_suffix(suffixes, int64(0), 0.0, uint64(0), goal, int64(NONE))
+    queue[0] = entry(0.0, int64(0))
     used, waiting, found = 1, 1, 0
     while waiting > 0 and found + 1 < len(paths.offsets):
         current = pop(queue, waiting)
@@ -155,15 +156,15 @@ def _rank_rivals(arcs: Array, winner: int) -> None:
 def _prepend(following: int, option: int, word_offsets: Array, words: Array) -> int:
     if option != NONE:
         for index in range(word_offsets[option + 1] - 1, word_offsets[option] - 1, -1):
-            following = (following + np.uint64(words[index] + 1)) * _MIX
-            following ^= following >> np.uint64(29)
+            following = (following + uint64(words[index] + 1)) * _MIX
+            following ^= following >> uint64(29)
     return following
 
 
 @step(_nrt=False)
 def _is_new(seen: Array, state: int, following: int) -> bool:
-    key = ((following ^ (np.uint64(state) << np.uint64(32))) * _MIX) | np.uint64(1)
-    slot = np.int64(key >> np.uint64(32)) & (len(seen) - 1)
+    key = ((following ^ (uint64(state) << uint64(32))) * _MIX) | uint64(1)
+    slot = int64(key >> uint64(32)) & (len(seen) - 1)
     while seen[slot] != 0:
         if seen[slot] == key:
             return False

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+from numba import int32
 
 from translation.engine.lm.automaton import NO_CONTEXT, Automaton, advance
 from translation.engine.lm.model import LanguageModel
@@ -42,7 +43,7 @@ def score_alone(model: LanguageModel, phrases: Corpus) -> tuple[ScoredPhrases, A
 @kernel(_nrt=False)
 def _score_alone(scored: ScoredPhrases, offsets: Array, totals: Array) -> None:
     for phrase in range(len(totals)):
-        state, total = np.int32(NO_CONTEXT), 0.0
+        state, total = int32(NO_CONTEXT), 0.0
         for index in range(offsets[phrase], offsets[phrase + 1]):
             word = scored.words[index]
             log_p, state = advance(scored.automaton, state, word["id"])
@@ -70,5 +71,5 @@ def score_after(scored: ScoredPhrases, state: int, start: int, stop: int, last: 
             total, state = total + word["rest"], scored.words[stop - 1]["state"]
             break
     if last:
-        total += advance(scored.automaton, state, np.int32(scored.automaton.end))[0]
+        total += advance(scored.automaton, state, int32(scored.automaton.end))[0]
     return total, state

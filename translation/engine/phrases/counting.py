@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numba import int64
 
 from translation.engine.phrases.lexical import LinkedSide, ScoredSides
 from workbench.core.arrays import Array
@@ -90,7 +91,7 @@ def _list_variants(occurrences: Array, target: LinkedSide, variants: _Variants) 
         new = occurrences[index]
         variants.sources[kinds], variants.targets[kinds] = new["source"], new["target"]
         variants.counts[kinds] = 0
-        same = np.int64(0)
+        same = int64(0)
         while same < kinds and _compare(
             target, variants.targets, variants.sources, same, kinds, new["target_length"]
         ):
@@ -103,7 +104,7 @@ def _list_variants(occurrences: Array, target: LinkedSide, variants: _Variants) 
 @step(_nrt=False, forceinline=True)
 def _commonest(side: LinkedSide, own: Array, other: Array, counts: Array, length: int) -> int:
     """The most frequent variant. Ties go to the greatest, as in Moses."""
-    best = np.int64(0)
+    best = int64(0)
     for kind in range(1, len(counts)):
         if counts[kind] > counts[best] or (
             counts[kind] == counts[best] and _compare(side, own, other, kind, best, length) > 0

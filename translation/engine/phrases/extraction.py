@@ -1,6 +1,7 @@
 """Finding every occurrence of a phrase pair that is consistent with the links, with its orientations."""
 
 import numpy as np
+from numba import int64
 
 from translation.engine.phrases.lexical import LinkedSide
 from workbench.core.arrays import Array
@@ -38,7 +39,7 @@ def _extract(
     source: LinkedSide, target: LinkedSide, starts: Array, length: int, longest: int, found: Array
 ) -> int:
     """Count the occurrences, and write those that fit. A target phrase may take in unlinked neighbours."""
-    count, pair = 0, np.int64(0)
+    count, pair = 0, int64(0)
     for start in starts:
         while source.sentences[pair + 1] <= start:
             pair += 1

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+from numba import int32, int64, uint64
 
 from translation.engine.lattice import NONE, write_arc
 from translation.engine.phrases.context import ScoredPhrases, score_after
@@ -97,15 +98,15 @@ def extend(scoring: Scoring, arcs: Array, old: np.void, edge: np.void, new: np.v
     new["future"] = old["future"] + edge["future"]
     for orientation in range(3):
         new["forward"][orientation] = option["forward"][orientation]
-    new["key"] = np.uint64(0) if complete else _key(new, option["tally"], scoring.lexicalised)
+    new["key"] = uint64(0) if complete else _key(new, option["tally"], scoring.lexicalised)
 
 
 @step(_nrt=False, forceinline=True)
 def _key(new: np.void, tally: int, lexicalised: bool) -> np.uint64:
     """The last phrase's start counts only if a swap can follow. The stack and the window imply the gap."""
     before = new["start"] - 1 - new["gap"]
-    swap = np.int32(new["start"] if lexicalised and before >= 0 and not new["window"] >> before & 1 else 0)
-    key = np.uint64(0)
+    swap = int32(new["start"] if lexicalised and before >= 0 and not new["window"] >> before & 1 else 0)
+    key = uint64(0)
     for high, low in ((new["word_state"], new["tag_state"]), (new["window"], new["stop"]), (tally, swap)):
-        key = (key ^ key >> np.uint64(29) ^ np.uint64(np.int64(high) << 32 | low)) * _MIX
+        key = (key ^ key >> uint64(29) ^ uint64(int64(high) << 32 | low)) * _MIX
     return key

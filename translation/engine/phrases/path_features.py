@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-import numpy as np
+from numba import int32
 
 from translation.engine.lattice import Paths
 from translation.engine.phrases.context import ScoredPhrases, score_after
@@ -26,8 +26,8 @@ class CandidateFeatures(NamedTuple):
 def sum_features(features: CandidateFeatures, arcs: Array, paths: Paths, sums: Array, order: Array) -> None:
     """Fill a row for each path: the CONTEXTUAL features and then the others, and the source positions."""
     for path in range(len(sums)):
-        word_state = np.int32(features.words.automaton.start)
-        tag_state = np.int32(features.tags.automaton.start)
+        word_state = int32(features.words.automaton.start)
+        tag_state = int32(features.tags.automaton.start)
         last_start = last_stop = last_tally = covered = 0
         for index in range(paths.offsets[path], paths.offsets[path + 1]):
             candidate, start = arcs[paths.arcs[index]]["option"], arcs[paths.arcs[index]]["place"]

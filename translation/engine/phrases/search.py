@@ -8,6 +8,7 @@ a window of bits, so time and memory are linear in the sentence's length.
 from typing import NamedTuple
 
 import numpy as np
+from numba import int64, uint64
 
 from translation.engine.heap import entry, pop, push
 from translation.engine.lattice import ARC, NONE, recombine
@@ -70,7 +71,7 @@ def search_sentence(scoring: Scoring, spans: Array, limit: int, beam: int) -> tu
 def _search(scoring: Scoring, room: _Room) -> tuple[int, int]:
     _estimate_future(room.spans, room.future)
     begin(scoring, room.arcs, room.hypotheses[0])
-    used, count, stack = np.int64(1), 1, np.int64(0)
+    used, count, stack = int64(1), 1, int64(0)
     for covered in range(1, len(room.spans) + 1):
         for index in range(stack * room.beam, stack * room.beam + count):
             _offer_edges(scoring, room, index, stack)
@@ -102,7 +103,7 @@ def _offer_edges(scoring: Scoring, room: _Room, index: int, stack: int) -> None:
     """
     old = room.hypotheses[index]
     words, longest = room.spans.shape
-    gap = run_start = np.int64(old["gap"])
+    gap = run_start = int64(old["gap"])
     for start in range(gap, min(words, gap + max(1, room.limit))):
         ahead = old["window"] >> (start - gap)
         if ahead & 1:
@@ -166,7 +167,7 @@ def _fill_stack(scoring: Scoring, room: _Room, stack: int, used: int, complete: 
 def _admit(room: _Room, index: int) -> bool:
     """Whether a hypothesis is new to the stack. If not, it is recombined with its like."""
     new = room.hypotheses[index]
-    slot = np.int64(new["key"] >> np.uint64(32)) & (len(room.slots) - 1)
+    slot = int64(new["key"] >> uint64(32)) & (len(room.slots) - 1)
     while room.slots[slot] != NONE:
         like = room.hypotheses[room.slots[slot]]
         if like["key"] == new["key"]:

@@ -121,7 +121,9 @@ def build_table(
     """
     with stage("Numbering phrases", 0.3):
         number = partial(_numbered, longest=longest, share=only_for is not None)
-        sources, target_spans = run_together(lambda: number(source), lambda: number(target)["spans"])
+        sources, targets = run_together(partial(number, source), partial(number, target))
+        target_spans = targets["spans"]
+        del targets  # its trie is large, and not needed
     with stage("Scoring words", 0.1):
         text = _Text(score_sides(source, target, links), sources["spans"], target_spans)
     parts, census = _parts(text.source_spans), _Census(text)
