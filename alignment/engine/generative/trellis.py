@@ -1,7 +1,8 @@
 """Forward-backward for one sentence pair in one direction of the HMM alignment model.
 
 The states are the positions of one side, and emit the words of the other. A word may come from NULL
-instead, which remembers the last position, so that the next jump is measured from there.
+instead, which remembers the last position, so that the next jump is measured from there. After each word
+only the positions within a beam are kept, often three or four, and the backward pass visits only those.
 """
 
 from typing import NamedTuple
@@ -12,91 +13,106 @@ from workbench.core.arrays import Array
 from workbench.core.corpus import MAX_TRAINING_WORDS
 from workbench.core.kernels import step
 
-BEAM = np.float32(1e-5)  # a position with less of the forward probability is dropped
-LANES = 8  # rows are padded to a multiple of this, so that their loops are whole vector instructions
+LANES = 8
 SIDE = (MAX_TRAINING_WORDS // LANES + 1) * LANES
 ZERO = np.float32(0)
-SUMS = {"reassoc", "contract"}
+SUMS = {"reassoc", "contract"}  # the fastmath flags that let a sum use vector instructions
 
 
 class Trellis(NamedTuple):
-    """One thread's float32 work space. With n states, position n stands for the start of the sentence."""
+    """One thread's work space. With n states, position n stands for the start of the sentence."""
 
     emissions: Array  # in: [word, state]
-    nulls: Array  # in: [word], the probability of choosing NULL times NULL's emission
     transitions: Array  # in: [position, state], including the probability of not choosing NULL
-    endings: Array  # in: [position], the probability of ending there; ones unless changed
     posteriors: Array  # out: [word, state]; what a row lacks from 1 is NULL's
     jumps: Array  # out: [position, state], expected transitions
     reached: Array  # [words emitted, position], forward probabilities
+    nulls: Array  # in: [word], the probability of choosing NULL times NULL's emission
+    endings: Array  # in: [position], the probability of ending there; ones unless changed
     scales: Array
     beta: Array
-    ahead: Array
+    kept: Array  # [words emitted, rank], the positions within the beam
+    sizes: Array
+    beam: np.float32
 
     @classmethod
-    def new(cls) -> "Trellis":
-        tables = ("emissions", "transitions", "posteriors", "jumps", "reached")
-        return cls(*(np.ones((SIDE, SIDE) if name in tables else SIDE, np.float32) for name in cls._fields))
+    def new(cls, beam: float = 1e-5) -> "Trellis":
+        """A position with less than `beam` of the forward probability is dropped. It must be under 1 / SIDE."""
+        tables = [np.ones((SIDE, SIDE), np.float32) for _ in range(5)]
+        rows = [np.ones(SIDE, np.float32) for _ in range(3)]
+        lists = np.zeros((SIDE, SIDE), np.uint8), np.zeros(SIDE, np.uint8)
+        return cls._make([*tables, *rows, np.ones((2, SIDE), np.float32), *lists, np.float32(beam)])
+
+
+@step(forceinline=True)
+def padded(states: int) -> int:
+    """A row's length with the start, rounded up so that a loop over it is whole vector instructions."""
+    return (states // LANES + 1) * LANES
 
 
 @step(_nrt=False)
 def forward_backward(trellis: Trellis, states: int, words: int) -> None:
     """Fill the outputs from the inputs, which must be positive. Neither size may pass MAX_TRAINING_WORDS."""
-    width = (states // LANES + 1) * LANES
-    for i in range(states, width):
-        for j in range(words):
-            trellis.emissions[j, i] = 0
-    _forward(trellis, states, words, width)
-    _backward(trellis, states, words, width)
-
-
-@step(_nrt=False, fastmath=SUMS)
-def _forward(trellis: Trellis, states: int, words: int, width: int) -> None:
-    """Leave in `posteriors` the forward probability of each state, before scaling."""
-    reached, linked = trellis.reached, trellis.posteriors
-    for i in range(width):
-        reached[0, i] = i == states
+    for i in range(padded(states)):
+        trellis.reached[0, i] = i == states
+    trellis.kept[0, 0], trellis.sizes[0] = states, 1
     for j in range(words):
-        for i in range(width):
-            linked[j, i] = 0
-        for position in range(states + 1):
-            mass = reached[j, position]
-            if mass > 0:
-                for i in range(width):
-                    linked[j, i] += mass * trellis.transitions[position, i]
-        null, total = trellis.nulls[j], ZERO
-        for i in range(width):
-            linked[j, i] *= trellis.emissions[j, i]
-            total += linked[j, i] + null * reached[j, i]
-        scale = trellis.scales[j] = np.float32(1) / total
-        for i in range(width):
-            mass = (linked[j, i] + null * reached[j, i]) * scale
-            reached[j + 1, i] = mass if mass > BEAM else ZERO
-
-
-@step(_nrt=False, fastmath=SUMS)
-def _backward(trellis: Trellis, states: int, words: int, width: int) -> None:
-    reached, beta, ahead = trellis.reached, trellis.beta, trellis.ahead
+        _forward(trellis, states, j)
+    for position in range(states + 1):
+        for i in range(padded(states)):
+            trellis.jumps[position, i] = 0
     total = ZERO
     for position in range(states + 1):
-        total += reached[words, position] * trellis.endings[position]
-        for i in range(width):
-            trellis.jumps[position, i] = 0
-    for i in range(width):
-        beta[i] = trellis.endings[i] / total if reached[words, i] > 0 else ZERO
+        total += trellis.reached[words, position] * trellis.endings[position]
+    for position in range(states + 1):
+        trellis.beta[words & 1, position] = trellis.endings[position] / total
     for j in range(words - 1, -1, -1):
-        scale, null = trellis.scales[j], trellis.nulls[j]
+        _backward(trellis, states, j)
+
+
+@step(_nrt=False, fastmath=SUMS, forceinline=True)
+def _forward(trellis: Trellis, states: int, j: int) -> None:
+    """Emit word j. Leave in `posteriors` the forward probability of each state, before scaling."""
+    reached, linked, width = trellis.reached, trellis.posteriors, padded(states)
+    for i in range(width):
+        linked[j, i] = 0
+    for rank in range(trellis.sizes[j]):
+        position = trellis.kept[j, rank]
+        mass = reached[j, position]
         for i in range(width):
-            share = beta[i] * scale
-            trellis.posteriors[j, i] *= share
-            ahead[i] = trellis.emissions[j, i] * share
-            beta[i] = null * share if reached[j, i] > 0 else ZERO
-        for position in range(states + 1):
-            mass = reached[j, position]
-            if mass > 0:
-                total = ZERO
-                for i in range(width):
-                    onward = trellis.transitions[position, i] * ahead[i]
-                    total += onward
-                    trellis.jumps[position, i] += mass * onward
-                beta[position] += total
+            linked[j, i] += mass * trellis.transitions[position, i]
+    null, total = trellis.nulls[j], ZERO
+    for i in range(width):
+        mass = linked[j, i] * trellis.emissions[j, i] * np.float32(i < states)
+        linked[j, i] = mass
+        total += mass + null * reached[j, i]
+    scale = trellis.scales[j] = np.float32(1) / total
+    for i in range(width):
+        mass = (linked[j, i] + null * reached[j, i]) * scale
+        within = np.float32(mass > trellis.beam)
+        reached[j + 1, i] = mass * within
+        linked[j, i] *= within
+    size = 0
+    for position in range(states + 1):
+        trellis.kept[j + 1, np.uint64(size)] = position
+        size += reached[j + 1, position] > 0
+    trellis.sizes[j + 1] = size
+
+
+@step(_nrt=False, forceinline=True)
+def _backward(trellis: Trellis, states: int, j: int) -> None:
+    """Go back over word j. The two rows of `beta` take turns."""
+    beta, before, after = trellis.beta, j & 1, ~j & 1
+    for rank in range(trellis.sizes[j]):
+        beta[before, trellis.kept[j, rank]] = 0
+    for next_rank in range(trellis.sizes[j + 1]):
+        state = trellis.kept[j + 1, next_rank]
+        share = beta[after, state] * trellis.scales[j]
+        trellis.posteriors[j, state] *= share
+        beta[before, state] += trellis.nulls[j] * share  # read later only if the state was kept before too
+        ahead = trellis.emissions[j, state] * share if state < states else ZERO
+        for rank in range(trellis.sizes[j]):
+            position = trellis.kept[j, rank]
+            onward = trellis.transitions[position, state] * ahead
+            beta[before, position] += onward
+            trellis.jumps[position, state] += trellis.reached[j, position] * onward

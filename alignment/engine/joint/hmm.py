@@ -6,19 +6,22 @@ import numpy as np
 
 from alignment.engine.generative.cells import ONE, Cells, sentence_pair
 from alignment.engine.generative.ibm1 import FORWARD, REVERSE
-from alignment.engine.generative.trellis import SIDE, SUMS, ZERO, Trellis, forward_backward
+from alignment.engine.generative.trellis import SIDE, SUMS, ZERO, Trellis, forward_backward, padded
 from alignment.engine.joint.kinds import frequent_marks, word_kinds
 from alignment.engine.joint.levels import Vocabulary
 from workbench.core.arrays import Array
 from workbench.core.kernels import kernel, step
 
+BEAM = 1e-3
 NULL_ODDS = 0.2  # of an average word
 NULL_PRIOR = 5  # occurrences that the average is worth
 KINDS = 150  # frequent words and endings, each with its own jumps
 START, OTHER_WORDS = 0, 1  # the first two rows of jumps
 JUMP_PRIOR = 150
 JUMP_ONE = np.float32(2**20)  # a sentence's jumps fit 32 bits, which vector instructions convert
-FIRST_JUMPS = 0.19 / (1 + np.abs(np.arange(-SIDE, SIDE) - 1)) ** 1.5  # by SIDE + distance; sums to about 1
+FIRST_JUMPS = (
+    0.19 / (1 + np.abs(np.arange(-SIDE, SIDE + 1) - 1)) ** 1.5
+)  # by SIDE + distance; sums to about 1
 
 
 class Side(NamedTuple):
@@ -57,17 +60,25 @@ class Parameters(NamedTuple):
 
 def new_jump_counts() -> Array:
     """[FORWARD or REVERSE, jumps made or the change in the chances, kind, SIDE + distance]"""
-    return np.zeros((2, 2, KINDS + 2, 2 * SIDE), np.int64)
+    return np.zeros((2, 2, KINDS + 2, len(FIRST_JUMPS)), np.int64)
 
 
 def posteriors(model: Parameters, cells: Cells, start: int, stop: int, jumps: Array | None) -> Array:
     """[cell of these rows, FORWARD or REVERSE], adding to the jump counts. With none, word order is ignored."""
-    values = model.affinities.take(cells.pairs[cells.offsets[start] : cells.offsets[stop]], axis=0)
+    pairs = cells.pairs[cells.offsets[start] : cells.offsets[stop]]
+    values = np.empty((len(pairs), 2), np.float32)
+    _gather(model.affinities.view(np.int64).ravel(), pairs, values.view(np.int64).ravel())
     if jumps is None:
         _unordered_posteriors(model, cells, start, stop, values, np.empty(SIDE, np.float32))
     else:
-        _hmm_posteriors(model, cells, start, stop, values.reshape(-1), Trellis.new(), jumps)
+        _hmm_posteriors(model, cells, start, stop, values.reshape(-1), Trellis.new(BEAM), jumps)
     return values
+
+
+@kernel
+def _gather(table: Array, items: Array, result: Array) -> None:
+    for place in range(len(items)):
+        result[place] = table[np.uint32(items[place])]
 
 
 @kernel(fastmath=SUMS)
@@ -129,13 +140,15 @@ def _jumps_from(side: Side, states: Array, position: int) -> tuple[int, int]:
 
 @step(_nrt=False, fastmath=SUMS)
 def _set_transitions(trellis: Trellis, side: Side, states: Array) -> None:
+    width = padded(len(states))
     for position in range(len(states) + 1):
         kind, column = _jumps_from(side, states, position)
         total = ZERO
-        for i in range(len(states)):
-            total += side.jumps[kind, np.uint64(column + i)]
-        for i in range(len(states)):
-            trellis.transitions[position, i] = side.jumps[kind, np.uint64(column + i)] / total
+        for i in range(width):
+            total += side.jumps[kind, np.uint64(column + i)] * np.float32(i < len(states))
+        scale = np.float32(1) / total
+        for i in range(width):
+            trellis.transitions[position, i] = side.jumps[kind, np.uint64(column + i)] * scale
         trellis.endings[position] = 1 / (len(states) + column - SIDE)
 
 
@@ -143,10 +156,11 @@ def _set_transitions(trellis: Trellis, side: Side, states: Array) -> None:
 def _count_jumps(trellis: Trellis, side: Side, states: Array, counts: Array) -> None:
     for position in range(len(states) + 1):
         kind, column = _jumps_from(side, states, position)
-        total = ZERO
-        for i in range(len(states)):
-            total += trellis.jumps[position, i]
-            counts[0, kind, np.uint64(column + i)] += np.int32(trellis.jumps[position, i] * JUMP_ONE)
-        chances = int(total * JUMP_ONE * trellis.transitions[position, 0] / side.jumps[kind, column])
+        total = 0
+        for i in range(padded(len(states))):
+            made = np.int32(trellis.jumps[position, i] * JUMP_ONE)
+            counts[0, kind, np.uint64(column + i)] += made
+            total += made
+        chances = int(total * trellis.transitions[position, 0] / side.jumps[kind, column])
         counts[1, kind, column] += chances
         counts[1, kind, column + len(states)] -= chances
