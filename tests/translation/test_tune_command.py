@@ -36,6 +36,15 @@ def test_align_reads_what_tune_prints(command, files, tmp_path):
     assert (code, out.count("\n")) == (0, 120)
 
 
+def test_a_checkpoint_lets_only_the_same_run_go_on(command, files, tmp_path):
+    arguments = "tune", *files(120, 1)[:2], "--gold", *files(20, 2), "--evaluations"
+    checkpoint = "--checkpoint", tmp_path / "run.json"
+    command(*arguments, 3, *checkpoint)
+    _, out, err = command(*arguments, 6, *checkpoint)
+    assert (out, err.count("best")) == (command(*arguments, 6)[1], 3)
+    assert "not a checkpoint of a run with these" in command(*arguments, 6, *checkpoint, "--discount", 0.5)[2]
+
+
 def test_extra_links_may_go_on_over_the_gold_pairs(command, files, tmp_path):
     (*train, links), gold = files(120, 1), files(20, 2)
     arguments = "tune", *train, "--gold", *gold, "--evaluations", 1

@@ -1,7 +1,6 @@
 """workbench tune SRC TGT --objective f|pb|nb"""
 
 import argparse
-from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -10,7 +9,7 @@ from typing import Any
 from alignment.engine.discriminative.arguments import add_extra_links, extra_links_from
 from alignment.engine.discriminative.weights import EXTENDED
 from alignment.engine.formats.arguments import add_gold, gold_from
-from alignment.engine.links import Links
+from alignment.engine.tuning.checkpoint import Checkpoint
 from alignment.engine.tuning.history import tuning_record
 from alignment.engine.tuning.settings import F_OBJECTIVE, TuneSettings
 from translation.engine.evalset import EvalSet
@@ -50,31 +49,40 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     text = "for BLEU: source and references that each system is scored on"
     parser.add_argument("--dev", nargs="+", metavar="FILE", help=text)
     add_extra_links(parser)
+    text = "a file that keeps every evaluation; give it again to resume, or to go on with more --evaluations"
+    parser.add_argument("--checkpoint", type=Path, metavar="FILE", help=text)
     add_settings(parser, Flags)
     add_encoding(parser)
     add_threads(parser)
 
 
 def run(args: argparse.Namespace) -> None:
-    settings = TuneSettings.pick(
-        vars(args)
-        | {"objective": SHORT_NAMES.get(args.objective, args.objective)}
-        | {"features": args.features or (args.extra_links and EXTENDED)}
-    )
+    chosen = {"objective": SHORT_NAMES.get(args.objective, args.objective)}
+    chosen["features"] = args.features or (args.extra_links and EXTENDED)
+    settings = TuneSettings.pick(vars(args) | chosen)
     _require_inputs(args, settings.objective)
     text, gold = Bitext.read(args.source, args.target, args.encoding), gold_from(args)
     extra = extra_links_from(args, text, gold)
-    inputs: dict[str, Any] = {"files": {name: getattr(args, name) for name in FILES}}
+    record: dict[str, Any] = {}
+    sets = []
 
     from alignment.engine.tuning.run import Tuning
 
     with TemporaryDirectory() as folder, store.sharing_work(Path(folder)):
         objective = None
         if settings.objective != F_OBJECTIVE:
+            from translation.engine.objective import BleuObjective
+
             system = SystemSettings.pick(vars(args) | {"system": settings.objective})
-            objective, inputs["system"] = _bleu_objective(args, text, system), system.record()
-        history = Tuning(text, settings, gold=gold, objective=objective, extra=extra).run()
-    write_json(tuning_record(settings, history) | inputs)
+            sets = [EvalSet.read(paths, args.encoding) for paths in (args.mert, args.dev)]
+            with stage("Preparing the translation system", 0.01):
+                objective = BleuObjective(text, sets[0], sets[1], system)
+            record["system"] = system.record()
+        tuning = Tuning(text, settings, gold=gold, objective=objective, extra=extra)
+        history = tuning.run(args.checkpoint and Checkpoint(args.checkpoint, [tuning.inputs, record, sets]))
+    write_json(
+        tuning_record(settings, history) | record | {"files": {name: getattr(args, name) for name in FILES}}
+    )
 
 
 def _require_inputs(args: argparse.Namespace, objective: str) -> None:
@@ -87,13 +95,3 @@ def _require_inputs(args: argparse.Namespace, objective: str) -> None:
         raise InputError(
             "Tuning to F needs gold links. Add --gold SRC TGT LINKS, or choose another --objective."
         )
-
-
-def _bleu_objective(
-    args: argparse.Namespace, text: Bitext, system: SystemSettings
-) -> Callable[[Links], float]:
-    from translation.engine.objective import BleuObjective
-
-    mert, dev = EvalSet.read(args.mert, args.encoding), EvalSet.read(args.dev, args.encoding)
-    with stage("Preparing the translation system", 0.01):
-        return BleuObjective(text, mert, dev, system)

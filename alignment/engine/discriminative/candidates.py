@@ -88,7 +88,7 @@ def _rank_words(found: Candidates, source_repeats: Array, target_repeats: Array)
 
 
 @step(forceinline=True)
-def _three_lowest(best: tuple, cost: float) -> tuple:
+def _three_lowest(best: tuple, cost: np.float32) -> tuple:
     return min(best[0], cost), min(best[1], max(best[0], cost)), min(best[2], max(best[1], cost))
 
 

@@ -11,6 +11,7 @@ features follows from the set bits nearest to its own.
 from typing import NamedTuple
 
 import numpy as np
+from numba import int64
 from numba.cpython.unsafe.numbers import leading_zeros, trailing_zeros
 
 from alignment.engine.discriminative.candidates import PLACE_BITS, Candidates, Repeats, find_candidates
@@ -137,7 +138,7 @@ def _link_cost(
     after = found.places[SOURCE, np.uint64(_next(bits, start, place))]["partner"]
     crossings = _crossing(penalties, before, link["partner"]) + _crossing(penalties, link["partner"], after)
     source = _word_cost(found, SOURCE, penalties.hole, bits, start, place)
-    target = _word_cost(found, TARGET, penalties.hole, bits, start + blocks, np.int64(link["twin"]))
+    target = _word_cost(found, TARGET, penalties.hole, bits, start + blocks, int64(link["twin"]))
     return link["cost"] + crossings - _crossing(penalties, before, after) + source + target
 
 

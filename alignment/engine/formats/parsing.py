@@ -118,7 +118,7 @@ def _parse_naacl(lines: Sequence[str], name: str) -> LinkFile:
 def _parse_giza(lines: Sequence[str], name: str) -> LinkFile:
     cells: list[int] = []
     seen: set[int] = set()
-    sample = {}
+    sample: dict[int, list[str]] = {}
     at = 0
     while at < len(lines):
         if not lines[at].strip(" \t"):

@@ -10,6 +10,7 @@ from alignment.engine.discriminative.weights import FEATURES, MAX_WEIGHT, Weight
 from alignment.engine.gold import join_gold
 from alignment.engine.links import Gold, Links
 from alignment.engine.scores import score_links
+from alignment.engine.tuning.checkpoint import Checkpoint
 from alignment.engine.tuning.history import Evaluation, best_evaluation
 from alignment.engine.tuning.settings import F_OBJECTIVE, TuneSettings
 from alignment.engine.tuning.spsa import Problem, Trial, next_point
@@ -54,11 +55,21 @@ class Tuning:
     def aligner(self) -> Aligner:
         return Aligner(self.joined.text, self.settings.features, self.extra)
 
-    def run(self) -> list[Evaluation]:
-        """Make all the evaluations."""
-        history: list[Evaluation] = []
-        for _ in steps(range(self.settings.evaluations)):
+    @property
+    def inputs(self) -> dict[str, object]:
+        """All that the evaluations depend on, apart from what lies inside `objective`."""
+        links = [self.gold and self.gold.links.digest, self.extra.digest if self.extra else None]
+        rows = [self.pairs, *self.joined.rows.tolist()]
+        settings = self.settings.record() | {"evaluations": None}
+        return {"text": self.joined.text.digest, "rows": rows, "links": links, "settings": settings}
+
+    def run(self, checkpoint: Checkpoint | None = None) -> list[Evaluation]:
+        """Make all the evaluations, or those that the checkpoint lacks."""
+        history = checkpoint.load()[: self.settings.evaluations] if checkpoint else []
+        for _ in steps(range(len(history), self.settings.evaluations)):
             history.append(self.evaluate_next(history))
+            if checkpoint:
+                checkpoint.save(history)
         return history
 
     def evaluate_next(self, history: Sequence[Evaluation]) -> Evaluation:
