@@ -131,7 +131,10 @@ class Item(models.Model):
 
     class Meta:
         ordering = ["id"]
-        indexes = [models.Index(fields=["campaign", "id"], condition=Q(vacancies__gt=0), name="item_pool")]
+        indexes = [
+            models.Index(fields=["campaign", "id"], condition=Q(vacancies__gt=0), name="item_pool"),
+            models.Index(fields=["campaign", "purpose"], name="item_purpose"),
+        ]
 
     def __str__(self) -> str:
         return f"Line {self.line_number}"

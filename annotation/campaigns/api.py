@@ -11,9 +11,11 @@ from rest_framework.response import Response
 from annotation.campaigns import managing
 from annotation.campaigns.forms import CampaignForm
 from annotation.campaigns.progress import TASK_FILTERS, completion, find_tasks, people, tasks_in
+from annotation.kinds import ADJUDICATION
 from annotation.models import Campaign, Item, Task
 from annotation.work import access, showing
 from annotation.work.api import HandSerializer
+from workbench.core.errors import InputError
 from workbench.jobs.api import RESULT_FIELDS, ResultSerializer, ResultViewSet
 
 
@@ -97,4 +99,7 @@ class Campaigns(ResultViewSet):
     @action(["post"], detail=True)
     def adjudicate(self, request: Request, **_: Any) -> Response:
         """Take disputed items as tasks of your own, which are saved like any other."""
-        return Response(showing.draw(access.join(self.get_object(), self.membership), adjudicating=True))
+        campaign = self.get_object()
+        if campaign.imported or campaign.kind not in ADJUDICATION:
+            raise InputError("Only links and error tags that were collected here can be adjudicated.")
+        return Response(showing.draw(access.join(campaign, self.membership), adjudicating=True))

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 
 from annotation.campaigns import planting
 from annotation.campaigns.choosing import Choice, choose_rows, fitting_rows, share_of
-from annotation.engine.differences import suggest_tags
 from annotation.engine.schemes import Scheme
+from annotation.engine.suggested_tags import suggest_tags
 from annotation.kinds.errors import FIELDS, sheet
 from annotation.models import Campaign, Entrant, Item, Kind, Purpose
 from translation.comparison import Comparison

@@ -54,7 +54,8 @@ def choose_rows(
     rows = fitting_rows(sides, among, settings)
     if settings.selection == "sample":
         random.Random(settings.seed).shuffle(rows)
-    chosen, repeated = [], 0
+    chosen: list[int] = []
+    repeated = 0
     for row, is_new in _first_sightings(sides, rows):
         if len(chosen) == settings.size + spare:
             break

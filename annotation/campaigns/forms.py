@@ -97,13 +97,13 @@ class CampaignForm(ProjectForm):
         if self.errors:
             return
         links = values["kind"] == Kind.LINKS
-        self.corpus = self._link_text() if links else self._test_set()
-        self.rows = parse_lines(values["lines"], self.corpus.pairs)
+        self.source_corpus = self._link_text() if links else self._test_set()
+        self.rows = parse_lines(values["lines"], self.source_corpus.pairs)
         if links and values["alignment"]:
             values |= {"test_share": 0, "suggestions": True}
         self.settings = CampaignSettings.pick(values)
-        if self.corpus.ready:
-            fitting_rows(self.corpus.text.sides[: 2 if links else 1], self.rows, self.settings)
+        if self.source_corpus.ready:
+            fitting_rows(self.source_corpus.text.sides[: 2 if links else 1], self.rows, self.settings)
         self._check_extras(values["kind"])
 
     @transaction.atomic
@@ -115,7 +115,7 @@ class CampaignForm(ProjectForm):
             **{name: values[name] for name in ("gold", "alignment") if name not in unused},
             project=self.project,
             kind=kind,
-            corpus=self.corpus,
+            corpus=self.source_corpus,
             rows=self.rows,
             source_language=self.project.source_language,
             target_language=self.project.target_language,
@@ -123,9 +123,9 @@ class CampaignForm(ProjectForm):
             scheme=scheme,
             guidelines=values["guidelines"] or default_guidelines(kind, scheme),
         )
-        campaign.name = values["name"] or campaign.free_name(f"{kind.label} on {self.corpus}")
+        campaign.name = values["name"] or campaign.free_name(f"{kind.label} on {self.source_corpus}")
         outputs = [] if kind == Kind.LINKS else list(values["outputs"])
-        needs = [self.corpus, campaign.alignment, *outputs]
+        needs = [self.source_corpus, campaign.alignment, *outputs]
         queue.start(campaign, "annotation.open_campaign", f"Open “{campaign}”", needs)
         for output in outputs:
             campaign.entrants.create(name=output.name, output=output)

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from annotation.engine.differences import differing
 from annotation.kinds.base import Answer, Feedback, Rules, as_seen, require, translations
 from annotation.models import Task
+from translation.engine.analysis.differences import differing
 from workbench.projects.models import Role
 
 WORDS = {"left": "Left is better.", "equal": "They are equal.", "right": "Right is better."}

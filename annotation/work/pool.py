@@ -81,7 +81,7 @@ class Dealer:
 
     def left(self) -> int:
         """Counts the checks and repeats to come, or the number would stand still at each and betray it."""
-        given, free = self._given(), self.available().count()
+        given, free = self._given(), self._count_available()
         if not free + given[Purpose.REGULAR]:
             return 0
         total = given[Purpose.REGULAR] + free
@@ -130,6 +130,11 @@ class Dealer:
         )
         rivals = sum(RULES[self.campaign.kind].role in member.roles for member in others)
         return self.available()[: rivals + 1].count() <= rivals
+
+    def _count_available(self) -> int:
+        """`available().count()`, without a look at this person's tasks for each item of the pool."""
+        mine = self.tasks.filter(item__vacancies__gt=0).exclude(state=Task.State.ABANDONED)
+        return self.campaign.items.filter(vacancies__gt=0).count() - mine.values("item").distinct().count()
 
     def _not_mine(self, items: QuerySet[Item]) -> QuerySet[Item]:
         mine = self.tasks.filter(item=OuterRef("pk")).exclude(state=Task.State.ABANDONED)

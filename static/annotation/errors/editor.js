@@ -242,7 +242,9 @@ export class ErrorsEditor {
     );
     const onward = [...all.slice(here + 1), ...all.slice(0, here + 1)];
     const next = onward.find(({ panel, tag }) => this.#offered(panel).includes(tag));
-    if (next) this.#select(next.panel, next.tag.side, next.tag.start, next.tag.end - 1);
+    if (!next) return;
+    this.#select(next.panel, next.tag.side, next.tag.start, next.tag.end - 1);
+    this.#host.say(`Suggested: ${nameOf(next.tag)}`);
   }
 
   #switchText() {
