@@ -33,6 +33,7 @@ COMMANDS = {
     "translate": ("translation", "Translate standard input with a trained system"),
     "score": ("translation", "Score translations against references"),
     "export": ("translation", "Export a trained system in Moses's formats"),
+    "study": ("translation", "Run a whole study from a TOML file, and write its report"),
     "judgments": ("annotation", "Report agreement and wins in a WMT ranking file"),
 }
 

@@ -1,0 +1,1 @@
+"""Whole experiments: a plan of steps, and the report of their results."""

@@ -1,0 +1,270 @@
+"""The findings of the design alignment-tuning: the tables and figures of Lambert et al. (2009)."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
+
+from alignment.engine.scores import score_links
+from alignment.engine.statistics import link_statistics
+from alignment.engine.tuning.history import best_evaluation
+from translation.engine.studies import figures
+from translation.engine.studies.measures import NOISE_RULE, Scoring, Seeded, correlation, gap, gap_columns
+from translation.engine.studies.plan import Align, Build, Plan, Tune, percent
+from translation.engine.studies.tables import (
+    Cell,
+    Column,
+    Figure,
+    Section,
+    Table,
+    Value,
+    column,
+    section,
+    table,
+)
+from workbench.core.progress import steps
+
+BASELINE = "GDF"
+FAMILIES = ("NB", "PB")
+SHAPE = {
+    "link_length": "Link length",
+    "crossings": "Crossings per pair",
+    "distortion": "Distortion",
+    "embedded_source": "Embedded source words",
+    "embedded_target": "Embedded target words",
+}
+GOLD_SCORES = {"recall": "Recall", "precision": "Precision", "f": "F"}
+OF_LINKS = {
+    **GOLD_SCORES,
+    "links_per_pair": "Links per pair",
+    **SHAPE,
+    "unlinked_source": "Unlinked source words",
+    "unlinked_target": "Unlinked target words",
+}
+OF_SYSTEMS = {"units": "Phrases or tuples", "ambiguity": "Ambiguity", "untranslated": "Untranslated words"}
+LINKS_AXIS = ("links", "Links in the training corpus")
+
+
+class Row(NamedTuple):
+    """An alignment set and its two systems."""
+
+    step: Align
+    values: dict[str, Any]  # the corpus's statistics, gold scores, and each system's figures as "PB_units"
+    shape: Mapping[str, Any]  # the statistics of Table 2
+    bleu: dict[str, Seeded]  # by family
+    builds: dict[str, list[Build]]
+
+    @property
+    def cell(self) -> Cell:
+        return Cell(value=self.step.name, link=self.step.label)
+
+
+def findings(plan: Plan, scoring: Scoring) -> Iterator[Section]:
+    parts = [Part(plan, scoring, fraction) for fraction in steps(plan.setup.study.parts)]
+    whole, *smaller = parts
+    yield section("Alignments and translations", whole.main_tables(), notes=list(_gold_notes(scoring)))
+    yield section("Links, models and coverage", [whole.models()], list(whole.figures()))
+    yield section("What goes with BLEU", [whole.correlations()])
+    yield section("Tuning runs", [whole.runs()])
+    if smaller:
+        yield _by_fraction(parts[::-1])
+    for part in smaller:
+        tables = [*part.main_tables(), part.models(), part.correlations(), part.runs()]
+        yield section(f"On {percent(part.fraction)} of the corpus", tables, list(part.figures()))
+
+
+def _gold_notes(scoring: Scoring) -> Iterator[str]:
+    if "gold_dev" not in scoring.data.gold:
+        yield "No development gold was given, so the aligner is not tuned to F: there is no F1 or F2."
+    if "gold_test" not in scoring.data.gold:
+        yield "No test gold was given, so recall, precision and F are left out, and Table 2 is of the corpus."
+
+
+class Part:
+    """The experiment on one fraction of the corpus."""
+
+    def __init__(self, plan: Plan, scoring: Scoring, fraction: float) -> None:
+        self.plan, self.scoring, self.fraction = plan, scoring, fraction
+        self.results, self.gold = scoring.results, scoring.data.gold.get("gold_test")
+        self.systems = {"NB": plan.setup.study.nb_system, "PB": plan.setup.study.pb_system}
+        self.rows = {step.name: self._row(step) for step in steps(plan.of(Align, fraction))}
+
+    def _row(self, step: Align) -> Row:
+        statistics, links = self.results.aligned(step)
+        row = Row(step, {"name": step.name, **statistics}, statistics, {}, {})
+        if self.gold and links is not None:
+            row = row._replace(shape=link_statistics(links, self.gold.text)._asdict())
+            row.values.update(score_links(links, self.gold.links)._asdict())
+        for family, system in self.systems.items():
+            builds = [
+                own for own in self.plan.of(Build) if (own.alignment, own.settings.system) == (step, system)
+            ]
+            built = [self.results.built(own) for own in builds]
+            bleu = self.scoring.measure(builds, "test")["bleu"]
+            own = {
+                **built[0].summary["statistics"],
+                "untranslated": sum(each.untranslated for each in built) / len(built),
+                "bleu": bleu.mean,
+                "bleu_low": min(bleu.scores),
+                "bleu_high": max(bleu.scores),
+            }
+            row.values.update({f"{family}_{name}": value for name, value in own.items()})
+            row.bleu[family], row.builds[family] = bleu, builds
+        return row
+
+    def _named(self, name: str, title: str) -> tuple[str, str]:
+        part = percent(self.fraction)
+        return (name, title) if self.fraction == 1 else (f"{name}-on-{part[:-1]}", f"{title}, on {part}")
+
+    def main_tables(self) -> list[Table]:
+        return [self._table_1(), self._differences(), self._table_2()]
+
+    def _table_1(self) -> Table:
+        columns = [column("Set"), *(column(label[0], 1, "Test gold") for label in GOLD_SCORES.values())]
+        for family, system in self.systems.items():
+            group = f"{family} ({system})"
+            columns += [column("BLEU", 2, group), column("Seeds", 2, group, span=True)]
+            columns += [
+                column("95% interval", 1, group, span=True),
+                column(f"Against {BASELINE}", group=group),
+            ]
+        rows = [
+            [row.cell, *map(row.values.get, GOLD_SCORES), *self._bleu(row, "NB"), *self._bleu(row, "PB")]
+            for row in self.rows.values()
+        ]
+        note = (
+            "BLEU is on the test set: the mean over seeds, their range, and the mean's bootstrap interval. "
+            "F, NB and PB are the objectives that the aligner was tuned to, 1 and 2 its best runs on "
+            "development data. I, U and GDF are IBM4's intersection, union and grow-diag-final."
+        )
+        return table(
+            *self._named("table-1", "Table 1: Alignment and translation scores"), columns, rows, note
+        )
+
+    def _bleu(self, row: Row, family: str) -> list[Cell | Value]:
+        own, baseline = row.bleu[family], self.rows[BASELINE].bleu[family]
+        score = Cell(value=own.mean, link=row.builds[family][0].label)
+        return [score, own.range, own.interval, None if own is baseline else gap(own, baseline).verdict]
+
+    def _differences(self) -> Table:
+        pairs = [(name, BASELINE) for name in self.rows if name != BASELINE]
+        pairs += [(name, "F1") for name in ("NB1", "PB1") if "F1" in self.rows] + [("PB1", "NB1")]
+        columns: list[Column] = [column("Set"), column("Against"), *gap_columns("NB"), *gap_columns("PB")]
+        rows = []
+        for own, other in pairs:
+            nb, pb = (gap(self.rows[own].bleu[family], self.rows[other].bleu[family]) for family in FAMILIES)
+            rows.append([own, other, *nb, *pb])
+        return table(*self._named("differences", "Differences in test BLEU"), columns, rows, NOISE_RULE)
+
+    def _table_2(self) -> Table:
+        rows = [[row.cell, *(row.shape[name] for name in SHAPE)] for row in self.rows.values()]
+        where = "the training corpus"
+        if self.gold:
+            own = link_statistics(self.gold.links, self.gold.text)._asdict()
+            rows.insert(0, ["gold", *(own[name] for name in SHAPE)])
+            where = f"the {len(self.gold.text):,} pairs of the test gold, whose Possible links count too"
+        note = (
+            f"Every row is of {where}. Distortion is a crossing's mean length. Embedded words are per pair."
+        )
+        columns = [column("Set"), *(column(label, 2) for label in SHAPE.values())]
+        return table(*self._named("table-2", "Table 2: Link length and distortion"), columns, rows, note)
+
+    def models(self) -> Table:
+        columns = [column("Set"), column("Links", 0)]
+        for family, units in (("NB", "Tuples"), ("PB", "Phrases")):
+            columns += [
+                column(units, 0, family),
+                column("Ambiguity", 3, family),
+                column("Untranslated", 1, family),
+            ]
+        fields = ["links", *(f"{family}_{name}" for family in FAMILIES for name in OF_SYSTEMS)]
+        rows = [[row.cell, *map(row.values.get, fields)] for row in self.rows.values()]
+        note = (
+            "Of the training corpus and the unfiltered models. Ambiguity is units per source side. "
+            "Untranslated words stand in the test output and the training source but not in its target; "
+            "their count is the mean over seeds."
+        )
+        return table(*self._named("models", "The figures' data"), columns, rows, note)
+
+    def figures(self) -> Iterator[Figure]:
+        points = [row.values for row in self.rows.values()]
+
+        def sizes(family: str, units: str) -> figures.Spec:
+            axes = (f"{family}_units", f"Bilingual {units}"), (f"{family}_ambiguity", "Ambiguity")
+            return figures.beside(*(figures.scatter(points, LINKS_AXIS, axis) for axis in axes))
+
+        coverage = (
+            figures.scatter(
+                points, (f"{own}_untranslated", "Untranslated words"), (f"{own}_bleu", f"{own} BLEU")
+            )
+            for own in ("PB", "NB")
+        )
+        drawn = (
+            ("Phrases and their ambiguity against links", "", sizes("PB", "phrases")),
+            ("BLEU against untranslated words", "A bar is the range over seeds.", figures.beside(*coverage)),
+            ("Tuples and their ambiguity against links", "", sizes("NB", "tuples")),
+        )
+        for number, (subject, note, spec) in enumerate(drawn, 1):
+            name, title = self._named(f"figure-{number}", f"Figure {number}: {subject}")
+            yield Figure(name=name, title=title, note=note, spec=spec)
+
+    def correlations(self) -> Table:
+        points = [row.values for row in self.rows.values()]
+        columns = [column("Characteristic"), column("n", 0)]
+        for group in ("NB BLEU", "PB BLEU"):
+            columns += [column("r", 2, group, signed=True), column("95% interval", 2, group, True, True)]
+        rows = []
+        for name, label in (OF_LINKS | OF_SYSTEMS).items():
+            if name in GOLD_SCORES and not self.gold:
+                continue
+            row: list[Cell | Value] = [label, len(points)]
+            for family in FAMILIES:
+                field = f"{family}_{name}" if name in OF_SYSTEMS else name
+                r, interval = correlation(
+                    [own[field] for own in points], [own[f"{family}_bleu"] for own in points]
+                )
+                row += [Cell(value=r, strong=bool(interval and interval[0] * interval[1] > 0)), interval]
+            rows.append(row)
+        note = (
+            "Pearson's r over the n alignment sets, with Fisher's interval; bold where that leaves out zero. "
+            "Recall, precision and F are on the test gold, and the rest on the training corpus. The sets "
+            "are few and related, so read these as hints. A blank means that nothing varied."
+        )
+        return table(*self._named("correlations", "Correlations with test BLEU"), columns, rows, note)
+
+    def runs(self) -> Table:
+        histories = {run: self.results.history(run) for run in self.plan.of(Tune, self.fraction)}
+        kept = {row.step.winner(histories): name for name, row in self.rows.items() if row.step.runs}
+        rows: list[list[Cell | Value]] = []
+        for run, history in histories.items():
+            best = best_evaluation(history)
+            scores = [history[0]["score"], best["score"], history.index(best) + 1, len(history)]
+            rows.append([Cell(value=run.name, link=run.label), *scores, kept.get(run, "")])
+        columns = [column("Objective"), column("Untuned", 2), column("Best", 2), column("At evaluation", 0)]
+        columns += [column("Evaluations", 0), column("Kept as")]
+        note = (
+            "F is on the development gold and BLEU on the dev set. These scores alone choose the runs kept."
+        )
+        return table(*self._named("tuning-runs", "Scores on development data"), columns, rows, note)
+
+
+def _by_fraction(parts: list[Part]) -> Section:
+    columns = [
+        column("Set"),
+        *(column(percent(part.fraction), 2, f"{f} BLEU") for f in FAMILIES for part in parts),
+    ]
+    rows = [
+        [name, *(part.rows[name].bleu[f].mean for f in FAMILIES for part in parts)] for name in parts[0].rows
+    ]
+    note = "The whole experiment is repeated on each part. A smaller part is a random sample of a larger one."
+    scores = table("fractions", "Test BLEU by the size of the corpus", columns, rows, note)
+    shown = [row.values for part in parts for name, row in part.rows.items() if not name.endswith("2")]
+    curves = (
+        figures.lines(
+            [{"name": own["name"], "pairs": own["pairs"], "bleu": own[f"{family}_bleu"]} for own in shown],
+            ("pairs", "Training pairs"),
+            ("bleu", f"{family} BLEU"),
+        )
+        for family in FAMILIES
+    )
+    title = "BLEU against the size of the corpus"
+    figure = Figure(name="figure-fractions", title=title, note="", spec=figures.beside(*curves))
+    return section("Fractions of the corpus", [scores], [figure])

@@ -1,0 +1,92 @@
+"""A study's inputs, and what its steps give back, wherever they ran."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+
+from alignment.engine.links import Gold, Links
+from alignment.engine.tuning.history import Evaluation
+from translation.engine.evalset import EvalSet
+from translation.engine.studies.plan import Align, Build, Step, Tune, percent
+from translation.engine.studies.settings import TUNING, Setup
+from workbench.core.arrays import Array
+from workbench.core.corpus import Bitext
+from workbench.core.errors import InputError
+from workbench.core.parallel.preparing import PreparationSettings, prepare
+
+if TYPE_CHECKING:  # it imports numba, which forms must not
+    from translation.engine.preprocessing import Side
+
+SETS = ("mert", "dev", "test")
+GOLD = ("gold_dev", "gold_test")
+
+
+class HeldOut(NamedTuple):
+    tokens: EvalSet
+    references: Sequence[Sequence[str]]  # as they came, which is how they are scored
+    tokenized: bool
+
+
+@dataclass(frozen=True, eq=False)
+class StudyData:
+    source: "Side"
+    target: "Side"
+    sets: Mapping[str, HeldOut]  # those of SETS that were given
+    gold: Mapping[str, Gold]  # likewise of GOLD
+    names: Mapping[str, str]  # what the user calls each input: train, the sets, the gold and any treebanks
+
+    @property
+    def text(self) -> Bitext:
+        return Bitext(self.source.text.words, self.target.text.words)
+
+
+class Aligned(NamedTuple):
+    statistics: Mapping[str, Any]  # of the links of the training corpus
+    gold_test: Links | None  # the links that it gives those pairs
+
+
+class Built(NamedTuple):
+    summary: Mapping[str, Any]  # the system's
+    outputs: Mapping[str, Sequence[str]]  # tokenised lines, by set
+    untranslated: int  # words of the test set's translation
+
+
+class Time(NamedTuple):
+    cpu: float | None  # unknown on a server, where jobs share a process
+    elapsed: float
+
+
+class Results(Protocol):
+    """The finished steps of a plan."""
+
+    def history(self, step: Tune) -> Sequence[Evaluation]: ...
+
+    def aligned(self, step: Align) -> Aligned: ...
+
+    def built(self, step: Build) -> Built: ...
+
+    def time(self, step: Step) -> Time: ...
+
+
+def sample_size(pairs: int, fraction: float) -> int:
+    if not (size := round(pairs * fraction)):
+        raise InputError(f"{percent(fraction)} of {pairs:,} pairs is no pair at all. Give larger fractions.")
+    return size
+
+
+def sample_rows(text: Bitext, fraction: float, seed: int) -> Array:
+    """Random rows of the text, in their order. With one seed, smaller parts lie within larger ones."""
+    return prepare(text, PreparationSettings(sample=sample_size(len(text), fraction), seed=seed)).rows
+
+
+def require_apart(inputs: Mapping[str, object], setup: Setup) -> None:
+    """Refuse test data that also serves to choose. Equal values stand for the same text."""
+    if setup.study.design == TUNING and inputs["mert"] == inputs["dev"]:
+        raise InputError("mert and dev are the same text. Give one set for systems and one for the aligner.")
+    pairs = (("test", "mert"), ("test", "dev"), ("gold_test", "gold_dev"))
+    for final, chooser in pairs:
+        if inputs.get(final) is not None and inputs[final] == inputs.get(chooser):
+            raise InputError(
+                f"{final} and {chooser} are the same text, so winners would be chosen on test data. "
+                "Give two different sets."
+            )

@@ -1,0 +1,120 @@
+"""A study's report, computed from the results of its steps."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from translation.engine.metrics import bootstrap
+from translation.engine.metrics.settings import LABELS
+from translation.engine.studies import alignment_tuning, system_comparison
+from translation.engine.studies.data import Results, StudyData, Time
+from translation.engine.studies.departures import departures
+from translation.engine.studies.measures import Scoring
+from translation.engine.studies.plan import Build, Plan, Tune
+from translation.engine.studies.settings import PAPERS, TUNING, Setup
+from translation.engine.studies.tables import Cell, Report, Table, Value, column, section, table
+from workbench.core.corpus import Corpus
+from workbench.core.store import product_version
+
+
+def make_report(plan: Plan, data: StudyData, results: Results) -> Report:
+    design, scoring = plan.setup.study.design, Scoring(data, results)
+    if design == TUNING:
+        findings, winners = list(alignment_tuning.findings(plan, scoring)), []
+    else:
+        comparison = system_comparison.Comparison(plan, scoring)
+        findings, winners = list(comparison.findings()), [step.label for step in comparison.winners]
+    total = _total([results.time(step) for step in plan.steps])
+    return Report(
+        design=design,
+        paper=PAPERS[design],
+        languages=f"{data.source.language} to {data.target.language}",
+        version=product_version(),
+        cpu_seconds=total.cpu,
+        seconds=total.elapsed,
+        warnings=list(_warnings(plan, data)),
+        findings=findings,
+        departures=list(departures(plan.setup, data, _tags(plan, results))),
+        appendix=[
+            section("Settings", [_inputs(data), _settings(plan), _signatures(scoring)]),
+            section("Steps", [_steps(plan, results)]),
+        ],
+        winners=winners,
+    )
+
+
+def _warnings(plan: Plan, data: StudyData) -> Iterator[str]:
+    if plan.setup.study.seeds == 1:
+        yield "With one seed the optimisers' noise is unknown, and only the bootstrap decides each verdict."
+    test = Corpus.from_lines(data.sets["test"].tokens.source).map_words(str.lower)
+    others = {name: Corpus.from_lines(own.tokens.source) for name, own in data.sets.items() if name != "test"}
+    for name, other in {"train": data.text.source, **others}.items():
+        seen = np.isin(test.fingerprints, other.map_words(str.lower).fingerprints) & (test.lengths > 0)
+        if count := int(seen.sum()):
+            yield f"{count:,} of the {len(test):,} test sentences are also in {name}, and flatter the scores."
+
+
+def _tags(plan: Plan, results: Results) -> dict[str, str]:
+    tagged = next(step for step in plan.of(Build) if step.settings.uses_tags or step is plan.steps[-1])
+    summary = results.built(tagged).summary
+    return {
+        side: summary[side]["tags"]["description"] for side in ("source", "target") if summary[side]["tags"]
+    }
+
+
+def _inputs(data: StudyData) -> Table:
+    sizes: dict[str, list[Value]] = {"train": [len(data.text), None, None]}
+    for name, own in data.sets.items():
+        sizes[name] = [len(own.tokens.source), len(own.references), "tokenised" if own.tokenized else "raw"]
+    sizes |= {name: [len(gold.text), None, "tokenised"] for name, gold in data.gold.items()}
+    rows = [[role, name, *sizes.get(role, [None] * 3)] for role, name in data.names.items()]
+    columns = [
+        column("Role"),
+        column("Name"),
+        column("Pairs", 0),
+        column("References", 0),
+        column("Given as"),
+    ]
+    left_out = int((~data.text.usable).sum())
+    note = f"{left_out:,} training pairs are left out, for an empty or over-long side." if left_out else ""
+    return table("inputs", "Inputs", columns, rows, note)
+
+
+def _settings(plan: Plan) -> Table:
+    options = Setup.options()
+    rows = [[name, str(value), options[name].help] for name, value in plan.setup.record().items()]
+    for run in plan.of(Tune)[:1]:
+        others = {
+            name: spec for name, spec in run.settings.options().items() if name not in (*options, "objective")
+        }
+        rows += [[name, str(getattr(run.settings, name)), spec.help] for name, spec in others.items()]
+    aligner = plan.of(Build)[-1].alignment.settings
+    rows.append(["classes", str(aligner.classes), aligner.options()["classes"].help])
+    seeds = ", ".join(map(str, plan.setup.study.all_seeds))
+    note = f"The seeds are {seeds}. The bootstrap's seed is {bootstrap.SEED}."
+    return table(
+        "settings", "Every setting", [column("Setting"), column("Value"), column("Meaning")], rows, note
+    )
+
+
+def _signatures(scoring: Scoring) -> Table:
+    rows = [[name, LABELS[metric], signature] for (name, metric), signature in scoring.signatures.items()]
+    return table(
+        "signatures", "Score signatures", [column("Set"), column("Metric"), column("Signature")], rows
+    )
+
+
+def _total(times: Sequence[Time]) -> Time:
+    return Time(sum(own.cpu or 0 for own in times) or None, sum(own.elapsed for own in times))
+
+
+def _steps(plan: Plan, results: Results) -> Table:
+    times = [results.time(step) for step in plan.steps]
+    rows: list[list[Cell | Value]] = [
+        [Cell(value=step.title, link=step.label), *spent]
+        for step, spent in zip(plan.steps, times, strict=True)
+    ]
+    rows.append([Cell(value=total, strong=True) for total in ("All", *_total(times))])
+    columns = [column("Step"), column("CPU seconds", 1), column("Elapsed seconds", 1)]
+    note = "Work that steps share counts for the first one that needs it."
+    return table("steps", "Time taken", columns, rows, note)

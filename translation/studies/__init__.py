@@ -1,0 +1,1 @@
+"""Studies on a server, and the files of a report."""
