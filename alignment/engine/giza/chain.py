@@ -13,6 +13,7 @@ from alignment.engine.giza.ibm2 import Ibm2
 from alignment.engine.giza.ibm4 import Ibm4
 from alignment.engine.giza.settings import GizaSettings
 from alignment.engine.links import Links
+from workbench.core import store
 from workbench.core.arrays import Array, offsets_of, row_numbers
 from workbench.core.classes import word_classes
 from workbench.core.corpus import Bitext
@@ -21,15 +22,27 @@ from workbench.core.threads import run_together
 
 ITERATION_COSTS = {"ibm1": 1, "ibm2": 2, "hmm": 3, "ibm4": 9}  # for the progress bar
 LINKING_SHARE = 0.1
+VERSION = 1  # of the algorithm, in the key of shared links
 
 
 def align_directions(text: Bitext, method: str, settings: GizaSettings) -> tuple[Links, Links]:
     """Both directions' links, as source-target. In the first, each target word has at most one link."""
-    stages = {"ibm1": 0, **settings.stages(method)}
+    stages = settings.stages(method)
+
+    def train() -> dict[str, Array]:
+        forward, reverse = _train_chain(text, {"ibm1": 0, **stages}, settings.classes)
+        return store.prefixed("forward", forward.to_arrays()) | store.prefixed("reverse", reverse.to_arrays())
+
+    key = {"text": text.digest, "stages": stages, "classes": settings.classes, "version": VERSION}
+    arrays = store.shared("giza-links", key, train)
+    return Links.from_arrays(store.part("forward", arrays)), Links.from_arrays(store.part("reverse", arrays))
+
+
+def _train_chain(text: Bitext, stages: dict[str, int], classes: int) -> tuple[Links, Links]:
     costs = {name: ITERATION_COSTS[name] * (iterations + 1) for name, iterations in stages.items()}
     shares = {name: (1 - LINKING_SHARE) * cost / sum(costs.values()) for name, cost in costs.items()}
     with stage("Training IBM1", shares["ibm1"]):
-        chain = Chain(text, stages.pop("ibm1"), settings.classes)
+        chain = Chain(text, stages.pop("ibm1"), classes)
     for name, iterations in stages.items():
         with stage(f"Training {name.upper()}", shares[name]):
             chain.train(name, iterations)
