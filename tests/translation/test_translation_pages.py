@@ -67,7 +67,7 @@ def test_every_system_is_built_tuned_and_scored_through_the_api(
     typed = researcher.post(f"{system}/translate/", {"text": "El gato rojo ve un perro.\n\nñu"}).json()
     assert [line["text"] for line in typed["translations"]] == ["The red cat sees a dog.", "", "ñu"]
     page = researcher.get(System.objects.get().get_absolute_url()).text
-    assert ("word classes induced" in page) == (kind in ("pbf-distance", "pbf-msd", "nb-graph"))
+    assert ("word classes induced" in page) == (kind in ("pbf-distance", "pbf-msd", "nb-smr", "nb-graph"))
     assert ("Distortion limit" in page) == kind.startswith("pb")
 
 

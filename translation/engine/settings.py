@@ -19,9 +19,10 @@ SYSTEMS = {
 USED_BY = {
     ("max_phrase_length", "table_limit", "distortion_limit", "beam", "phrase_", "count_features"): ("pb",),
     ("rare_count",): ("pbf",),
-    ("tag_",): ("pbf", "nb-graph"),
+    ("tag_",): ("pbf", "nb-smr", "nb-graph"),
     ("tuple_",): ("nb",),
-    ("rule_",): ("nb-graph",),
+    ("rule_length",): ("nb-smr", "nb-graph"),
+    ("rule_count", "rule_probability"): ("nb-graph",),
     ("smr_",): ("nb-smr",),
 }
 # The settings that may change after training.

@@ -9,6 +9,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
+from numba import int32, int64
 
 from translation.engine.lm.ngrams import END, MARKS, START, UNKNOWN, Level
 from workbench.core.arrays import Array
@@ -44,7 +45,7 @@ class Automaton(NamedTuple):
 def advance(automaton: Automaton, state: int, word: int) -> tuple[float, int]:
     """The natural log probability of `word`, which must be an id of the model, and the state after it."""
     log_p = 0.0
-    at = np.int64(state)
+    at = int64(state)
     while at != NO_CONTEXT:
         history = automaton.states[at]
         if history["words"] >> (word & 63) & 1:
@@ -62,7 +63,7 @@ def _slot(automaton: Automaton, state: int, word: int) -> int:
     """Where the arc is, or the free slot where it belongs."""
     arcs, first = automaton.arcs, automaton.end + 1
     mixed = np.uint64(state << 32 | word) * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(32)
-    slot = first + (np.int64(mixed) * (len(arcs) - first) >> 32)
+    slot = first + (int64(mixed) * (len(arcs) - first) >> 32)
     while arcs[slot]["state"] != FREE and (arcs[slot]["state"] != state or arcs[slot]["word"] != word):
         slot = slot + 1 if slot + 1 < len(arcs) else first
     return slot
@@ -117,18 +118,18 @@ def _insert(automaton: Automaton, arcs: Array) -> None:
         else:
             automaton.states[arc["next"]]["shorter"] = shorter
         history["words"] |= 1 << (arc["word"] & 63)
-        automaton.arcs[_slot(automaton, np.int64(arc["state"]), arc["word"])] = arc
+        automaton.arcs[_slot(automaton, int64(arc["state"]), arc["word"])] = arc
 
 
 @kernel(_nrt=False)
 def score_sentences(automaton: Automaton, tokens: Array, offsets: Array, scores: Array) -> None:
     """Add each sentence's log probability, that of `</s>` included, to `scores`."""
     for sentence in range(len(scores)):
-        state = np.int32(automaton.start)
+        state = int32(automaton.start)
         for position in range(offsets[sentence], offsets[sentence + 1]):
             log_p, state = advance(automaton, state, tokens[position])
             scores[sentence] += log_p
-        scores[sentence] += advance(automaton, state, np.int32(automaton.end))[0]
+        scores[sentence] += advance(automaton, state, int32(automaton.end))[0]
 
 
 def levels_of(automaton: Automaton) -> list[Level]:
@@ -146,6 +147,6 @@ def levels_of(automaton: Automaton) -> list[Level]:
         row_of_state[arcs["next"][own]] = np.flatnonzero(own)
         backoff = np.where(own, automaton.states["backoff"][arcs["next"]], np.float32(0))
         levels.append(Level(context[by_context], arcs["word"], arcs["log_p"], backoff))
-        first, last = last + 1, last + np.count_nonzero(own)
+        first, last = last + 1, last + int(own.sum())
         arcs = others[(others["state"] >= first) & (others["state"] <= last)]
     return levels

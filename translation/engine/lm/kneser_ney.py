@@ -22,7 +22,7 @@ class _Counts(NamedTuple):
     context: Array
     word: Array
     suffix: Array
-    count: Array
+    adjusted: Array
 
 
 def estimate(tokens: Array, offsets: Array, size: int, order: int, smoothing: str = "modified") -> Estimate:
@@ -56,11 +56,11 @@ def _count(text: Array, place: Array, size: int, order: int) -> list[_Counts]:
         example = np.empty(len(raw), np.int64)
         example[rows] = ends
         suffix = ending_at[example]
-        extensions = np.bincount(suffix, minlength=len(counts[-1].count))
-        np.copyto(counts[-1].count, extensions, where=extensions > 0)  # nothing extends `<s>`
+        extensions = np.bincount(suffix, minlength=len(counts[-1].adjusted))
+        np.copyto(counts[-1].adjusted, extensions, where=extensions > 0)  # nothing extends `<s>`
         counts.append(_Counts(ending_at[example - 1], text[example], suffix, raw))
         ending_at[ends] = rows
-    counts[0].count[size + START] = 0
+    counts[0].adjusted[size + START] = 0
     return counts
 
 
@@ -79,7 +79,7 @@ def _modified_discounts(count: Array) -> list[float] | None:
 
 
 def _interpolated(counts: list[_Counts], size: int) -> Estimate:
-    predicted = np.count_nonzero(counts[0].count[:size]) + 2  # with `<unk>` and `</s>`
+    predicted = np.count_nonzero(counts[0].adjusted[:size]) + 2  # with `<unk>` and `</s>`
     lower = np.array([1 / predicted])
     probabilities, weights, fallbacks = [], [], []
     for n, (context, _, suffix, count) in enumerate(counts, 1):
@@ -106,7 +106,7 @@ def _backed_off(counts: list[_Counts], size: int) -> Estimate:
         discount = once / (once + 2 * twice) if once and twice else FALLBACK_DISCOUNTS[0]
         kept = count > (n >= FIRST_ORDER_WITHOUT_SINGLETONS)
         own = kept * (count - discount) / np.maximum(np.bincount(context, count, len(lower)), 1)[context]
-        weight = 1 - np.bincount(context, own, len(lower))
+        weight: Array = 1 - np.bincount(context, own, len(lower))
         if n > 1:  # what the unigrams leave goes to `<unk>` alone
             weight = weight / (1 - np.bincount(context, kept * lower[suffix], len(lower)))
         lower = np.where(kept, own, weight[context] * lower[suffix])

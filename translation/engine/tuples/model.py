@@ -9,9 +9,10 @@ import numpy as np
 from translation.engine.lm.model import LanguageModel
 from translation.engine.model import Decoder, Factored, Hypotheses
 from translation.engine.settings import SystemSettings
-from translation.engine.tuples.decoder import TUPLE_FEATURES, GraphDecoder, Scorers
+from translation.engine.tuples.decoder import GraphDecoder
 from translation.engine.tuples.extraction import reordered
 from translation.engine.tuples.graph import chain, input_graph
+from translation.engine.tuples.options import TUPLE_FEATURES, Scorers
 from translation.engine.tuples.rules import Rules
 from translation.engine.tuples.smr import Reorderer
 from translation.engine.tuples.table import TupleTable
@@ -78,7 +79,7 @@ class TupleModel:
             "reorderer": self.reorderer,
             **{f"rules.{factor}": rules for factor, rules in self.rules.items()},
         }
-        arrays = {"lexicon": self.scorers.lexicon}
+        arrays: dict[str, Any] = {"lexicon": self.scorers.lexicon}
         for name, stored in parts.items():
             arrays |= prefixed(name, stored.to_arrays()) if stored else {}
         return {"counts": dict(self.counts), "rules": list(self.rules)}, arrays

@@ -36,13 +36,13 @@ def reordered_blocks(order: Array, longest: int) -> Blocks:
     """
     places = inverse(order).astype(np.int32)
     low = high = places
-    prefix_highs = []  # for each length, the highest place of the span if its words stay together
+    shorter = []  # for each length: each span's lowest place if its words stay together, or else -1
     found = []
     for length in range(2, longest + 1):
-        prefix_highs.append(np.where(high - low == length - 2, low, -1))
+        shorter.append(np.where(high - low == length - 2, low, -1))
         low, high = np.minimum(low[:-1], places[length - 1 :]), np.maximum(high[:-1], places[length - 1 :])
         starts = np.flatnonzero((high - low == length - 1) & (low != places[: len(low)]))
-        for lows in prefix_highs:
+        for lows in shorter:
             starts = starts[lows[starts] != low[starts]]
         found.append((starts, order[low[starts, None] + np.arange(length)] - starts[:, None]))
     found.reverse()

@@ -8,6 +8,7 @@ n-gram models. So the time is linear in the sentence's length, however dense the
 from typing import NamedTuple
 
 import numpy as np
+from numba import int32, int64
 
 from translation.engine.heap import entry, pop, push
 from translation.engine.lattice import ARC, NONE, Paths, recombine, write_arc
@@ -90,11 +91,11 @@ def new_search(start: int, stop: int, nodes: range, beam: int, most_spans: int) 
 def run_search(problem: Problem, search: Search) -> tuple[int, int]:
     """Write the lattice. Gives the number of arcs, and the goal."""
     _estimate_futures(problem, search)
-    write_arc(search.arcs, np.int64(0), 0.0, np.int32(NONE), np.int32(NONE), np.int32(NONE))
+    write_arc(search.arcs, int64(0), 0.0, int32(NONE), int32(NONE), int32(NONE))
     for model in range(MODELS):
         search.states[0, model] = problem.streams[model].automaton.start
     search.nodes[0]["best"], search.worse[0] = 0, NONE
-    used = np.int64(1)
+    used = int64(1)
     for size in range(search.start + 1, search.stop + 1):
         first = used
         used = _fill_stack(problem, search, size, first)
@@ -119,12 +120,12 @@ def _estimate_futures(problem: Problem, search: Search) -> None:
 @step(_nrt=False)
 def _fill_stack(problem: Problem, search: Search, size: int, first: int) -> int:
     """Write a stack's arcs from `first` on, and give the number of arcs after that."""
-    waiting = np.int64(0)
+    waiting = int64(0)
     for index in range(problem.stacks[size], problem.stacks[size + 1]):
         span = problem.spans[index]
         best = search.nodes[span["origin"] - search.first_node]["best"]
         if best != NONE:
-            _offer(problem, search, waiting, waiting, best, np.int32(index), span["first"])
+            _offer(problem, search, waiting, waiting, best, int32(index), span["first"])
             waiting += 1
     offered, arc = waiting, first
     while waiting > 0 and arc < first + problem.beam:
@@ -135,7 +136,7 @@ def _fill_stack(problem: Problem, search: Search, size: int, first: int) -> int:
         _recombine(problem, search, arc, first)
         arc += 1
         if choice + 1 < problem.spans[place]["stop"]:
-            _offer(problem, search, offered, waiting, previous, place, np.int32(choice + 1))
+            _offer(problem, search, offered, waiting, previous, place, int32(choice + 1))
             offered, waiting = offered + 1, waiting + 1
         if choice == problem.spans[place]["first"] and search.worse[previous] != NONE:
             _offer(problem, search, offered, waiting, search.worse[previous], place, choice)
@@ -166,8 +167,8 @@ def _extend(problem: Problem, search: Search, arc: int, previous: int, place: in
             stream, place if model == SOURCE_TAGS else option, search.states[previous, model]
         )
         if is_last:
-            log_p += advance(stream.automaton, state, np.int32(stream.automaton.end))[0]
-            state = np.int32(NO_CONTEXT)
+            log_p += advance(stream.automaton, state, int32(stream.automaton.end))[0]
+            state = int32(NO_CONTEXT)
         search.log_ps[arc, model], search.states[arc, model] = log_p, state
         score += problem.weights[model] * log_p
     write_arc(search.arcs, arc, score, previous, option, place)
@@ -186,7 +187,7 @@ def _read(stream: Stream, row: int, state: int) -> tuple[float, int]:
 def _recombine(problem: Problem, search: Search, arc: int, first: int) -> None:
     """Enter an arc among the winners, or join it to the one with the same node and states."""
     node = problem.spans[search.arcs[arc]["place"]]["goal"]
-    mixed = np.int64(node)
+    mixed = int64(node)
     for model in range(MODELS):
         mixed = (mixed + search.states[arc, model]) * 0x1E3779B97F4A7C15
     slot = mixed >> 40 & len(search.winners) - 1
@@ -196,7 +197,7 @@ def _recombine(problem: Problem, search: Search, arc: int, first: int) -> None:
         for model in range(MODELS):
             same &= search.states[winner, model] == search.states[arc, model]
         if same:
-            search.winners[slot] = recombine(search.arcs, np.int64(winner), arc)
+            search.winners[slot] = recombine(search.arcs, int64(winner), arc)
             return
         slot = slot + 1 & len(search.winners) - 1
     search.winners[slot] = arc
@@ -205,13 +206,13 @@ def _recombine(problem: Problem, search: Search, arc: int, first: int) -> None:
 @step(_nrt=False)
 def _rank_winners(problem: Problem, search: Search, first: int) -> None:
     """List the stack's winners at their nodes, best first."""
-    count = np.int64(0)
+    count = int64(0)
     for arc in search.winners:
         if arc >= first:
             push(
                 search.heap,
                 count,
-                entry(search.arcs[first]["score"] - search.arcs[arc]["score"], np.int64(arc)),
+                entry(search.arcs[first]["score"] - search.arcs[arc]["score"], int64(arc)),
             )
             count += 1
     for left in range(count, 0, -1):
@@ -224,7 +225,7 @@ def _rank_winners(problem: Problem, search: Search, first: int) -> None:
 def score_rows(stream: Stream, scores: Array) -> None:
     """The log probability of each row with no context."""
     for row in range(len(scores)):
-        scores[row] = _read(stream, np.int32(row), np.int32(NO_CONTEXT))[0]
+        scores[row] = _read(stream, int32(row), int32(NO_CONTEXT))[0]
 
 
 class Details(NamedTuple):

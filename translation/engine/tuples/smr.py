@@ -7,10 +7,11 @@ import numpy as np
 
 from translation.engine.model import Factored
 from translation.engine.settings import SystemSettings
-from translation.engine.tuples.decoder import GraphDecoder, Scorers
+from translation.engine.tuples.decoder import GraphDecoder
 from translation.engine.tuples.extraction import Tuples
 from translation.engine.tuples.graph import chain
 from translation.engine.tuples.numbering import number_pairs, number_rows
+from translation.engine.tuples.options import Scorers
 from translation.engine.tuples.rules import Blocks, reordered_blocks
 from translation.engine.tuples.table import TupleTable, build_table
 from workbench.core import store
@@ -60,9 +61,8 @@ class Reorderer:
         moves = [np.empty(0, np.int32)]
         for start in steps(range(0, len(text), BATCH)):
             batch = classes.select(np.arange(start, min(start + BATCH, len(text))))
-            decoder = GraphDecoder(
-                Scorers(self.table), Factored(batch), chain(len(batch.tokens)), ["tuple_model"], BEAM
-            )
+            graph = chain(len(batch.tokens))
+            decoder = GraphDecoder(Scorers(self.table), Factored(batch), graph, ["tuple_model"], BEAM)
             moves.append(decoder.decode(np.ones(1)).words.tokens)
         return np.arange(len(text.tokens)) + distances[np.concatenate(moves)]
 

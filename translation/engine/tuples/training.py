@@ -5,15 +5,15 @@ from alignment.engine.links import Links
 from translation.engine.lm.model import LanguageModel
 from translation.engine.model import Factored
 from translation.engine.settings import SystemSettings
-from translation.engine.tuples.decoder import Scorers
 from translation.engine.tuples.extraction import Linked, regular_tuples, unfolded_order
 from translation.engine.tuples.lexicon import lexicon_scores, with_embedded_words
 from translation.engine.tuples.model import TupleModel
+from translation.engine.tuples.options import Scorers
 from translation.engine.tuples.rules import Rules, reordered_blocks
 from translation.engine.tuples.smr import Reorderer
 from translation.engine.tuples.table import build_table
 from workbench.core.arrays import Array
-from workbench.core.corpus import Bitext
+from workbench.core.corpus import Bitext, Corpus
 from workbench.core.progress import stage
 
 SOURCE_TAG_ORDER = 4
@@ -40,7 +40,7 @@ def train_tuple_model(
         if settings.system == "nb-graph":
             order = unfolded_order(text)
             rules, text = _learn_rules(text.source, order, settings), text.reordered(order)
-            source_tag_lm = LanguageModel.train(text.source.tags, SOURCE_TAG_ORDER)
+            source_tag_lm = LanguageModel.train(_tags(text.source), SOURCE_TAG_ORDER)
         elif settings.system == "nb-smr":
             reorderer = Reorderer.train(text.source.words, unfolded_order(text), settings, source.words)
             text = text.reordered(reorderer.order(text.source.words))
@@ -57,8 +57,15 @@ def train_tuple_model(
 
 
 def _learn_rules(source: Factored, order: Array, settings: SystemSettings) -> dict[str, Rules]:
+    """Rules over words need one occurrence only: they let every unfolded tuple of the text be read again."""
     blocks = reordered_blocks(order, settings.rule_length)
     return {
-        "tags": Rules.learn(source.tags, blocks, settings.rule_count, settings.rule_probability),
+        "tags": Rules.learn(_tags(source), blocks, settings.rule_count, settings.rule_probability),
         "words": Rules.learn(source.words, blocks, 1, settings.rule_probability),
     }
+
+
+def _tags(source: Factored) -> Corpus:
+    if source.tags is None:
+        raise ValueError("nb-graph needs the tags of the source text")
+    return source.tags
