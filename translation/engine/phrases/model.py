@@ -1,6 +1,6 @@
 """A trained phrase-based model."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -70,16 +70,21 @@ class PhraseModel:
         return {"factor": "words", **self.surface.describe(unit, self.settings)}
 
     def decoder(self, source: Factored) -> PhraseDecoder:
+        phrases, candidates, vocabulary = self.candidates(source)
+        models = [(self.lm, vocabulary)]
+        if self.lemma_path and self.tag_lm:
+            models.append((self.tag_lm, self.lemma_path.tags.target.words))
+        return PhraseDecoder(phrases, candidates, models, self.settings)
+
+    def candidates(self, source: Factored) -> tuple[TextPhrases, Candidates, Sequence[str]]:
+        """A text's phrases, all their translations, and the vocabulary that spells those."""
         phrases = TextPhrases.of(combine(*source), self.surface.table.longest)
         parts = [self.surface.look_up(self.surface.numbers(phrases, source.words), self.settings)]
         if self.lemma_path:
             parts.append(self._generated(self.lemma_path, source, phrases, phrases.words_without(parts)))
         unknown, copied = phrases.words_without(parts), source.words.renumber(self.surface.target.words)
         parts.append(Candidates.copies(unknown, copied.tokens[phrases.starts[unknown]], self._copied_tag))
-        models = [(self.lm, copied.words)]
-        if self.lemma_path and self.tag_lm:
-            models.append((self.tag_lm, self.lemma_path.tags.target.words))
-        return PhraseDecoder(phrases, Candidates.join(parts), models, self.settings)
+        return phrases, Candidates.join(parts), copied.words
 
     def _generated(
         self, path: LemmaPath, source: Factored, phrases: TextPhrases, unknown: Array

@@ -22,6 +22,7 @@ from workbench.core.threads import run_together
 
 COUNTS_KEPT = 5  # smoothing tells pairs seen 1 to 4 times from the rest
 TOKENS_PER_PART = 1 << 18
+MOST_PARTS = 32  # of one length, since each part scans the whole text
 TARGET_BITS = (1 << 32) - 1
 
 
@@ -161,11 +162,12 @@ def _numbered(text: Corpus, longest: int, share: bool) -> Mapping[str, Array]:
 
 
 def _parts(spans: Array) -> list[_Part]:
-    """Parts that stand at about TOKENS_PER_PART places each."""
+    """Parts whose phrases stand at about equally many places in the text."""
     parts = []
     for length, row in enumerate(spans, 1):
         phrases = np.sort(row[row != ABSENT])
-        bounds = np.unique(np.append(phrases[::TOKENS_PER_PART], phrases[-1:] + 1)).tolist()
+        size = max(TOKENS_PER_PART, len(phrases) // MOST_PARTS)
+        bounds = np.unique(np.append(phrases[::size], phrases[-1:] + 1)).tolist()
         parts += [_Part(length, first, stop) for first, stop in pairwise(bounds)]
     return parts
 
