@@ -1,5 +1,6 @@
 from django.urls import path
 
+from annotation import studies
 from annotation.campaigns import views as campaigns
 from annotation.results import urls as results
 from annotation.work import views as work
@@ -21,4 +22,5 @@ urlpatterns = [
     path("tasks/<int:pk>/", work.history, name="history"),
     path("revisions/<int:pk>/restore/", work.restore, name="restore"),
     *results.urlpatterns,
+    *studies.urlpatterns,
 ]

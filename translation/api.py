@@ -12,6 +12,7 @@ from translation import browsing, scores
 from translation.comparison import Comparison
 from translation.forms import ExportForm, SystemForm, TranslateForm, TypedTextForm, UploadOutputForm, ViewForm
 from translation.models import Export, Output, System
+from translation.studies.api import Studies
 from workbench.corpora.models import ParallelCorpus, Purpose
 from workbench.jobs.api import RESULT_FIELDS, ResultSerializer, ResultViewSet
 from workbench.projects.base import Previews, ProjectViewSet
@@ -149,4 +150,5 @@ router.register("systems", Systems, "system")
 router.register("outputs", Outputs, "output")
 router.register("comparisons", Comparisons, "comparison")
 router.register("system-exports", SystemExports, "system-export")
+router.register("studies", Studies, "study")
 urlpatterns = router.urls

@@ -8,6 +8,7 @@ from django.urls import reverse
 from alignment.models import AlignmentSet
 from translation.engine.derivations import Derivations
 from translation.engine.settings import SYSTEMS, SystemSettings
+from translation.studies.models import Study, StudyPart  # noqa: F401 - Django finds models here
 from workbench.core import store
 from workbench.core.corpus import unpack_words
 from workbench.corpora.models import ParallelCorpus
@@ -38,6 +39,11 @@ class System(Result):
     @property
     def settings(self) -> SystemSettings:
         return SystemSettings.pick(self.record["settings"])
+
+    @property
+    def informed_by(self) -> dict[str, str]:
+        """The names, by key, of the test sets whose errors chose the links that were corrected for it."""
+        return self.alignment.record.get("informed_by", {})
 
     @transaction.atomic
     def delete(self, *args: Any, **kwargs: Any) -> tuple[int, dict[str, int]]:

@@ -1,6 +1,7 @@
 from django.urls import path
 
 from translation import views
+from translation.studies import views as studies
 
 app_name = "translation"
 urlpatterns = [
@@ -20,4 +21,5 @@ urlpatterns = [
     path("system-exports/<int:pk>/", views.export, name="export"),
     path("system-exports/<int:pk>/file/", views.export_file, name="export_file"),
     path("system-exports/<int:pk>/delete/", views.delete_export, name="delete_export"),
+    *studies.urlpatterns,
 ]

@@ -29,7 +29,7 @@ IN_PROJECTS = {
     OWN: "tasks/<pk>/ revisions/<pk>/",
     RESEARCHER: """settings/ delete/ people/ members/ jobs/ corpora/ alignment/ alignments/ gold-sets/
         tuning-runs/ translation/ systems/ system-exports/ outputs/ comparisons/ campaigns/
-        imported-campaigns/ results/ schemes/""",
+        imported-campaigns/ results/ schemes/ studies/ judged-studies/""",
 }
 HOMES = {"/": SIGNED_IN, "/api/": ANYONE, "/projects/<project_id>/": MEMBER}
 METHODS = ("get", "post", "put", "patch", "delete")

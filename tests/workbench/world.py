@@ -9,6 +9,8 @@ from annotation.results.models import ProjectScheme
 from tests.annotation.campaigns.people import Worker
 from tests.web import TOY_LINKS, toy_pairs, upload
 from translation.forms import ExportForm, SystemForm, UploadOutputForm
+from translation.studies.forms import StudyForm
+from translation.studies.pages import stop
 from workbench.corpora.forms import CorpusForm
 from workbench.jobs import queue
 from workbench.projects.models import Credential, Person
@@ -38,6 +40,12 @@ def populate(project, run_jobs):
     ]
     for result in unbuilt:
         queue.cancel(result.job)
+    sets = {
+        "train": corpus.pk,
+        "mert": submit(CorpusForm, **text(), purpose="evaluation").pk,
+        "test": test_set.pk,
+    }
+    stop(study := submit(StudyForm, design="system-comparison", seeds=1, **sets))
     annotator = project.memberships.create(
         person=Person.objects.create(name="annotator"), roles=["annotator"]
     )
@@ -48,6 +56,7 @@ def populate(project, run_jobs):
         **dict.fromkeys(("campaigns", "work", "results", "imported-campaigns"), campaign.pk),
         **dict.fromkeys(("members", "people"), annotator.pk),
         **dict(zip(("systems", "system-exports", "tuning-runs"), (each.pk for each in unbuilt), strict=True)),
+        **dict.fromkeys(("studies", "judged-studies"), study.pk),
         "corpora": corpus.pk,
         "comparisons": test_set.pk,
         "gold-sets": gold.pk,

@@ -75,4 +75,42 @@ class Migration(migrations.Migration):
                 'abstract': False,
             },
         ),
+        migrations.CreateModel(
+            name='Study',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('name', models.CharField(max_length=100)),
+                ('key', models.UUIDField(default=uuid.uuid4, editable=False)),
+                ('record', models.JSONField(default=dict)),
+                ('created', models.DateTimeField(auto_now_add=True)),
+                ('dev', models.ForeignKey(null=True, on_delete=django.db.models.deletion.RESTRICT, related_name='+', to='corpora.parallelcorpus')),
+                ('gold_dev', models.ForeignKey(null=True, on_delete=django.db.models.deletion.RESTRICT, related_name='+', to='alignment.goldset')),
+                ('gold_test', models.ForeignKey(null=True, on_delete=django.db.models.deletion.RESTRICT, related_name='+', to='alignment.goldset')),
+                ('job', models.ForeignKey(null=True, on_delete=django.db.models.deletion.RESTRICT, related_name='+', to='jobs.job')),
+                ('mert', models.ForeignKey(on_delete=django.db.models.deletion.RESTRICT, related_name='+', to='corpora.parallelcorpus')),
+                ('project', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, to='projects.project')),
+                ('test', models.ForeignKey(on_delete=django.db.models.deletion.RESTRICT, related_name='+', to='corpora.parallelcorpus')),
+                ('train', models.ForeignKey(on_delete=django.db.models.deletion.RESTRICT, related_name='+', to='corpora.parallelcorpus')),
+            ],
+            options={
+                'ordering': ['-id'],
+                'abstract': False,
+            },
+        ),
+        migrations.CreateModel(
+            name='StudyPart',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('step', models.CharField(max_length=100)),
+                ('alignment', models.ForeignKey(null=True, on_delete=django.db.models.deletion.RESTRICT, related_name='+', to='alignment.alignmentset')),
+                ('corpus', models.ForeignKey(null=True, on_delete=django.db.models.deletion.RESTRICT, related_name='+', to='corpora.parallelcorpus')),
+                ('output', models.ForeignKey(null=True, on_delete=django.db.models.deletion.RESTRICT, related_name='+', to='translation.output')),
+                ('study', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='parts', to='translation.study')),
+                ('system', models.ForeignKey(null=True, on_delete=django.db.models.deletion.RESTRICT, related_name='+', to='translation.system')),
+                ('tuning', models.ForeignKey(null=True, on_delete=django.db.models.deletion.RESTRICT, related_name='+', to='alignment.tuningrun')),
+            ],
+            options={
+                'ordering': ['id'],
+            },
+        ),
     ]

@@ -1,0 +1,201 @@
+"""The human half of a system comparison: its two campaigns, and Tables 3 and 4 of Khalilov et al. (2010)."""
+
+from typing import Any
+from urllib.parse import urlencode
+
+from django.db import transaction
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import path, reverse
+from django.views.decorators.http import require_POST
+from drf_spectacular.utils import extend_schema
+from rest_framework.decorators import action
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotation.campaigns.forms import CampaignForm
+from annotation.models import Campaign, Kind
+from annotation.results import errors, judgments
+from annotation.results.work import Work
+from annotation.settings import MAX_ITEMS
+from translation.engine.studies.tables import Cell, Report, Section, Table, Value, column, section, table
+from translation.studies.api import StudySerializer
+from translation.studies.models import Study
+from translation.studies.pages import report_file, report_of
+from translation.studies.rendering import section_context
+from workbench.core.errors import InputError
+from workbench.projects.access import MemberRequest, researcher_required
+from workbench.projects.base import ProjectViewSet
+from workbench.projects.models import Project
+
+SIZES = {Kind.JUDGMENTS: MAX_ITEMS, Kind.ERRORS: 100}
+TITLE = "Human evaluation"
+
+
+class Judging:
+    """A finished study's best two outputs. Its campaigns are the first of each kind on just those."""
+
+    def __init__(self, study: Study) -> None:
+        self.study, self.report = study, report_of(study)
+        self.outputs = [study.made[label][-1] for label in self.report["winners"]]
+        if not self.outputs:
+            raise InputError(f"“{study}” compares alignments. Only a comparison of systems has campaigns.")
+        self.urls: dict[str, str] = {}  # of the sentences behind the cells made so far
+
+    def campaign(self, kind: Kind) -> Campaign | None:
+        wanted = {output.pk for output in self.outputs}
+        found = Campaign.of(self.study.project).filter(kind=kind, entrants__output=self.outputs[0])
+        exact = (
+            own for own in found.order_by("id") if {each.output_id for each in own.entrants.all()} == wanted
+        )
+        return next(exact, None)
+
+    @transaction.atomic
+    def open_campaigns(self) -> None:
+        """Open those that do not exist yet."""
+        Study.objects.select_for_update().get(pk=self.study.pk)
+        for kind, size in SIZES.items():
+            if not self.campaign(kind):
+                name = f"{kind.label} for {self.study}"[:100]
+                values = {"kind": kind.value, "outputs": [own.pk for own in self.outputs], "size": size}
+                CampaignForm.filled({**values, "name": name}, project=self.study.project).submit()
+
+    def section(self) -> Section:
+        """A table appears with the first finished item of its campaign."""
+        tables, notes = [], []
+        for number, kind, make in ((3, Kind.JUDGMENTS, self._preferences), (4, Kind.ERRORS, self._errors)):
+            campaign = self.campaign(kind)
+            if campaign and campaign.ready and _has_results(Work(campaign)):
+                tables.append(make(Work(campaign)))
+            elif campaign:
+                notes.append(f"Table {number} waits for the first finished item of “{campaign}”.")
+        return section(TITLE, tables, notes=notes)
+
+    def whole_report(self) -> Report:
+        return {**self.report, "findings": [*self.report["findings"], self.section()]}
+
+    def _counted(self, work: Work, count: float, strong: bool = False, **query: str) -> Cell:
+        page = reverse("annotation:result-sentences", args=[work.campaign.project_id, work.campaign.pk])
+        link = f"{work.campaign.kind}?{urlencode(query)}"
+        if count:
+            self.urls[link] = f"{page}?{urlencode(query)}"
+        return Cell(value=count, strong=strong, link=link)
+
+    def _preferences(self, work: Work) -> Table:
+        wins = judgments.summary(work)["wins"][0]
+        verdicts = {"first": wins.first_better, "second": wins.second_better, "equal": wins.equal}
+        pair = {"first": wins.first, "second": wins.second}
+        counts = [
+            self._counted(work, count, False, verdict=verdict, **pair)
+            for verdict, count in (verdicts | {"identical": wins.identical}).items()
+        ]
+        columns = [column(""), *(column(label, 0) for label in (*pair.values(), "Equal", "Identical"))]
+        note = (
+            f"{sum(verdicts.values()):,} of {work.items.filter(identical=False).count():,} sentences are "
+            "judged, each counted by its majority. Identical outputs are not shown to judges."
+        )
+        rows: list[list[Cell | Value]] = [["Preference", *counts, wins.split.p]]
+        return table(
+            "table-3", "Table 3: Pairwise judgments", [*columns, column("Sign test p", 3)], rows, note
+        )
+
+    def _errors(self, work: Work) -> Table:
+        found = errors.counts(work)
+        systems = [own.system for own in found.columns]
+        rows: list[list[Cell | Value]] = []
+        for row in found.rows:
+            main, query = (
+                row.depth == 0,
+                {"category": row.path, **({"exact": "1"} if row.unspecified else {})},
+            )
+            counts = [
+                self._counted(work, cell.errors, main, system=system, **query)
+                for system, cell in zip(systems, row.cells, strict=True)
+            ]
+            subtype = " / ".join([*row.path.split("/")[1:], *[row.label] * row.unspecified])
+            rows.append([row.label if main else "", "" if main else subtype, *counts])
+        rows.append(
+            [
+                "Total",
+                "",
+                *(self._counted(work, own.total.errors, True, system=own.system) for own in found.columns),
+            ]
+        )
+        rows.append(["Sentences", "", *(own.sentences for own in found.columns)])
+        whole = all(float(cell.errors).is_integer() for row in found.rows for cell in row.cells)
+        columns = [column("Type"), column("Subtype"), *(column(name, 0 if whole else 1) for name in systems)]
+        note = "Where several people tagged an output, their counts are averaged."
+        if not found.same_sentences:
+            note += " The systems’ tagged sentences differ so far, so their counts cannot be compared yet."
+        return table("table-4", "Table 4: Errors by type", columns, rows, note)
+
+
+def _has_results(work: Work) -> bool:
+    """Two systems whose outputs are all identical leave nothing to wait for."""
+    return work.finished().exists() or not work.items.filter(identical=False).exists()
+
+
+def _judging(project: Project, pk: int) -> Judging:
+    return Judging(get_object_or_404(Study.of(project), pk=pk))
+
+
+@researcher_required
+def fragment(request: MemberRequest, project: Project, pk: int) -> HttpResponse:
+    """The part of a study's page that people fill in."""
+    judging = _judging(project, pk)
+    context = {
+        "study": judging.study,
+        "outputs": judging.outputs,
+        "campaigns": [judging.campaign(kind) for kind in SIZES],
+        "section": section_context(judging.section(), judging.urls),
+    }
+    return render(request, "annotation/study.html", context)
+
+
+@researcher_required
+@require_POST
+def open_campaigns(request: MemberRequest, project: Project, pk: int) -> HttpResponse:
+    judging = _judging(project, pk)
+    judging.open_campaigns()
+    return redirect(f"{judging.study.get_absolute_url()}#judging")
+
+
+@researcher_required
+def file(request: MemberRequest, project: Project, pk: int, name: str) -> HttpResponse:
+    judging = _judging(project, pk)
+    return report_file(judging.study, name, judging.whole_report())
+
+
+class JudgedStudies(ProjectViewSet):
+    """The campaigns on the best two systems of a study. The id is the study's."""
+
+    serializer_class = StudySerializer
+    related = ("job",)
+
+    @extend_schema(responses=dict)
+    def retrieve(self, request: Request, *args: Any, **kwargs: Any) -> Response:
+        """The campaigns' ids by kind, and Tables 3 and 4 as far as people have worked."""
+        judging = Judging(self.get_object())
+        campaigns = {kind: getattr(judging.campaign(kind), "pk", None) for kind in SIZES}
+        return Response({"campaigns": campaigns, "tables": judging.section()["tables"]})
+
+    @extend_schema(request=None, responses=dict)
+    @action(["post"], detail=True)
+    def campaigns(self, request: Request, **_: Any) -> Response:
+        """Open pairwise judgments on every distinct test line, and error tags on the first 100."""
+        Judging(self.get_object()).open_campaigns()
+        return self.retrieve(request)
+
+    @extend_schema(responses={(200, "application/octet-stream"): bytes})
+    @action(detail=True, url_path=r"files/(?P<name>[^/]+)")
+    def file(self, request: Request, name: str, **_: Any) -> HttpResponse:
+        """A file of the report with Tables 3 and 4, such as report.html or table-3.tex."""
+        judging = Judging(self.get_object())
+        return report_file(judging.study, name, judging.whole_report())
+
+
+urlpatterns = [
+    path("judged-studies/<int:pk>/", fragment, name="study"),
+    path("judged-studies/<int:pk>/campaigns/", open_campaigns, name="study-campaigns"),
+    path("judged-studies/<int:pk>/files/<str:name>", file, name="study-file"),
+]

@@ -1,0 +1,108 @@
+import json
+import re
+
+import pytest
+from sacrebleu import corpus_bleu
+
+from alignment.engine.tuning.run import Tuning
+from tests.translation.studies.toy import COMPARISON, TUNING, rows, texts, write_study
+
+EVERYTHING = ("train", "mert", "dev", "test", "gold_dev", "gold_test")
+
+
+def test_alignment_tuning_writes_the_papers_tables_and_figures(command, tmp_path):
+    inputs, out = texts(*EVERYTHING), tmp_path / "out"
+    code, printed, _ = command("study", write_study(tmp_path, inputs, **TUNING), "--out", out)
+    assert (code, printed) == (0, f"{out / 'report.html'}\n")
+
+    scores = rows((out / "table-1.csv").read_bytes())
+    assert list(scores) == ["F1", "F2", "NB1", "NB2", "PB1", "PB2", "I", "U", "GDF", "joint"]
+    outputs = [out / f"steps/build-pb-distance-on-gdf-seed-{seed}.test.txt" for seed in (1, 2)]
+    references = inputs["test"][1:]
+    expected = [
+        corpus_bleu(own.read_text().splitlines(), references, tokenize="none").score for own in outputs
+    ]
+    assert float(scores["GDF"]["PB (pb-distance) BLEU"]) == pytest.approx(sum(expected) / 2)
+    assert float(scores["GDF"]["PB (pb-distance) Seeds low"]) == pytest.approx(min(expected))
+    gold = rows((out / "table-2.csv").read_bytes())["gold"]
+    assert (float(gold["Link length"]), float(gold["Crossings per pair"])) == pytest.approx((2 / 7, 1))
+    assert rows((out / "correlations.csv").read_bytes())["Recall"]["n"] == "10"
+
+    page = (out / "report.html").read_text()
+    assert page.count("<svg") == 3
+    assert "nrefs:2" in page and "The setting evaluations is 2" in page
+    assert not re.search(r'(src|href)="[^#]', page)
+    assert (out / "figure-2.pdf").read_bytes().startswith(b"%PDF")
+
+
+def test_a_stopped_study_resumes_and_without_gold_leaves_out_f(command, tmp_path, monkeypatch):
+    file = write_study(tmp_path, texts(*EVERYTHING[:4]), **TUNING | {"seeds": 1})
+    evaluate, calls = Tuning.evaluate_next, []
+
+    def stop_once(tuning, history):
+        calls.append((tuning.settings.objective, len(history)))
+        if len(calls) == 4:
+            raise KeyboardInterrupt
+        return evaluate(tuning, history)
+
+    monkeypatch.setattr(Tuning, "evaluate_next", stop_once)
+    assert command("study", file, "--out", tmp_path / "out")[0] == 130
+    assert command("study", file, "--out", tmp_path / "out")[0] == 0
+    assert calls == [("nb-graph", 0), ("nb-graph", 1), ("pb-distance", 0), *[("pb-distance", 1)] * 2]
+    scores = rows((tmp_path / "out/table-1.csv").read_bytes())
+    assert list(scores) == ["NB1", "PB1", "I", "U", "GDF", "joint"]
+    assert "Test gold F" not in scores["I"]
+    assert "No development gold was given" in (tmp_path / "out/report.html").read_text()
+
+
+def test_a_comparison_of_raw_text_chooses_on_mert_and_keeps_its_folder(command, tmp_path):
+    inputs = {
+        role: [[line.replace(" .", ".").capitalize() for line in lines] for lines in files]
+        for role, files in texts("train", "mert", "test").items()
+    }
+    settings, out = {**COMPARISON, "seeds": 1, "tokenized": False}, tmp_path / "out"
+    assert command("study", write_study(tmp_path, inputs, **settings), "--out", out)[0] == 0
+    assert rows((out / "table-1.csv").read_bytes())["train"]["Source (es) Words"] == str(60 * 7)
+    scores = rows((out / "table-2.csv").read_bytes())
+    assert len(scores) == 6 and all(float(row["MERT set BLEU"]) > 30 for row in scores.values())
+    assert "nrefs:2|case:mixed|eff:no|tok:13a" in (out / "signatures.csv").read_text()
+    assert json.loads((out / "report.json").read_text())["cpu_seconds"] > 0
+
+    inputs["test"][2][0] = "Another reference."
+    code, _, error = command("study", write_study(tmp_path, inputs, **settings | {"seed": 5}), "--out", out)
+    assert code == 1 and "differs from this one in seed, test" in error
+    code, _, error = command("study", tmp_path / "study.toml", "--out", tmp_path)
+    assert code == 1 and "it exists already" in error
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"evalutions": 3}, "There is no key 'evalutions'. Did you mean evaluations?"),
+        ({"design": "both"}, "design must be one of alignment-tuning, system-comparison"),
+        ({"mert": None}, "It lacks mert"),
+        ({"dev": None}, "needs a dev set"),
+        ({"languages": "es-en"}, "languages must be two codes"),
+        ({"seeds": "3"}, "seeds must be a whole number"),
+        ({"tokenized": "yes"}, "tokenized must be true or false"),
+        ({"fractions": [0.5, 2]}, "The fractions '0.5 2' cannot be used"),
+        ({"fractions": [0.001]}, "0.1% of 60 pairs is no pair at all"),
+        ({"schedule": "1x5"}, "ends with ibm1"),
+        ({"test": ["test.0"]}, "test must be a list of file names: the source, then one or more references"),
+        ({"test": ["test.0", "absent"]}, "absent, which is no file"),
+        ({"test": ["test.0", "train.1"]}, "train.1: it has 60 lines, but"),
+        ({"test": ["dev.0", "dev.1"]}, "test and dev are the same text"),
+        ({"design": "system-comparison", "source_treebank": "dev.0"}, "dev.0, line 1"),
+    ],
+)
+def test_a_faulty_file_is_refused_before_any_work(command, tmp_path, change, message):
+    file = write_study(tmp_path, texts(*EVERYTHING[:4]), **TUNING | change)
+    code, _, error = command("study", file, "--out", tmp_path / "out")
+    assert code == 1 and message in error
+    assert not (tmp_path / "out").exists()
+
+
+def test_a_file_that_is_not_toml_is_refused_with_its_line(command, tmp_path):
+    (tmp_path / "study.toml").write_text('design = "system-comparison"\ntrain = train.es\n')
+    code, _, error = command("study", tmp_path / "study.toml", "--out", tmp_path / "out")
+    assert code == 1 and "this is not TOML" in error and "line 2" in error

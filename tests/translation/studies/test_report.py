@@ -1,0 +1,128 @@
+"""The plan and the report's arithmetic, on results that are made up for the purpose."""
+
+import shutil
+import subprocess
+
+import numpy as np
+import pytest
+from scipy.stats import pearsonr
+
+from tests.translation.studies.toy import COMPARISON, noisy, rows, texts, write_study
+from translation.engine.metrics.scoring import Measurement
+from translation.engine.studies.data import Built, Time, sample_rows
+from translation.engine.studies.file import read_study
+from translation.engine.studies.measures import Seeded, correlation, gap
+from translation.engine.studies.plan import Align, Build, Tune, make_plan
+from translation.engine.studies.report import make_report
+from translation.engine.studies.settings import Setup
+from translation.engine.studies.tables import as_csv, as_latex, column, table
+from workbench.core.corpus import Bitext
+
+HOSTILE = r"[a] 100% & $x_1^2$ #1 \input{nothing} ~<|>`" + '"-- Rīga Ķekava ą 中文 \u202e😀\n\nend'
+
+
+def test_each_design_defaults_to_its_paper():
+    first = make_plan(Setup.pick({}), ["dev", "gold_dev"])
+    assert [len(first.of(kind)) for kind in (Tune, Align, Build)] == [9, 10, 60]
+    assert {(run.settings.features, run.settings.evaluations) for run in first.of(Tune)} == {("paper", 80)}
+    second = make_plan(Setup.pick({"design": "system-comparison"}), [])
+    assert {step.settings.schedule for step in second.of(Align)} == {"2x4,hx5,4x4"}
+    used = {
+        (own.system[:2], own.optimizer, own.lm_smoothing, step.alignment.settings.symmetrize)
+        for step in second.of(Build)
+        if (own := step.settings)
+    }
+    assert used == {("pb", "mert", "unmodified", "grow-diag-final"), ("nb", "simplex", "unmodified", "union")}
+
+
+def test_the_best_two_runs_on_development_data_are_kept():
+    sets = {step.name: step for step in make_plan(Setup.pick({}), ["dev"]).of(Align)}
+    scores = ([30, 31], [35, 20], [30, 33])
+    histories = {run: [{"score": s} for s in own] for run, own in zip(sets["PB1"].runs, scores, strict=True)}
+    assert [sets[name].winner(histories).settings.seed for name in ("PB1", "PB2")] == [2, 3]
+
+
+def test_a_smaller_fraction_lies_within_a_larger_one():
+    text = Bitext.from_lines(*texts("train")["train"])
+    quarter, half = (set(sample_rows(text, fraction, seed=1).tolist()) for fraction in (0.25, 0.5))
+    assert (len(quarter), len(half)) == (15, 30) and quarter < half
+
+
+class Misleading:
+    """One system of each family is perfect on dev, with its second seed, and useless on test."""
+
+    def __init__(self, inputs):
+        self.dev, self.test = inputs["dev"][1], inputs["test"][1]
+
+    def built(self, step):
+        favoured = step.settings.system in ("pbf-distance", "nb-smr")
+        dev = self.dev if favoured and step.settings.seed == 2 else noisy(self.dev, 9)
+        side = {"lowercase": True, "tags": None}
+        outputs = {"dev": dev, "test": ["nothing"] * len(self.test) if favoured else self.test}
+        return Built({"source": side, "target": side}, outputs, 0)
+
+    def time(self, step):
+        return Time(1.0, 2.0)
+
+
+def test_winners_are_chosen_on_development_data_only(tmp_path):
+    inputs = texts("train", "mert", "dev", "test")
+    report = make_report(*read_study(write_study(tmp_path, inputs, **COMPARISON)), Misleading(inputs))
+    assert report["winners"] == ["pbf-distance, seed 2", "nb-smr, seed 2"]
+    assert (report["cpu_seconds"], report["seconds"]) == (14, 28)
+    scores = rows(as_csv(report["findings"][1]["tables"][0]).encode())
+    assert scores["pb-msd"]["Test Against pbf-distance"] == "better"
+    assert scores["nb-smr"]["Test Against pbf-distance"] == "within noise"
+
+
+def seeded(*means, spread=0.0):
+    """A metric that is the mean of 100 sentences' scores."""
+    wobble = spread * np.resize([1, -1], 100)
+    statistics = (np.column_stack((mean + wobble, np.ones(100))) for mean in means)
+    return Seeded([Measurement(own, lambda sums: sums[0] / sums[1], "") for own in statistics])
+
+
+@pytest.mark.parametrize(
+    ("own", "verdict"),
+    [
+        (seeded(31.5, 32), "better"),
+        (seeded(28, 29), "worse"),
+        (seeded(30.5, 40), "within noise"),  # the seeds' ranges overlap
+        (seeded(31.5, 32, spread=20), "within noise"),  # the bootstrap's interval holds zero
+    ],
+)
+def test_a_difference_must_outlast_both_seeds_and_bootstrap(own, verdict):
+    assert gap(own, seeded(30, 31)).verdict == verdict
+
+
+def test_correlations_equal_scipys_and_are_blank_where_undefined():
+    xs, ys = np.random.default_rng(0).normal(size=(2, 10))
+    expected = pearsonr(xs, ys)
+    r, interval = correlation(xs, ys)
+    assert [r, *interval] == pytest.approx([expected.statistic, *expected.confidence_interval()])
+    assert correlation([1, 1, 1, 1], [1, 2, 3, 4]) == (None, None)
+    assert correlation([1, 2, 3, 4], [2, 4, 6, 8])[1] == pytest.approx([1, 1])
+
+
+def hostile_table():
+    columns = [column("Name"), column(HOSTILE, 1, group=HOSTILE), column("Span", 1, span=True, signed=True)]
+    cells = [[HOSTILE, -1.25, [-1, 2]], ["[1cm]", 1000, None], ["=1+1", None, None]]
+    return table("trial", f"Table 9: {HOSTILE}", columns, cells, HOSTILE)
+
+
+def test_users_text_stays_text_in_latex_and_csv():
+    latex = as_latex(hostile_table())
+    assert r"{[}a{]} 100\% \& \$x\_1\textasciicircum{}2\$ \#1 \textbackslash{}input\{nothing\}" in latex
+    assert r"-{}- R\={i}ga \c{K}ekava" in latex and "\n\n" not in latex
+    assert "\n=1+1" not in as_csv(hostile_table())
+
+
+def test_latex_compiles(tmp_path):
+    if not shutil.which("pdflatex"):
+        pytest.skip("needs pdflatex (apt install texlive-latex-recommended)")
+    body = as_latex(hostile_table())
+    document = rf"\documentclass{{article}}\usepackage{{booktabs}}\begin{{document}}{body}\end{{document}}"
+    (tmp_path / "all.tex").write_text(document)
+    arguments = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "all.tex"]
+    done = subprocess.run(arguments, cwd=tmp_path, capture_output=True, timeout=120)
+    assert done.returncode == 0, done.stdout.decode(errors="replace")

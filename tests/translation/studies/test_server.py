@@ -1,0 +1,125 @@
+import re
+
+import pytest
+
+from alignment.forms.uploads import GoldForm
+from alignment.models import AlignmentSet, TuningRun
+from tests.annotation.campaigns.people import CLEAN, Worker, tag
+from tests.translation.studies.toy import COMPARISON, TUNING, rows, texts, write_study
+from tests.web import upload
+from translation.models import Output, System
+from translation.studies.models import Study
+from workbench.jobs import queue, running
+from workbench.jobs.models import Job
+
+
+@pytest.fixture
+def start(project, researcher, make_corpus):
+    """Store the inputs, and post a study on them. Gives the response."""
+
+    def store(role, files):
+        if role.startswith("gold"):
+            named = {
+                name: upload(role, own)
+                for name, own in zip(("source", "target", "links"), files, strict=True)
+            }
+            return GoldForm.filled(named, project=project).submit()
+        return make_corpus(*files, name=role, purpose="training" if role == "train" else "evaluation")
+
+    def post(inputs, **values):
+        stored = {role: store(role, files).pk for role, files in inputs.items()}
+        return researcher.post(f"/api/projects/{project.pk}/studies/", stored | values)
+
+    return post
+
+
+def test_jobs_give_the_commands_figures(start, run_jobs, researcher, command, tmp_path):
+    inputs = texts("train", "mert", "dev", "test", "gold_dev", "gold_test")
+    settings = {**TUNING, "seeds": 1, "fractions": "0.5"}
+    assert start(inputs, **settings).status_code == 201
+    run_jobs()
+    assert command("study", write_study(tmp_path, inputs, **settings), "--out", tmp_path / "out")[0] == 0
+
+    study = Study.objects.get()
+    for name in ("table-1", "table-2", "models", "tuning-runs", "table-1-on-50", "fractions"):
+        served = researcher.get(f"{study.get_absolute_url()}files/{name}.csv")
+        assert served.content == (tmp_path / "out" / f"{name}.csv").read_bytes(), name
+    assert study.made["F1"][0].tuning == study.made["F, seed 1"][0]
+    assert study.made["F1"][0].gold == study.gold_dev
+    page = researcher.get(study.get_absolute_url()).text
+    for kind in ("alignments", "tuning-runs", "outputs", "corpora"):
+        assert researcher.get(re.search(rf'href="([^"]+/{kind}/\d+/)"', page)[1]).status_code == 200
+
+
+def test_a_study_stops_resumes_and_is_deleted_whole(start, researcher, project):
+    study = Study.objects.get(pk=start(texts("train", "mert", "dev", "test"), **TUNING).json()["id"])
+    api, page = f"/api/projects/{project.pk}/studies/{study.pk}/", study.get_absolute_url()
+    running.execute(queue.runnable(Job.objects.order_by("id")).first().pk)
+    progress = researcher.get(f"{api}progress/").json()
+    assert 0 < progress["progress"] < 1 and progress["seconds_left"] > 0
+    assert "0 of 44 steps are done" in researcher.get(page).text
+    assert researcher.get(f"{api}report/").status_code == researcher.delete(api).status_code == 400
+
+    assert {step["status"] for step in researcher.post(f"{api}stop/").json()["steps"]} == {"cancelled"}
+    assert {step["status"] for step in researcher.post(f"{api}resume/").json()["steps"]} == {"queued"}
+    assert len(TuningRun.objects.earliest("id").history) == 1
+    researcher.post(f"{page}stop/")
+    assert (
+        researcher.delete(f"/api/projects/{project.pk}/outputs/{Output.objects.first().pk}/").status_code
+        == 409
+    )
+    assert researcher.delete(api).status_code == 204
+    assert not any(model.objects.exists() for model in (Output, System, AlignmentSet, TuningRun))
+    assert not Job.objects.exclude(kind="corpora.import_corpus").exists()
+
+
+def test_a_study_that_cannot_run_makes_nothing(start):
+    refusal = start(texts("train", "mert", "test"), **TUNING)
+    assert refusal.status_code == 400 and "needs a dev set" in refusal.json()["detail"]
+    refusal = start(texts("train", "mert", "dev", "test"), **TUNING, fractions="0.001")
+    assert refusal.status_code == 400 and "no pair at all" in refusal.json()["detail"]
+    assert not Study.objects.exists() and not TuningRun.objects.exists()
+
+
+def test_tables_3_and_4_fill_in_as_people_work(start, run_jobs, researcher, project, member):
+    inputs = texts("train", "mert", "test")
+    inputs["test"][0] = [" ".join(sorted(line.split())) for line in inputs["test"][0]]  # the systems disagree
+    inputs["test"] = [[*lines, lines[0]] for lines in inputs["test"]]
+    words = "\n".join(
+        f"{n}\t{word}\t{word}\tNOUN\t_\t_\t0\troot\t_\t_" for n, word in enumerate(("la", "luz"), 1)
+    )
+    start(inputs, **COMPARISON | {"seeds": 1}, source_treebank=upload("es.conllu", [words, ""] * 3))
+    run_jobs()
+    study = Study.objects.get()
+    assert study.made["nb-graph, seed 1"][0].record["source"]["tags"]["source"] == "treebank"
+    api, fragment = (f"{root}/projects/{project.pk}/judged-studies/{study.pk}/" for root in ("/api", ""))
+    assert fragment in researcher.get(study.get_absolute_url()).text
+    assert "Open the campaigns" in researcher.get(fragment).text
+
+    researcher.post(f"{fragment}campaigns/")
+    opened = researcher.post(f"{api}campaigns/").json()  # a second click opens no more
+    run_jobs()
+    judgments, errors = project.campaign_set.order_by("id")
+    assert opened == {"campaigns": {"judgments": judgments.pk, "errors": errors.pk}, "tables": []}
+    assert [own.output.system.kind[:2] for own in judgments.entrants.all()] == ["pb", "nb"]
+    assert judgments.items.count() == 8
+    assert "Table 4 waits" in researcher.get(fragment).text
+
+    judge = member("judge")
+    judged = Worker(judgments, judge).finish_all(lambda task: {"verdict": "equal"})
+    marked = {"clean": False, "tags": [tag(0, 1)]}
+    Worker(errors, judge).finish_all(
+        lambda task: {"outputs": [marked, CLEAN][: len(task["content"]["outputs"])]}
+    )
+    preference = rows(researcher.get(f"{fragment}files/table-3.csv").content)["Preference"]
+    assert judged and (int(preference["Equal"]), int(preference["Identical"])) == (
+        len(judged),
+        8 - len(judged),
+    )
+    counts = list(rows(researcher.get(f"{api}files/table-4.csv/").content)["Punctuation"].values())
+    assert sum(map(float, counts[2:])) >= 8
+    assert "Table 4: Errors by type" in researcher.get(f"{fragment}files/report.html").text
+    for link in re.findall(r'href="([^"]+sentences[^"]+)"', researcher.get(fragment).text):
+        assert researcher.get(link.replace("&amp;", "&")).status_code == 200
+    assert researcher.delete(f"/api/projects/{project.pk}/studies/{study.pk}/").status_code == 409
+    assert System.objects.count() == 6

@@ -1,0 +1,89 @@
+from typing import Any
+
+from django import forms
+
+from alignment.models import GoldSet
+from translation.engine.studies.data import require_apart
+from translation.engine.studies.plan import make_plan
+from translation.engine.studies.settings import COMPARISON, ONLY_FOR, TREEBANKS, TUNING, Setup, applies
+from translation.studies.launching import launch
+from translation.studies.models import INPUTS, Study
+from workbench.core.errors import InputError
+from workbench.core.options import Option
+from workbench.core.store import product_version
+from workbench.core.tagging.conllu import read_treebank
+from workbench.corpora.forms import CorpusField
+from workbench.corpora.models import Purpose
+from workbench.projects.base import ProjectForm
+from workbench.web.forms import name_field, upload_lines
+
+DESIGNS = {
+    TUNING: "Alignment tuning: which links make the best systems? (Lambert et al. 2009)",
+    COMPARISON: "System comparison: phrase-based or n-gram-based? (Khalilov et al. 2010)",
+}
+
+
+def _gold_field(label: str, help_text: str) -> "forms.ModelChoiceField[GoldSet]":
+    return forms.ModelChoiceField(
+        GoldSet.objects.order_by("id"), required=False, label=label, help_text=help_text
+    )
+
+
+class StudyForm(ProjectForm):
+    title = "Run a study"
+    intro = (
+        "A study runs a paper’s whole experiment on your data, with the paper’s settings, and writes its "
+        "tables and figures. On a full corpus it takes hours. It can be stopped and resumed."
+    )
+    button = "Start the study"
+    field_order = ["design", *INPUTS, *TREEBANKS, "evaluations", "seeds", "fractions", "name"]
+    shown_when = {name: ("design", (design,)) for name, design in ONLY_FOR.items()}
+
+    design = forms.ChoiceField(choices=DESIGNS, initial=TUNING, widget=forms.RadioSelect)
+    train = CorpusField(Purpose.TRAINING, label="Training text")
+    mert = CorpusField(Purpose.EVALUATION, label="Set for the systems’ weights (MERT)")
+    dev = CorpusField(
+        Purpose.EVALUATION,
+        required=False,
+        label="Development set",
+        help_text="Tunes the aligner and chooses winners. Without it, a comparison chooses on the MERT set",
+    )
+    test = CorpusField(Purpose.EVALUATION, label="Test set")
+    gold_dev = _gold_field("Development gold", "Without it, the aligner is not tuned to F")
+    gold_test = _gold_field("Test gold", "For recall, precision, F and the statistics of links")
+    source_treebank = forms.FileField(
+        required=False, help_text="CoNLL-U to train a tagger on. With none, factors or word classes serve"
+    )
+    target_treebank = forms.FileField(required=False, help_text="Likewise, for the target language")
+    name = name_field()
+
+    @classmethod
+    def options(cls) -> dict[str, Option]:
+        return Setup.options()
+
+    def clean(self) -> None:
+        if self.errors:
+            return
+        data = {
+            name: own for name, own in self.cleaned_data.items() if applies(name, self.cleaned_data["design"])
+        }
+        self.setup = Setup.pick(data)
+        self.inputs: dict[str, Any] = {role: data[role] for role in INPUTS if data.get(role)}
+        make_plan(self.setup, self.inputs)
+        require_apart(self.inputs, self.setup)
+        for role in ("gold_dev", "gold_test"):
+            if role in self.inputs and not data[role].record["sure"]:
+                raise InputError(f"“{data[role]}” holds no Sure link, so it gives no F. Choose another set.")
+        self.treebanks = {}
+        languages = self.project.source_language, self.project.target_language
+        for field, language in zip(TREEBANKS, languages, strict=True):
+            if file := data.get(field):
+                self.treebanks[field] = upload_lines(file)
+                read_treebank(self.treebanks[field], file.name, language)
+
+    def save(self) -> Study:
+        study = Study(project=self.project, **self.inputs)
+        study.name = self.cleaned_data["name"] or study.free_name(self.setup.study.design)
+        files = {field: self.cleaned_data[field].name for field in self.treebanks}
+        study.record = {"settings": self.setup.record(), "files": files, "version": product_version()}
+        return launch(study, self.treebanks)

@@ -1,0 +1,71 @@
+"""What the pages and the API show of a study."""
+
+import mimetypes
+from collections import Counter
+from typing import Any, cast
+
+from django.http import Http404, HttpResponse
+
+from translation.engine.studies.plan import seconds_left
+from translation.engine.studies.tables import Report
+from translation.studies.models import Study
+from translation.studies.rendering import report_files
+from workbench.core import store
+from workbench.jobs import queue
+from workbench.jobs.models import Status
+from workbench.web.views import download
+
+REPORT_KIND = "report"
+
+
+def report_of(study: Study) -> Report:
+    study.require_ready()
+    return cast(Report, store.load(study.folder / "report", REPORT_KIND)[0])
+
+
+def step_urls(study: Study) -> dict[str, str]:
+    """The page behind each step. That of a system is its translation of the test set."""
+    return {label: results[-1].get_absolute_url() for label, results in study.made.items()}
+
+
+def report_file(study: Study, name: str, report: Report | None = None) -> HttpResponse:
+    """One of the files of the study's report, or of a longer one."""
+    makers = report_files(report or report_of(study), study.name)
+    if name not in makers:
+        raise Http404(f"The report's files are {', '.join(makers)}.")
+    return download(makers[name](), name, mimetypes.guess_type(name)[0] or "text/plain")
+
+
+def progress(study: Study) -> dict[str, Any]:
+    """How far the study is. The estimate takes the steps' costs, and the pace of the jobs that run now."""
+    rows, done, seconds = [], 0.0, 0.0
+    for step in study.plan.steps:
+        results = study.made[step.label]
+        jobs = [result.job for result in results]
+        job = next((job for job in jobs if job.status != Status.DONE), jobs[0])
+        done += step.cost * jobs[0].progress
+        seconds += (spent := sum(job.seconds for job in jobs))
+        state = {"status": job.status, "progress": job.progress, "seconds": spent, "error": job.error}
+        rows.append({"title": step.title, "url": results[0].get_absolute_url(), "job": job.pk, **state})
+    counts = Counter(row["status"] for row in rows)
+    assert study.job
+    active = study.job.active or counts[Status.RUNNING] + counts[Status.QUEUED] > 0
+    left = seconds_left(seconds / max(1, counts[Status.RUNNING]), done, study.plan.cost)
+    return {
+        "active": active,
+        "stopped": study.job.stopped,
+        "progress": done / study.plan.cost,
+        "done": counts[Status.DONE],
+        "seconds_left": left if active else None,
+        "steps": rows,
+    }
+
+
+def stop(study: Study) -> None:
+    queue.stop(study.jobs, Status.CANCELLED)
+
+
+def resume(study: Study) -> None:
+    """Queue every stopped step again. A tuning run goes on from its last evaluation."""
+    assert study.job
+    queue.retry(study.job)
