@@ -6,7 +6,10 @@ import shutil
 import socket
 import subprocess
 import sys
+import uuid
+from urllib.parse import urlsplit
 
+import psycopg
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
@@ -63,8 +66,8 @@ def visit(live_server, new_page):
 class Server:
     """`workbench serve` as a process, with a data folder of its own. It can be killed and started again."""
 
-    def __init__(self, folder):
-        self.environment = {**os.environ, "WORKBENCH_DATA": str(folder)}
+    def __init__(self, folder, database=""):
+        self.environment = {**os.environ, "WORKBENCH_DATA": str(folder), "DATABASE_URL": database}
         self.environment["DJANGO_SETTINGS_MODULE"] = "workbench.settings"
         with socket.create_server(("127.0.0.1", 0)) as probe:
             self.port = probe.getsockname()[1]
@@ -89,6 +92,16 @@ class Server:
 
 @pytest.fixture
 def server(tmp_path):
-    server = Server(tmp_path / "data")
+    server = Server(tmp_path / "data", _new_database())
     yield server
     server.kill()
+
+
+def _new_database():
+    """When the tests run on PostgreSQL, so does each server, in a database of its own."""
+    if not (url := os.environ.get("DATABASE_URL")):
+        return ""
+    name = f"test_{uuid.uuid4().hex}"
+    with psycopg.connect(url, autocommit=True) as connection:
+        connection.execute(f"CREATE DATABASE {name}")
+    return urlsplit(url)._replace(path=name).geturl()

@@ -50,3 +50,10 @@ def pytest_runtest_makereport():
         report.outcome = "failed"
         report.longrepr = f"A test may not skip under CI: {report.longrepr}"
     return report
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if {"db", "transactional_db", "server"} & set(item.fixturenames):
+            item.add_marker("database")

@@ -32,13 +32,16 @@ def without_attempts(state):
 
 
 def test_a_backup_restores_every_row_and_file(ids, command, tmp_path, make_corpus, settings):
-    before, links = everything(), AlignmentSet.objects.get().links.digest
+    before, links = everything(), AlignmentSet.objects.get(pk=ids["alignments"]).links.digest
     assert command("backup", tmp_path / "all.zip")[0] == 0
     later = make_corpus(["después"], ["later"])
     assert "--replace" in command("restore", tmp_path / "all.zip")[2]
     assert command("restore", tmp_path / "all.zip", "--replace")[0] == 0
     assert without_attempts(everything()) == without_attempts(before)
-    assert (AlignmentSet.objects.get().links.digest, later.folder.exists()) == (links, False)
+    assert (AlignmentSet.objects.get(pk=ids["alignments"]).links.digest, later.folder.exists()) == (
+        links,
+        False,
+    )
     assert command("restore", next(settings.DATA_DIR.glob("before-restore-*")), "--replace")[0] == 0
     assert (ParallelCorpus.objects.first(), later.folder.exists()) == (later, True)
 
@@ -63,7 +66,7 @@ def test_a_project_moves_to_a_server_that_has_others(
     for job in moved.jobs.all():
         assert job.result_url.startswith(moved.get_absolute_url())
         assert client.get(job.result_url).status_code == 200
-    queue.retry((run := TuningRun.of(moved).get()).job)
+    queue.retry((run := TuningRun.of(moved).last()).job)
     assert run.job.arguments == {"id": run.pk}
 
 

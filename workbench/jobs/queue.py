@@ -64,7 +64,7 @@ def publish(jobs: QuerySet[Job]) -> None:
 @transaction.atomic
 def stop(jobs: QuerySet[Job], status: Status, error: str = "", blocked: bool = False) -> None:
     """End active jobs as failed or cancelled, and with them every job that waits for them."""
-    for job in jobs.filter(status__in=ACTIVE).select_for_update(of=["self"]):
+    for job in Job.objects.filter(pk__in=jobs.values("pk"), status__in=ACTIVE).select_for_update():
         Job.objects.filter(pk=job.pk).update(status=status, error=error, blocked=blocked, lease=None)
         job.log.create(text=error or "Cancelled.")
         stop(job.needed_by.all(), status, f"It needs the job “{job}”, which has stopped.", blocked=True)

@@ -7,14 +7,14 @@ from typing import Any
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.core.exceptions import PermissionDenied
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.http import url_has_allowed_host_and_scheme
 
 from workbench.projects.models import Membership, Person, Project, Role
 from workbench.web.errors import REFUSALS, refusal_text
 
-View = Callable[..., HttpResponse]
+View = Callable[..., HttpResponseBase]
 
 
 class PersonRequest(HttpRequest):
@@ -40,7 +40,7 @@ def role_required(*roles: str) -> Callable[[View], View]:
 
     def guard(view: View) -> View:
         @wraps(view)
-        def guarded(request: Any, project_id: int, **kwargs: Any) -> HttpResponse:
+        def guarded(request: Any, project_id: int, **kwargs: Any) -> HttpResponseBase:
             request.membership = membership_in(project_id, request.user, roles)
             request.project = request.membership.project
             try:

@@ -10,6 +10,9 @@ from django.urls import reverse
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString, mark_safe
 
+# By the first part of an address in a project. Other pages belong to the tab of their app's index.
+OWN_TABS = {"people": "projects:people", "studies": "translation:studies"}
+
 register = template.Library()
 register.tag("static", do_static)
 
@@ -55,8 +58,8 @@ def tab(context: template.Context, url_name: str, text: str) -> SafeString:
     """A link to a section of the project, marked when the page belongs to it."""
     request = context["request"]
     url = reverse(url_name, args=[request.project.pk])
-    app = request.resolver_match.namespace
-    current = request.path.startswith(url) or (app != "projects" and url_name.startswith(f"{app}:"))
+    app, section = request.resolver_match.namespace, request.path.split("/")[3]
+    current = url_name == OWN_TABS.get(section, f"{app}:index")
     return format_html('<a href="{}" aria-current="{}">{}</a>', url, "page" if current else "false", text)
 
 

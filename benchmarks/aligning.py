@@ -1,0 +1,77 @@
+"""The aligners as whole commands, beside their peers."""
+
+import json
+from argparse import Namespace
+from pathlib import Path
+
+from alignment.engine.heuristics import HEURISTICS
+from benchmarks.measure import WORKBENCH, report, run
+from benchmarks.workloads import Workload, write_lines
+from workbench.core.text import read_lines
+
+
+def aer(data: Workload, links: Path) -> float:
+    """On gold-test, whose sentences end the aligned text."""
+    gold = data / "gold-test.links"
+    tail = write_lines(data / "tail.links", read_lines(links)[-len(read_lines(gold)) :])
+    run(
+        [*WORKBENCH, "score_links", tail, gold, "--text", *data.text("gold-test"), "--json"],
+        data / "aer.json",
+    )
+    return float(json.loads((data / "aer.json").read_text())["aer"])
+
+
+def align(data: Workload, work: str, *options: object) -> Path:
+    links = data / f"{work.replace(' ', '-')}.links"
+    cost = run([*WORKBENCH, "align", *data.text("all"), *options], links)
+    report(data, "command", f"align: {work}", cost, f"AER {aer(data, links):.1f}" if data.has_gold else "")
+    return links
+
+
+def joint(data: Workload, peers: Namespace) -> None:
+    align(data, "joint")
+    if data.has_gold:
+        align(data, "joint with gold-dev", "--gold", *data.gold("gold-dev"))
+    if peers.eflomal:
+        forward, reverse = data / "eflomal.forward", data / "eflomal.reverse"
+        source, target = data.text("all")
+        command = [peers.eflomal, "--overwrite", "-s", source, "-t", target, "-f", forward, "-r", reverse]
+        cost = run(command, data / "eflomal.out")
+        report(data, "peer", "eflomal", cost, _symmetrised(data, forward, reverse))
+
+
+def _symmetrised(data: Workload, forward: Path, reverse: Path) -> str:
+    """The best AER of any heuristic."""
+    if not data.has_gold:
+        return ""
+    scores = {}
+    for heuristic in HEURISTICS:
+        run([*WORKBENCH, "symmetrize", forward, reverse, "--heuristic", heuristic], data / "peer.links")
+        scores[heuristic] = aer(data, data / "peer.links")
+    best = min(scores, key=scores.__getitem__)
+    return f"AER {scores[best]:.1f}, {best}"
+
+
+def threads(data: Workload, peers: Namespace) -> None:
+    one, two = (align(data, f"joint on {count} threads", "--threads", count) for count in (1, 2))
+    assert one.read_bytes() == two.read_bytes(), "the links depend on the number of threads"
+
+
+def ibm4(data: Workload, peers: Namespace) -> None:
+    align(data, "ibm4", "--method", "ibm4")
+
+
+def discriminative(data: Workload, peers: Namespace) -> None:
+    align(data, "discriminative untuned", "--method", "discriminative")
+    if data.has_gold:
+        command = [
+            *WORKBENCH,
+            "tune",
+            *data.text("all"),
+            "--objective",
+            "f",
+            "--gold",
+            *data.gold("gold-dev"),
+        ]
+        report(data, "command", "tune to F, 80 evaluations", run(command, data / "f.json"))
+        align(data, "discriminative tuned to F", "--weights", data / "f.json")

@@ -1,0 +1,54 @@
+"""Timing whole processes, and printing the table."""
+
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+WORKBENCH = (sys.executable, "-m", "workbench")
+COLUMNS = ("Data", "Interface", "Work", "CPU s", "Wall s", "Peak MiB", "Result")
+
+
+class Cost(NamedTuple):
+    cpu: float | None  # of the process and its children
+    wall: float
+    peak: float | None  # MiB
+
+    def beyond(self, shorter: "Cost", repeats: int) -> "Cost":
+        """The cost of one repeat, given a run with `repeats` fewer."""
+        assert self.cpu is not None and shorter.cpu is not None
+        return Cost((self.cpu - shorter.cpu) / repeats, (self.wall - shorter.wall) / repeats, self.peak)
+
+
+def run(command: Sequence[object], output: Path, source: Path | None = None, **environment: str) -> Cost:
+    """Run a command with `source` as its input, and keep its output."""
+    log = output.with_name(f"{output.name}.log")
+    with Path(source or os.devnull).open("rb") as given, output.open("wb") as out, log.open("wb") as errors:
+        began = time.perf_counter()
+        arguments = [str(part) for part in command]
+        process = subprocess.Popen(
+            arguments, stdin=given, stdout=out, stderr=errors, env=os.environ | environment
+        )
+        _, status, usage = os.wait4(process.pid, 0)
+    process.returncode = os.waitstatus_to_exitcode(status)
+    if process.returncode:
+        sys.exit(f"{' '.join(arguments)} failed:\n{log.read_text(errors='replace')[-2000:]}")
+    return Cost(usage.ru_utime + usage.ru_stime, time.perf_counter() - began, usage.ru_maxrss / 1024)
+
+
+def print_head() -> None:
+    _print_row(COLUMNS)
+    _print_row(["---"] * len(COLUMNS))
+
+
+def report(data: object, interface: str, work: str, cost: Cost, result: str = "") -> None:
+    cpu = "" if cost.cpu is None else f"{cost.cpu:.1f}"
+    peak = "" if cost.peak is None else f"{cost.peak:,.0f}"
+    _print_row([str(data), interface, work, cpu, f"{cost.wall:.{3 if cost.wall < 1 else 1}f}", peak, result])
+
+
+def _print_row(cells: Sequence[str]) -> None:
+    print(f"| {' | '.join(cells)} |", flush=True)

@@ -1,0 +1,73 @@
+"""The corpora to time, laid out as tokenised files in a scratch folder."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from workbench.core.text import read_lines
+from workbench.core.tokenising import tokenize_lines
+
+PARTS = ("train", "mert", "dev", "test", "gold-dev", "gold-test")
+
+
+class Source(NamedTuple):
+    folder: str
+    languages: tuple[str, str]
+    pairs: int | None = None  # the first so many of the training pairs
+    raw: bool = False
+
+
+SOURCES = {
+    "europarl-1k": Source("europarl-es-en", ("es", "en"), 1000),
+    "europarl": Source("europarl-es-en", ("es", "en")),
+    "hansards-1k": Source("hansards-en-fr", ("en", "fr"), 1000),
+    "hansards": Source("hansards-en-fr", ("en", "fr")),
+    "dialogue-1k": Source("dialogue-zh-en", ("zh", "en"), 1000),
+    "dialogue": Source("dialogue-zh-en", ("zh", "en")),
+    "acquis": Source("acquis-en-lv", ("lv", "en"), raw=True),  # a direction on which nothing was tuned
+}
+
+
+@dataclass(frozen=True)
+class Workload:
+    name: str
+    folder: Path
+    languages: tuple[str, str]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def __truediv__(self, name: str) -> Path:
+        return self.folder / name
+
+    def text(self, part: str) -> list[Path]:
+        return [self / f"{part}.{language}" for language in self.languages]
+
+    def gold(self, part: str) -> list[Path]:
+        return [*self.text(part), self / f"{part}.links"]
+
+    @property
+    def has_gold(self) -> bool:
+        return (self / "gold-test.links").exists()
+
+
+def write_lines(path: Path, lines: list[str]) -> Path:
+    path.write_text("".join(f"{line}\n" for line in lines), encoding="utf-8")
+    return path
+
+
+def lay_out(name: str, data: Path, scratch: Path) -> Workload:
+    """Also writes `all`: the training text, then the sentences of gold-dev and gold-test."""
+    source = SOURCES[name]
+    workload = Workload(name, scratch / name, source.languages)
+    workload.folder.mkdir(parents=True, exist_ok=True)
+    for suffix in (*source.languages, "links"):
+        aligned = []
+        for part in PARTS:
+            for path in (data / source.folder).glob(f"{part}.{suffix}*"):
+                lines = read_lines(path)[: source.pairs if part == "train" else None]
+                lines = tokenize_lines(lines, suffix) if source.raw else lines
+                write_lines(workload / f"{part}.{suffix}", lines)
+                aligned += lines if part.startswith(("train", "gold")) else []
+        write_lines(workload / f"all.{suffix}", aligned)
+    return workload
