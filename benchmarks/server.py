@@ -70,7 +70,7 @@ class Server:
 
     @contextmanager
     def costing(self) -> Iterator[list[Cost]]:
-        """Puts the block's cost into the list: CPU of the server and its worker, and the larger one's peak."""
+        """Puts the block's cost into the list: CPU of the server and its worker, and the larger peak."""
         for process in self._processes():
             (process / "clear_refs").write_text("5")  # resets the peak
         costs: list[Cost] = []

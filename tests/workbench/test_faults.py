@@ -39,7 +39,8 @@ def start_worker(server):
 
 
 def tuning_values(owner, folder):
-    api = f"/api/projects/{owner.post('/api/projects/', name='Trial', source_language='es', target_language='en')['id']}/"
+    project = owner.post("/api/projects/", name="Trial", source_language="es", target_language="en")
+    api = f"/api/projects/{project['id']}/"
     files = {name: folder / name for name in ("source", "target", "links")}
     for path, lines in zip(files.values(), (*toy_pairs(400), [TOY_LINKS] * 400), strict=True):
         path.write_text("\n".join(lines))
