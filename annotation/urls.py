@@ -1,6 +1,7 @@
 from django.urls import path
 
 from annotation import studies
+from annotation.analysis import urls as analysis
 from annotation.campaigns import views as campaigns
 from annotation.results import urls as results
 from annotation.work import views as work
@@ -22,5 +23,6 @@ urlpatterns = [
     path("tasks/<int:pk>/", work.history, name="history"),
     path("revisions/<int:pk>/restore/", work.restore, name="restore"),
     *results.urlpatterns,
+    *analysis.urlpatterns,
     *studies.urlpatterns,
 ]

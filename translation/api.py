@@ -9,10 +9,13 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from translation import browsing, scores
+from translation.analysis.report import AnalysisForm
 from translation.comparison import Comparison
 from translation.forms import ExportForm, SystemForm, TranslateForm, TypedTextForm, UploadOutputForm, ViewForm
 from translation.models import Export, Output, System
 from translation.studies.api import Studies
+from translation.tracing import rebuilding
+from translation.tracing.forms import TraceForm
 from workbench.corpora.models import ParallelCorpus, Purpose
 from workbench.jobs.api import RESULT_FIELDS, ResultSerializer, ResultViewSet
 from workbench.projects.base import Previews, ProjectViewSet
@@ -91,6 +94,19 @@ class Outputs(Previews, ResultViewSet):
         output.require_ready()
         return self.rows(ViewForm.from_query(request.GET).sentences(Comparison(output.test_set), [output]))
 
+    @extend_schema(parameters=query_parameters(TraceForm), responses=dict)
+    @action(detail=True)
+    def trace(self, request: Request, **_: Any) -> Response:
+        """A word's phrase or tuple, its rivals, the cause of an error in it, and its training pairs."""
+        trace = TraceForm.from_query(request.GET, project=self.project, output=self.get_object()).trace()
+        return Response({**trace.report(), "pairs": list(map(trace.pair, trace.origins))})
+
+    @extend_schema(responses=dict)
+    @action(detail=True)
+    def effect(self, request: Request, **_: Any) -> Response:
+        """A rebuilt system against its predecessor, on traced and untraced sentences apart."""
+        return Response(rebuilding.effect(self.get_object()))
+
     @extend_schema(parameters=[OpenApiParameter("as_scored", bool)], responses={(200, "text/plain"): str})
     @action(detail=True)
     def file(self, request: Request, **_: Any) -> HttpResponse:
@@ -124,6 +140,13 @@ class Comparisons(ProjectViewSet):
         """Each line with every finished output."""
         found = Comparison(self.get_object())
         return self.rows(ViewForm.from_query(request.GET).sentences(found, found.finished))
+
+    @extend_schema(parameters=query_parameters(AnalysisForm), responses=dict)
+    @action(detail=True)
+    def analysis(self, request: Request, **_: Any) -> Response:
+        """Scores by length, word accuracy by frequency, automatic error classes, and telling n-grams."""
+        found = Comparison(self.get_object())
+        return Response(AnalysisForm.from_query(request.GET, project=self.project, comparison=found).report())
 
     @extend_schema(responses={202: None})
     @action(["post"], detail=True)

@@ -56,10 +56,10 @@ class Comparison:
         return self.form.lines(output.lines, output.tokenized)
 
     def reference_lines(self) -> list[list[str]]:
-        return [self.form.lines(*reference) for reference in self._references]
+        return [self.form.lines(*reference) for reference in self.reference_files]
 
     @cached_property
-    def _references(self) -> list[tuple[list[str], bool]]:
+    def reference_files(self) -> list[tuple[list[str], bool]]:
         """Each one's lines, and whether they are tokens. A raw source may come with tokenised references."""
         files = map(self.test_set.text.original_lines, range(1, self.test_set.references + 1))
         return [(lines, self._set_is_tokenized or looks_tokenized(lines, otherwise=False)) for lines in files]
@@ -74,4 +74,4 @@ class Comparison:
 
     def references(self, row: int) -> list[list[str]]:
         """The tokens of a row's references, in the outputs' form."""
-        return [self.form.tokens([lines[row]], tokenized)[0] for lines, tokenized in self._references]
+        return [self.form.tokens([lines[row]], tokenized)[0] for lines, tokenized in self.reference_files]

@@ -4,7 +4,7 @@ from django import forms
 from django.db import transaction
 
 from alignment.models import AlignmentSet
-from translation import browsing
+from translation import browsing, scores
 from translation.comparison import Comparison
 from translation.engine.common_form import looks_tokenized
 from translation.engine.metrics.settings import LABELS
@@ -24,6 +24,12 @@ from workbench.web.forms import ActionForm, encoding_field, name_field, upload_l
 MAX_TYPED_CHARACTERS = 10_000
 MAX_TYPED_LINES = 50
 PREVIEW_LINES = 6
+ORDERS = {
+    "line": "By line",
+    "worst": "Worst first",
+    "best": "Best first",
+    "differing": "Most differing first",
+}
 INPUT_FILES = ("source_treebank", "target_treebank", "monolingual", "arpa", "weights")
 
 
@@ -97,11 +103,11 @@ class SystemForm(ProjectForm):
             with transaction.atomic():
                 queue.start(system, "translation.build_system", f"Build {system}", [alignment, mert])
                 if data["test_set"]:
-                    _start_output(system, data["test_set"])
+                    start_output(system, data["test_set"])
         return system
 
 
-def _start_output(system: System, test_set: ParallelCorpus) -> Output:
+def start_output(system: System, test_set: ParallelCorpus) -> Output:
     if system.outputs.filter(test_set=test_set).exists():
         raise InputError(f"“{system}” has an output for “{test_set}” already. The system's page links to it.")
     output = Output(project=system.project, name=system.name, system=system, test_set=test_set)
@@ -123,7 +129,7 @@ class TranslateForm(ProjectForm):
     test_set = CorpusField(Purpose.EVALUATION)
 
     def save(self) -> Output:
-        return _start_output(self.cleaned_data["system"], self.cleaned_data["test_set"])
+        return start_output(self.cleaned_data["system"], self.cleaned_data["test_set"])
 
 
 class UploadOutputForm(ProjectForm):
@@ -169,10 +175,17 @@ class UploadOutputForm(ProjectForm):
         return {"tokenized": self.output.tokenized, "comparison": description, "rows": rows}
 
     def save(self) -> Output:
-        output = self.output
+        """BLEU is stored at once, so that comparing waits for no worker. A job adds the slower metrics."""
+        output, test_set = self.output, self.output.test_set
         with output.storing():
             store.save(output.folder / "text", OUTPUT_KIND, {}, {"lines": pack_words(self.lines)})
-            return queue.start(output, "translation.make_output", f"Score {output}", [output.test_set])
+            if not test_set.ready:
+                return queue.start(output, "translation.make_output", f"Score {output}", [test_set])
+            scores.store_part(Comparison(test_set, [*Comparison(test_set).outputs, output]), output, "bleu")
+            with transaction.atomic():
+                output.save()
+                scores.request_scores(test_set)
+        return output
 
 
 class ExportForm(ProjectForm):
@@ -224,15 +237,7 @@ class ViewForm(ProjectForm):
     """The query string of a list of sentences or scores."""
 
     metric = forms.ChoiceField(choices=LABELS, initial="chrf", label="Sentence score")
-    order = forms.ChoiceField(
-        choices={
-            "line": "By line",
-            "worst": "Worst first",
-            "best": "Best first",
-            "differing": "Most differing first",
-        },
-        initial="line",
-    )
+    order = forms.ChoiceField(choices=ORDERS, initial="line")
     baseline = forms.IntegerField(
         required=False, help_text="The output to test against; by default the first"
     )

@@ -1,6 +1,7 @@
 import gzip
 import shutil
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from pathlib import Path
 from typing import TypeVar
 
@@ -12,7 +13,9 @@ from translation.engine.model import Factored
 from translation.engine.preprocessing import Side, Treebank
 from translation.engine.training import Trainer
 from translation.models import OUTPUT_KIND, Export, Output, System
+from translation.studies.handlers import align_with_winner, draw_sample, report_study  # noqa: F401
 from translation.texts import eval_set, factored
+from translation.tracing.rebuilding import correct_links as correct_links
 from workbench.core import store
 from workbench.core.corpus import Corpus, pack_words
 from workbench.core.errors import InputError
@@ -34,6 +37,7 @@ def build_system(run: Run) -> None:
     with stage("Trying the system", 0.02):
         saved = engine.System.open(system.model_folder)
         saved.translate_raw(["1"])  # compiles the decoder here, so that no page has to
+        saved.lm.score(Corpus.from_lines(["1"]))  # and likewise what a trace calls
     system.record |= saved.summary()
     with run.finish():
         system.save()
@@ -46,6 +50,8 @@ def _build(system: System) -> engine.System:
     with stage("Building the model", 0.2 if system.mert else 0.8):
         built = trainer.system(system.alignment.links)
     built = _read_input(system, "weights", built.with_moses_weights) or built
+    if kept := system.record.get("kept_weights"):
+        built = replace(built, weights={name: kept[name] for name in built.weights})
     if not system.mert:
         return built
     with stage("Tuning", 0.6):
@@ -86,7 +92,9 @@ def make_output(run: Run) -> None:
         with run.checkpoint({}):
             output.save()
     with stage("Scoring", 1):
-        scores.store_scores(Comparison(output.test_set), output)
+        comparison = Comparison(output.test_set)
+        for part in steps(scores.PARTS):
+            scores.store_part(comparison, output, part)
     with run.finish():
         scores.request_scores(output.test_set)
 
@@ -99,6 +107,8 @@ def _translate(output: Output, system: engine.System) -> None:
     assert output.derivations
     output.lowercase = system.target.lowercase
     output.record = {"coverage": system.coverage(output.derivations), "version": store.product_version()}
+    if output.system and output.test_set.key.hex in output.system.informed_by:
+        output.record["informed"] = True
 
 
 def _source(test_set: ParallelCorpus, system: engine.System) -> Factored:
@@ -111,9 +121,13 @@ def rescore(run: Run) -> None:
     test_set = ParallelCorpus.of(run.job.project).filter(key=run.job.arguments["test_set"]).first()
     if test_set is None:  # deleted while this job waited
         return
-    comparison = Comparison(test_set)
-    for output in steps(scores.unscored(comparison)):
-        scores.store_scores(comparison, output)
+    for _ in steps(scores.unscored(Comparison(test_set))):
+        comparison = Comparison(test_set)  # outputs come and go meanwhile
+        if lacking := scores.unscored(comparison):
+            scores.store_part(comparison, *lacking[0])
+        if run.others_wait:
+            with run.checkpoint({}, pause=True):
+                return
     with run.finish():
         scores.request_scores(test_set)  # the form may have changed again meanwhile
 

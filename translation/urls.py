@@ -1,7 +1,9 @@
 from django.urls import path
 
 from translation import views
+from translation.analysis import views as analysis
 from translation.studies import views as studies
+from translation.tracing import views as tracing
 
 app_name = "translation"
 urlpatterns = [
@@ -16,7 +18,10 @@ urlpatterns = [
     path("outputs/<int:pk>/", views.output, name="output"),
     path("outputs/<int:pk>/file/", views.output_file, name="output_file"),
     path("outputs/<int:pk>/delete/", views.delete_output, name="delete_output"),
+    path("outputs/<int:pk>/trace/", tracing.trace, name="trace"),
+    path("outputs/<int:pk>/effect/", tracing.effect, name="effect"),
     path("comparisons/<int:pk>/", views.comparison, name="comparison"),
+    path("comparisons/<int:pk>/analysis/", analysis.analysis, name="analysis"),
     path("system-exports/new/", views.new_export, name="new_export"),
     path("system-exports/<int:pk>/", views.export, name="export"),
     path("system-exports/<int:pk>/file/", views.export_file, name="export_file"),

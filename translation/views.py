@@ -5,6 +5,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from translation import browsing, scores
+from translation.analysis.browser import BrowseForm
 from translation.comparison import Comparison
 from translation.engine.metrics.settings import ERROR_RATES, LABELS
 from translation.forms import ExportForm, SystemForm, TranslateForm, TypedTextForm, UploadOutputForm, ViewForm
@@ -116,21 +117,17 @@ def comparison(request: MemberRequest, project: Project, pk: int) -> HttpRespons
     if request.method == "POST":
         scores.request_scores(test_set)
         return redirect("translation:comparison", project.pk, pk)
-    found, view = Comparison(test_set), ViewForm.from_query(request.GET)
-    baseline = view.baseline_in(found)
+    found = Comparison(test_set)
+    baseline = BrowseForm.from_query(request.GET, project=project).baseline_in(found)
     if "csv" in request.GET:
         return browsing.scores_file(found, baseline)
     context = {
         "comparison": found,
-        "view": view,
         "baseline": baseline,
         "rows": browsing.score_rows(found, found.outputs, baseline),
         "scores": scores.figures(found, baseline) if baseline else {},
         "unscored": scores.unscored(found),
         "rescoring": scores.rescoring(test_set),
-        "page": paginate(
-            request, view.sentences(found, found.finished) if baseline else [], SENTENCES_PER_PAGE
-        ),
     }
     return render(request, "translation/comparison.html", context | METRICS)
 

@@ -18,18 +18,17 @@ from annotation.engine.tagging import (
     tagger_agreement,
 )
 from annotation.models import Purpose
-from annotation.results.work import AIDED, Sentences, Work, key_of
+from annotation.results.work import AIDED, Sentences, Work, kept, key_of
 from workbench.core.errors import InputError
 from workbench.web.charts import INK
 
 CHART_COLUMNS = 5
 
 
-def readings(work: Work, system: int | None = None) -> list[Reading]:
-    """Each finished reading of an output, of all systems or of one. Lines count from 1."""
+@kept
+def readings(work: Work) -> list[Reading]:
+    """Each finished reading of an output. Lines count from 1."""
     tasks = work.finished(Purpose.ADJUDICATION)
-    if system is not None:
-        tasks = tasks.filter(Q(item__first=system) | Q(item__second=system))
     columns = (
         "participant",
         "purpose",
@@ -44,11 +43,8 @@ def readings(work: Work, system: int | None = None) -> list[Reading]:
     for person, purpose, aided, answer, line, outputs, *entrants in tasks.values_list(*columns).iterator():
         tagger, adjudicated = work.people[person], purpose == Purpose.ADJUDICATION
         for pk, tokens, part in zip(entrants, outputs, answer["outputs"], strict=False):
-            if system in (None, pk):
-                tags = tuple(map(Tag.from_record, part["tags"]))
-                found.append(
-                    Reading(work.systems[pk], line + 1, tagger, len(tokens), tags, adjudicated, aided)
-                )
+            tags = tuple(map(Tag.from_record, part["tags"]))
+            found.append(Reading(work.systems[pk], line + 1, tagger, len(tokens), tags, adjudicated, aided))
     return found
 
 
@@ -129,7 +125,8 @@ def sentences(work: Work, query: QueryDict) -> Sentences:
         raise InputError(f"The scheme has no category “{path}”. Follow a link from the results.")
     below = {other.path for other in work.scheme.by_path[path].walk()} if path else set(work.scheme.by_path)
     wanted = {path} if exact else below
-    read = {line: counted(group) for (_, line), group in by_output(readings(work, system)).items()}
+    own = (reading for reading in readings(work) if reading.system == name)
+    read = {line: counted(group) for (_, line), group in by_output(own).items()}
     lines = [
         line
         for line, group in sorted(read.items())

@@ -8,11 +8,11 @@ from django.db.models import Q
 from django.db.models.fields.json import KT
 from django.http import QueryDict
 
-from annotation.engine.differences import differing
 from annotation.engine.judgments import EQUAL, NO_JUDGE, VERDICTS, Judgment, Judgments
 from annotation.engine.ranking import sentences_with, summarize
 from annotation.models import Item, Purpose
-from annotation.results.work import Sentences, Work, key_of
+from annotation.results.work import Sentences, Work, kept, key_of
+from translation.engine.analysis.differences import differing
 from workbench.core.errors import InputError
 
 
@@ -49,12 +49,13 @@ def judgments(work: Work) -> list[Judgment]:
     ]
 
 
-def _columns(work: Work) -> Judgments:
+@kept
+def columns_of(work: Work) -> Judgments:
     return Judgments.from_rows(judgments(work), list(work.systems.values()))
 
 
 def summary(work: Work) -> dict[str, Any]:
-    return vars(summarize(_columns(work), work.campaign.record.get("groups", False)))
+    return vars(summarize(columns_of(work), work.campaign.record.get("groups", False)))
 
 
 def table(work: Work) -> Iterator[Sequence[object]]:
@@ -79,7 +80,7 @@ def sentences(work: Work, query: QueryDict) -> Sentences:
     if (verdict := query.get("verdict", "")) not in titles:
         raise InputError(f"The verdict must be one of {', '.join(titles)}.")
     items = work.items.filter(Q(first=one, second=other) | Q(first=other, second=one))
-    numbers = sentences_with(_columns(work), *names, VERDICTS.get(verdict))
+    numbers = sentences_with(columns_of(work), *names, VERDICTS.get(verdict))
     lines = [number - 1 for number in numbers]
     return Sentences(
         titles[verdict], lines, lambda page: _rows(work, items.filter(line__in=page).order_by("line"))

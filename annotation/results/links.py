@@ -11,7 +11,7 @@ from alignment.engine.links import Gold, Link, Links
 from alignment.models import GoldSet
 from annotation.engine.merging import LinkAgreement, disputed, link_agreement, merge
 from annotation.models import Item, Purpose
-from annotation.results.work import AIDED, Sentences, Work, key_of
+from annotation.results.work import AIDED, Sentences, Work, kept, key_of
 from workbench.core.corpus import Bitext, Corpus
 from workbench.core.errors import InputError
 
@@ -43,6 +43,7 @@ class Pair:
         return merge([*self.answers.values()] if self.adjudicated is None else [self.adjudicated], rule)
 
 
+@kept
 def finished_pairs(work: Work) -> list[Pair]:
     """In the order of the corpus."""
     tasks = work.finished(Purpose.ADJUDICATION).order_by("item__line", "pk")
@@ -71,9 +72,6 @@ def finished_pairs(work: Work) -> list[Pair]:
 def summary(work: Work) -> dict[str, Any]:
     pairs = finished_pairs(work)
     links = [link for pair in pairs for answer in pair.answers.values() for link in answer]
-    gold_sets = GoldSet.objects.filter(
-        project=work.campaign.project_id, record__campaign_key=work.campaign.key.hex
-    )
     return {
         "pairs": len(pairs),
         "parts": {split: sum(pair.split == split for pair in pairs) for split in Item.Split.values},
@@ -84,8 +82,13 @@ def summary(work: Work) -> dict[str, Any]:
         "sure": sum(bool(link[2]) for link in links),
         "suggested": sum(link[3] == "suggested" for link in links),
         "agreement": _agreement(pairs),
-        "gold_sets": list(gold_sets.values("id", "name", "pairs", "record", "created")),
     }
+
+
+def gold_sets(work: Work) -> list[Any]:
+    campaign = work.campaign
+    frozen = GoldSet.objects.filter(project=campaign.project_id, record__campaign_key=campaign.key.hex)
+    return list(frozen.values("id", "name", "pairs", "record", "created"))
 
 
 def _agreement(pairs: Iterable[Pair]) -> list[LinkAgreement]:

@@ -8,7 +8,7 @@ from django.http import QueryDict
 from annotation.models import Kind
 from annotation.results import errors, judgments, links
 from annotation.results.people import people
-from annotation.results.work import Sentences, Work
+from annotation.results.work import Sentences, Work, kept
 
 
 class Report(Protocol):
@@ -25,4 +25,10 @@ REPORTS: dict[str, Report] = {Kind.LINKS: links, Kind.JUDGMENTS: judgments, Kind
 
 
 def results(work: Work) -> dict[str, Any]:
+    frozen = {"gold_sets": links.gold_sets(work)} if work.campaign.kind == Kind.LINKS else {}
+    return _figures(work) | frozen
+
+
+@kept
+def _figures(work: Work) -> dict[str, Any]:
     return {"kind": work.campaign.kind, **REPORTS[work.campaign.kind].summary(work), "people": people(work)}

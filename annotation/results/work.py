@@ -1,17 +1,20 @@
 """The work in a campaign that results are made of."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
-from typing import Any
+from functools import cached_property, lru_cache
+from typing import Any, TypeVar
 
-from django.db.models import BooleanField, ExpressionWrapper, Q, QuerySet
+from django.db.models import BooleanField, Count, ExpressionWrapper, Q, QuerySet, Sum
 from django.http import QueryDict
 
 from annotation.engine.schemes import Scheme
 from annotation.models import Campaign, Item, Purpose, Task
 from workbench.core.errors import InputError
 
+T = TypeVar("T")
+
+KEPT = 8  # states of campaigns, for each kind of figure
 AIDED = ExpressionWrapper(Q(suggestion__isnull=False), BooleanField())  # a task was shown suggestions
 
 
@@ -54,6 +57,21 @@ class Work:
         tasks = Task.objects.filter(item__campaign=self.campaign, item__purpose=Purpose.REGULAR)
         done = tasks.filter(state=Task.State.DONE, purpose__in=[Purpose.REGULAR, *also])
         return done.exclude(participant__in=self.without, purpose__in=[Purpose.REGULAR, Purpose.REPEAT])
+
+    def stamp(self) -> Hashable:
+        """Changes whenever the work does: tasks are only ever added, and each save raises a revision."""
+        tasks = Task.objects.filter(participant__in=self.people).aggregate(Count("pk"), Sum("revision"))
+        return self.campaign.key, *self.people.items(), *tasks.values()
+
+
+def kept(compute: Callable[[Work], T]) -> Callable[[Work], T]:
+    """Compute once for each state of the work. Callers share the result, so they must not change it."""
+
+    @lru_cache(KEPT)
+    def of_state(campaign: Campaign, without: tuple[int, ...], _stamp: Hashable) -> T:
+        return compute(Work(campaign, without))
+
+    return lambda work: of_state(work.campaign, tuple(work.without), work.stamp())
 
 
 def _distinct(named: Iterable[tuple[int, str]]) -> dict[int, str]:

@@ -4,8 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from annotation.engine.differences import automatic_classes, closest_reference, differing, suggest_tags
 from annotation.engine.schemes import MQM, VILAR, Tag
+from annotation.engine.suggested_tags import suggest_tags
+from translation.engine.analysis.differences import automatic_classes, closest_reference, differing
 
 sentences = st.lists(st.sampled_from(["a", "b", "c", "<s>"]), max_size=7)
 

@@ -9,7 +9,6 @@ from translation.forms import UploadOutputForm
 from translation.models import Output
 from workbench.jobs import queue
 from workbench.jobs.models import Job
-from workbench.jobs.running import execute
 
 SOURCE = ["Uno.", "Dos.", "Tres."] * 4
 RAW = ["Anna's cat sat on the mat, again.", 'He said "no" to all of them.', "We left (at last) for Riga."] * 4
@@ -101,8 +100,8 @@ def test_a_lower_cased_output_takes_case_from_all_until_it_is_deleted(
 
 def test_scores_of_an_earlier_form_are_never_shown(raw_set, add, report, researcher, run_jobs):
     add(raw_set, RAW)
-    execute(add(raw_set, [line.lower() for line in RAW], run=False).job_id)
-    queue.cancel(Job.objects.get(kind="translation.rescore"))
+    add(raw_set, [line.lower() for line in RAW], run=False)
+    queue.cancel(Job.objects.get(kind="translation.rescore", status="queued"))
     assert report(raw_set)["outputs"][0]["scores"] == {}
     assert "Score them" in researcher.get(page_of(raw_set)).text
     researcher.post(page_of(raw_set))

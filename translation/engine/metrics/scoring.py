@@ -40,6 +40,14 @@ class Measurement:
         return np.array([self.formula(row) for row in self.statistics.tolist()])
 
 
+def formula_of(name: str) -> Callable[[list[float]], float]:
+    """A metric's score of summed statistics, which no setting changes."""
+    if name in OWN_METRICS:
+        return OWN_METRICS[name][1]
+    metric: Any = {"bleu": BLEU, "chrf": CHRF, "ter": TER}[name]()
+    return lambda totals: metric._compute_score_from_stats(totals).score
+
+
 class Scorer:
     """Scores outputs against one or more references. All have the same number of lines, at least one."""
 
@@ -68,11 +76,7 @@ class Scorer:
         for start in steps(range(0, len(hypotheses), CHUNK)):
             chunk, *references = (lines[start : start + CHUNK] for lines in (hypotheses, *self.references))
             rows += metric._extract_corpus_statistics(chunk, references)
-        return Measurement(
-            np.array(rows, np.float64),
-            lambda totals: metric._compute_score_from_stats(totals).score,
-            str(metric.get_signature()),
-        )
+        return Measurement(np.array(rows, np.float64), formula_of(name), str(metric.get_signature()))
 
     def _own(self, name: str, hypotheses: Sequence[str]) -> Measurement:
         statistics, formula = OWN_METRICS[name]

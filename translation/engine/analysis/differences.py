@@ -1,17 +1,17 @@
 """Where two token sequences differ: marks for a judge, and Popović's automatic error classes (Hjerson)."""
 
+from bisect import bisect_right
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from difflib import SequenceMatcher
-from itertools import groupby
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
 
-from annotation.engine.schemes import Scheme, Tag
 from workbench.core.arrays import Array
 
-MAX_COMPARED_TOKENS = 1000  # the work is quadratic, so longer sentences get no marks and no suggestions
+MAX_COMPARED_TOKENS = 1000  # the work is quadratic, so longer sentences get no marks and no classes
 
 Tokens = Sequence[str]
 
@@ -50,29 +50,6 @@ def closest_reference(output: Tokens, references: Sequence[Tokens]) -> int:
     """The reference with the lowest word error rate."""
     rates = [_edits(output, reference)[0] / max(len(reference), 1) for reference in references]
     return rates.index(min(rates))
-
-
-def suggest_tags(output: Tokens, reference: Tokens, scheme: Scheme, lemma: Callable[[str], str]) -> list[Tag]:
-    """A tag for each run of words in one class, if a category of the scheme claims that class."""
-    if not reference or max(len(output), len(reference)) > MAX_COMPARED_TOKENS:
-        return []
-    paths = {category.automatic: path for path, category in scheme.by_path.items() if category.automatic}
-    severity = next(iter(scheme.severities), "")
-    in_output, in_reference = automatic_classes(output, reference, lemma)
-    missing = [name if name == "missing" else "" for name in in_reference]
-    return [
-        Tag(side, start, end, paths[name], severity)
-        for side, classes in (("output", in_output), ("reference", missing))
-        for name, start, end in _runs(classes)
-        if name in paths
-    ]
-
-
-def _runs(classes: Iterable[str]) -> Iterator[tuple[str, int, int]]:
-    end = 0
-    for name, run in groupby(classes):
-        start, end = end, end + len(list(run))
-        yield name, start, end
 
 
 def _distances(output: Tokens, reference: Tokens) -> Array:
@@ -125,3 +102,26 @@ def _classes(side: Side, other: Side) -> list[str]:
     for place in set(edited).difference(_unmatched(edited, side.words, partners)):
         classes[place] = "reordering"
     return classes
+
+
+def counterparts(tokens: Tokens, others: Tokens) -> Sequence[int]:
+    """Where each token starts in `others`, which is another tokenisation or casing of the same sentence."""
+    ours, theirs = ([word.casefold() for word in side] for side in (tokens, others))
+    if ours == theirs:
+        return range(len(ours))
+    letters: list[int] = []
+    steps = SequenceMatcher(None, "".join(ours), "".join(theirs), autojunk=False).get_opcodes()
+    for kind, start, stop, first, last in steps:
+        letters += range(first, last) if kind == "equal" else [first] * (stop - start)
+    ends = list(accumulate(map(len, theirs[:-1])))
+    return [
+        bisect_right(ends, letters[start])
+        for start in accumulate(map(len, ours), initial=0)
+        if start < len(letters)
+    ]
+
+
+def places_of(phrase: Tokens, sentence: Tokens) -> list[int]:
+    """Where a phrase starts in a sentence, whatever their case."""
+    wanted, words = ([word.casefold() for word in side] for side in (phrase, sentence))
+    return [start for start in range(len(words)) if words[start : start + len(wanted)] == wanted]

@@ -1,0 +1,79 @@
+"""The sentence browser, with the judges' verdicts and the error tags."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from django import forms
+
+from annotation.analysis.evidence import Evidence
+from translation.analysis.browser import ANY, BrowseForm
+from workbench.core.arrays import Array
+from workbench.core.errors import InputError
+
+ALL_ERRORS = "*"
+VERDICTS = {
+    "judged": "Judged",
+    "better": "Better than the baseline",
+    "worse": "Worse than the baseline",
+    "equal": "Equal to the baseline",
+    "disputed": "Judges differ",
+}
+
+
+class JudgedForm(BrowseForm):
+    verdict = forms.ChoiceField(
+        choices=ANY | VERDICTS,
+        required=False,
+        help_text="Of the output, or else of any output, against the baseline. The judges' balance decides",
+    )
+    category = forms.CharField(
+        required=False,
+        help_text=f"Only lines where the output, or else any output, has a tag at or below this path; "
+        f"{ALL_ERRORS} for any tag",
+    )
+
+    @cached_property
+    def evidence(self) -> Evidence:
+        return Evidence(self.comparison)
+
+    def filters(self) -> Iterator[Array]:
+        yield from super().filters()
+        for name, rows_with in (("verdict", self._judged), ("category", self._tagged)):
+            if wanted := self.cleaned_data[name]:
+                yield np.isin(np.arange(self.comparison.test_set.pairs), list(rows_with(wanted)))
+
+    def _judged(self, wanted: str) -> Iterator[int]:
+        found = self.evidence.verdicts
+        for rival in self.shown[1:]:
+            pair = self.shown[0].pk, rival.pk
+            own = found[np.isin(found["first"], pair) & np.isin(found["second"], pair)]
+            gains = np.where(own["first"] == rival.pk, own["verdict"], -own["verdict"])
+            rows, groups = np.unique(own["row"], return_inverse=True)
+            worse, equal, better = (np.bincount(groups, gains == gain, len(rows)) for gain in (-1, 0, 1))
+            masks = {
+                "judged": slice(None),
+                "better": better > worse,
+                "worse": worse > better,
+                "equal": better == worse,
+                "disputed": np.count_nonzero([worse, equal, better], axis=0) > 1,
+            }
+            yield from rows[masks[wanted]].tolist()
+
+    def _tagged(self, path: str) -> Iterator[int]:
+        if path not in (ALL_ERRORS, *self.evidence.categories):
+            raise InputError(f"No campaign on these outputs has the category “{path}”.")
+        outputs = {output.pk for output in self.chosen}
+        for found in self.evidence.tagged:
+            paths = (f"{tag.category}/" for _, tag in found.tags)
+            if found.output in outputs and any(
+                path == ALL_ERRORS or own.startswith(f"{path}/") for own in paths
+            ):
+                yield found.row
+
+    def with_evidence(self, rows: Any) -> list[dict[str, Any]]:
+        """One page of `rows()`, with what people said of each."""
+        page = list(rows)
+        self.evidence.add_to(page)
+        return page

@@ -1,0 +1,94 @@
+import pytest
+
+from annotation.campaigns.forms import CampaignForm
+from annotation.models import Campaign
+from annotation.results import reports
+from annotation.results.work import Work
+from tests.annotation.campaigns.people import Worker
+from tests.annotation.finished import tag, tagged, verdict
+from tests.web import upload
+from translation.forms import UploadOutputForm
+
+REFERENCE = ["Anna's cat sat on the mat.", "We left for Riga at last.", "It rains all day long."]
+FIRST = [REFERENCE[0], "We went home.", REFERENCE[2]]
+SECOND = ["Anna's dog sat.", REFERENCE[1], "It pours."]
+
+
+@pytest.fixture
+def test_set(make_corpus):
+    return make_corpus(["Uno.", "Dos.", "Tres."], REFERENCE, purpose="evaluation", text_form="raw")
+
+
+@pytest.fixture
+def open_on(project, test_set, run_jobs):
+    files = upload("first", FIRST), upload("second", SECOND)
+    outputs = [
+        UploadOutputForm.filled({"test_set": test_set.pk, "file": file}, project=project).submit()
+        for file in files
+    ]
+
+    def open_campaign(kind):
+        CampaignForm.filled({"kind": kind, "outputs": [own.pk for own in outputs]}, project=project).submit()
+        run_jobs()
+        return Campaign.objects.first()
+
+    return open_campaign
+
+
+@pytest.fixture
+def address(test_set):
+    return f"/projects/{test_set.project_id}/comparisons/{test_set.pk}/"
+
+
+@pytest.fixture
+def browse(researcher, address):
+    return lambda **query: {
+        row["line"]: row for row in researcher.get(f"/api{address}judged/", query).json()["results"]
+    }
+
+
+def answer(campaign, name, answers):
+    person = campaign.participants.create(name=name)
+    for item, given in zip(campaign.items.order_by("line"), answers, strict=False):
+        item.tasks.create(participant=person, state="done", answer=given)
+
+
+def test_verdicts_filter_the_lines_and_test_the_metrics(open_on, browse, researcher, address):
+    campaign = open_on("judgments")
+    answer(campaign, "Ann", map(verdict, ("first", "second", "second")))
+    answer(campaign, "Bob", map(verdict, ("first", "equal")))
+    assert [list(browse(verdict=word)) for word in ("better", "worse", "disputed")] == [[2, 3], [1], [2]]
+    assert list(browse(verdict="better", baseline=campaign.entrants.last().output_id)) == [1]
+    assert browse()[1]["verdicts"][0]["first_better"] == 2
+    found = researcher.get(f"/api{address}agreement/").json()
+    figures = {row["metric"]: (row["concordant"], row["discordant"], row["tau"]) for row in found["metrics"]}
+    assert (found["decided"], figures["chrf"], figures["ter"]) == (4, (3, 1, 0.5), (3, 1, 0.5))
+    assert "0.500" in researcher.get(f"{address}analysis/").text
+    assert "better than" in researcher.get(address).text
+
+
+def test_tags_stand_beside_their_output_and_filter_by_any_level(open_on, browse, researcher, address):
+    campaign = open_on("errors")
+    answer(
+        campaign, "Ann", [tagged([], [tag("Missing words/Content words", 3, 4, "reference")]), tagged([], [])]
+    )
+    first, second = browse()[1]["translations"]
+    assert (first["tags"], second["tags"][0]["words"], second["tags"][0]["word"]) == ([], ["sat"], 4)
+    assert browse()[3]["translations"][0]["tags"] is None
+    assert list(browse(category="Missing words")) == list(browse(category="*")) == [1]
+    assert not browse(category="Missing words", output=first["output"])
+    assert researcher.get(address, {"category": "Missing"}).status_code == 400
+
+
+def test_results_are_kept_until_the_work_changes(open_on, member, django_assert_max_num_queries):
+    def wins():
+        return reports.results(Work(campaign))["wins"][0]
+
+    campaign = open_on("judgments")
+    worker = Worker(campaign, member("judge"))
+    worker.save(task := worker.draw(), {"verdict": "left"})
+    assert wins().equal == 0
+    with django_assert_max_num_queries(2):
+        wins()
+    worker.save(task, {"verdict": "equal"})
+    assert wins().equal == 1

@@ -1,0 +1,160 @@
+"""The sentence browser: which lines of a comparison to show, in what order, and with what marked."""
+
+from collections.abc import Iterator
+from functools import cached_property, lru_cache
+from typing import Any
+
+import numpy as np
+from django import forms
+
+from translation import browsing, scores
+from translation.analysis.classes import classes_of
+from translation.comparison import Comparison
+from translation.engine.analysis.differences import differing
+from translation.engine.analysis.words import CLASSES, LENGTHS
+from translation.engine.common_form import CommonForm
+from translation.engine.metrics.settings import ERROR_RATES
+from translation.forms import ORDERS, ViewForm
+from translation.models import Output
+from workbench.core.arrays import Array
+from workbench.core.corpus import Corpus
+from workbench.core.errors import InputError
+from workbench.web.pagination import LazyRows
+
+ANY = {"": "Any"}
+GAINS = {"gain": "Most above the baseline first", "loss": "Most below the baseline first"}
+
+
+class BrowseForm(ViewForm):
+    """The filters narrow one another."""
+
+    order = forms.ChoiceField(choices=ORDERS | GAINS, initial="line")
+    output = forms.IntegerField(
+        required=False, help_text="The one output to show beside the baseline; by default all"
+    )
+    marks = forms.ChoiceField(
+        choices={"baseline": "the baseline", "reference": "the reference"},
+        initial="baseline",
+        help_text="What the marked words differ from",
+    )
+    text = forms.CharField(required=False, max_length=200, help_text="Only lines with this text, in any case")
+    within = forms.ChoiceField(
+        choices={
+            "all": "anywhere",
+            **{side: f"in the {side}" for side in ("source", "reference", "outputs")},
+        },
+        initial="all",
+        help_text="Where the text must stand",
+    )
+    length = forms.ChoiceField(
+        choices=ANY | {label: label for label in LENGTHS.labels}, required=False, help_text="In source words"
+    )
+    automatic = forms.ChoiceField(
+        choices=ANY | {name: name.capitalize() for name in CLASSES},
+        required=False,
+        help_text="Only lines where the output, or else any output, has an automatic error of this class",
+    )
+    changed = forms.BooleanField(required=False, help_text="Only lines on which the outputs differ")
+    line = forms.IntegerField(required=False, min_value=1, help_text="Only this line")
+
+    def __init__(self, *args: Any, comparison: Any = None, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.comparison: Comparison = comparison
+
+    @cached_property
+    def shown(self) -> list[Output]:
+        """The baseline, then the others."""
+        baseline = self.baseline_in(self.comparison)
+        if baseline is None:
+            return []
+        return [baseline, *(output for output in self.chosen if output != baseline)]
+
+    @cached_property
+    def chosen(self) -> list[Output]:
+        """The outputs that filters look at: the one that was asked for, or else all."""
+        wanted = self.cleaned_data["output"]
+        chosen = [output for output in self.comparison.finished if wanted in (None, output.pk)]
+        if wanted is not None and not chosen:
+            raise InputError(f"The output must be a finished one of “{self.comparison.test_set}”.")
+        return chosen
+
+    def rows(self) -> LazyRows:
+        metric, order = self.cleaned_data["metric"], self.cleaned_data["order"]
+        plain = browsing.sentences(self.comparison, self.shown, metric, "line" if order in GAINS else order)
+        rows = np.asarray(plain.numbers)
+        if order in GAINS:
+            rows = np.argsort(self._gains() * (-1 if order == "gain" else 1), kind="stable")
+        for wanted in self.filters():
+            rows = rows[wanted[rows]]
+        return LazyRows(rows, lambda row: self._marked(plain.build(row)))
+
+    def _gains(self) -> Array:
+        """How far the others' mean sentence score beats the baseline's. Zero until all are scored."""
+        metric = self.cleaned_data["metric"]
+        found = [scores.scores_of(self.comparison, output).get(metric) for output in self.shown]
+        table = np.array([score.sentences for score in found if score])
+        if len(table) < max(2, len(found)):
+            return np.zeros(self.comparison.test_set.pairs)
+        return (table[1:].mean(axis=0) - table[0]) * (-1 if metric in ERROR_RATES else 1)
+
+    def filters(self) -> Iterator[Array]:
+        """A mask of the lines for each filter that is set."""
+        asked, lengths = self.cleaned_data, self.comparison.test_set.text.sides[0].lengths
+        if asked["line"]:
+            yield np.arange(1, len(lengths) + 1) == asked["line"]
+        if asked["length"]:
+            yield LENGTHS.of(lengths) == LENGTHS.labels.index(asked["length"])
+        if asked["text"]:
+            yield self._having(" ".join(asked["text"].casefold().split()))
+        if asked["changed"]:
+            prints = np.array([text_of(self.comparison, output).fingerprints for output in self.shown])
+            yield (prints != prints[:1]).any(axis=0) | np.zeros(len(lengths), bool)
+        if asked["automatic"]:
+            found = filter(None, (classes_of(self.comparison, output) for output in self.chosen))
+            column = CLASSES.index(asked["automatic"])
+            yield sum((classes.errors[:, column] for classes in found), np.zeros(len(lengths))) > 0
+
+    def _having(self, text: str) -> Array:
+        within, test_set = self.cleaned_data["within"], self.comparison.test_set
+        texts = [test_set.text.sides[0]] if within in ("all", "source") else []
+        if within in ("all", "reference"):
+            texts += references_of(self.comparison)
+        if within in ("all", "outputs"):
+            texts += [text_of(self.comparison, output) for output in self.shown]
+        found = np.zeros(test_set.pairs, bool)
+        for side in texts:
+            found |= [text in line.casefold() for line in side.lines()]
+        return found
+
+    def _marked(self, row: dict[str, Any]) -> dict[str, Any]:
+        """The baseline's own marks are the words that any other output lacks."""
+        translations = row["translations"]
+        if self.cleaned_data["marks"] == "reference" or len(translations) < 2:
+            reference = next(filter(None, row["references"]), [])
+            for own in translations:
+                own["marked"] = differing(own["tokens"], reference)[0]
+            return row
+        baseline, *others = translations
+        lacking: set[int] = set()
+        for own in others:
+            own["marked"], places = differing(own["tokens"], baseline["tokens"])
+            lacking.update(places)
+        baseline["marked"] = sorted(lacking)
+        return row
+
+
+def text_of(comparison: Comparison, output: Output) -> Corpus:
+    """An output's tokens as people see them."""
+    return _tokens(comparison.form, tuple(output.lines), output.tokenized)
+
+
+def references_of(comparison: Comparison) -> list[Corpus]:
+    return [
+        _tokens(comparison.form, tuple(lines), tokenized) for lines, tokenized in comparison.reference_files
+    ]
+
+
+@lru_cache(maxsize=32)
+def _tokens(form: CommonForm, lines: tuple[str, ...], tokenized: bool) -> Corpus:
+    """Kept, because tokenising a whole file takes longer than a page should."""
+    return Corpus.from_sentences(form.tokens(lines, tokenized))

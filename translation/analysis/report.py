@@ -1,0 +1,154 @@
+"""Where the outputs of one test set differ: by sentence length, word frequency, n-gram and class of error."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property, lru_cache
+from typing import Any
+
+import numpy as np
+from django import forms
+
+from translation import scores
+from translation.analysis.browser import references_of, text_of
+from translation.analysis.classes import classes_of
+from translation.analysis.subsets import by_length
+from translation.comparison import Comparison
+from translation.engine.analysis import words
+from translation.engine.analysis.words import CLASSES, FREQUENCIES, LENGTHS
+from translation.engine.metrics.settings import LABELS
+from translation.forms import ViewForm
+from translation.models import Output
+from workbench.core.corpus import Corpus
+from workbench.core.errors import InputError
+from workbench.corpora.forms import CorpusField
+from workbench.corpora.models import ParallelCorpus, Purpose
+
+NGRAMS = 15
+
+_frequencies = lru_cache(maxsize=4)(words.frequencies_of)
+
+
+class AnalysisForm(ViewForm):
+    metric = forms.ChoiceField(choices=LABELS, initial="bleu", help_text="Of the scores by length")
+    order = None  # type: ignore[assignment]
+    output = forms.IntegerField(
+        required=False, help_text="Whose n-grams to set against the baseline's; by default the next output"
+    )
+    training = CorpusField(
+        Purpose.TRAINING,
+        required=False,
+        empty_label="Default",
+        help_text="Gives the words' frequencies. By default a compared system's training text, or else the "
+        "references",
+    )
+
+    def __init__(self, *args: Any, comparison: Any = None, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.comparison: Comparison = comparison
+
+    @cached_property
+    def pair(self) -> list[Output]:
+        """The baseline and its rival, as far as there are any."""
+        baseline, wanted = self.baseline_in(self.comparison), self.cleaned_data["output"]
+        if wanted is not None and wanted not in [output.pk for output in self.comparison.finished]:
+            raise InputError(f"The output must be a finished one of “{self.comparison.test_set}”.")
+        others = [output for output in self.comparison.finished if output != baseline]
+        rivals = sorted(others, key=lambda output: output.pk != wanted)
+        return [baseline, *rivals[:1]] if baseline else []
+
+    def report(self) -> dict[str, Any]:
+        """As JSON. An output's figures are None until a job has stored what they need."""
+        test_set, corpus = self.comparison.test_set, self._training()
+        counted = corpus.text.sides[1] if corpus else references_of(self.comparison)[0]
+        sentences = np.bincount(LENGTHS.of(test_set.text.sides[0].lengths), minlength=len(LENGTHS.starts))
+        return {
+            "metric": self.cleaned_data["metric"],
+            "lengths": dict(zip(LENGTHS.labels, sentences.tolist(), strict=True)),
+            "frequencies": FREQUENCIES.labels,
+            "frequencies_in": corpus and corpus.name,
+            "outputs": [self._figures(output, counted) for output in self.comparison.finished],
+            "ngrams": self._ngrams() if len(self.pair) == 2 else [],
+        }
+
+    def _training(self) -> ParallelCorpus | None:
+        own = (output.system.alignment.corpus for output in self.comparison.finished if output.system)
+        return self.cleaned_data["training"] or next(own, None)
+
+    def _figures(self, output: Output, counted: Corpus) -> dict[str, Any]:
+        metric, lengths = self.cleaned_data["metric"], self.comparison.test_set.text.sides[0].lengths
+        found = {
+            "id": output.pk,
+            "name": output.name,
+            "by_length": None,
+            "by_frequency": None,
+            "classes": None,
+        }
+        if score := scores.scores_of(self.comparison, output).get(metric):
+            found["by_length"] = by_length(metric, score, lengths)
+        if text := classes_of(self.comparison, output):
+            found["by_frequency"] = [
+                row._asdict() for row in words.word_accuracy(text, _frequencies(counted))
+            ]
+            found["classes"] = {
+                name: {"words": count, "rate": words.rate(count, len(side.tokens))}
+                for name, count in zip(CLASSES, text.errors.sum(axis=0).tolist(), strict=True)
+                for side in [text.reference if name == "missing" else text.output]
+            }
+        return found
+
+    def _ngrams(self) -> list[dict[str, Any]]:
+        one, other = (text_of(self.comparison, output) for output in self.pair)
+        leads = _leading_ngrams(one, other, tuple(references_of(self.comparison)), NGRAMS)
+        return [
+            {"id": output.pk, "name": output.name, "leads": [ngram._asdict() for ngram in ngrams]}
+            for output, ngrams in zip(self.pair, leads, strict=True)
+        ]
+
+
+_leading_ngrams = lru_cache(maxsize=16)(words.leading_ngrams)
+
+
+def table_rows(report: dict[str, Any]) -> Iterator[Sequence[object]]:
+    """The report for a spreadsheet, a figure to a row."""
+    yield ("table", "output", "row", "figure", "value")
+    for own in report["outputs"]:
+        for label, score in zip(report["lengths"], own["by_length"] or (), strict=False):
+            yield ("source length", own["name"], label, LABELS[report["metric"]], score)
+        by_frequency = zip(report["frequencies"], own["by_frequency"] or (), strict=False)
+        for table, rows in (
+            ("word frequency", by_frequency),
+            ("error class", (own["classes"] or {}).items()),
+        ):
+            for label, figures in rows:
+                yield from ((table, own["name"], label, *figure) for figure in figures.items())
+    for own in report["ngrams"]:
+        for ngram in own["leads"]:
+            for figure in ("matched", "matched_by_other"):
+                yield ("n-gram", own["name"], " ".join(ngram["words"]), figure, ngram[figure])
+
+
+def chart(report: dict[str, Any], table: str) -> dict[str, Any] | None:
+    """A line for each output over the buckets of `by_length` or `by_frequency`, if any has figures yet."""
+    by_length = table == "by_length"
+    labels = list(report["lengths" if by_length else "frequencies"])
+    values = [
+        {"output": own["name"], "bucket": label, "value": cell if by_length else cell["f"]}
+        for own in report["outputs"]
+        for label, cell in zip(labels, own[table] or (), strict=False)
+    ]
+    titles = ("Source words", LABELS[report["metric"]]) if by_length else ("Frequency", "F of words")
+    series = {"field": "output", "type": "nominal", "sort": None, "title": None}
+    encoding = {
+        "x": {
+            "field": "bucket",
+            "type": "ordinal",
+            "sort": labels,
+            "title": titles[0],
+            "axis": {"labelAngle": 0},
+        },
+        "y": {"field": "value", "type": "quantitative", "title": titles[1], "scale": {"zero": False}},
+        "color": series,
+    }
+    points = {"mark": {"type": "point", "filled": True, "size": 60}, "encoding": {"shape": series}}
+    layers = [{"mark": "line"}, points]
+    spec = {"data": {"values": values}, "width": 460, "height": 220, "encoding": encoding, "layer": layers}
+    return spec if values else None

@@ -1,0 +1,75 @@
+"""Why a phrase or tuple came out as it did."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from enum import StrEnum
+from typing import NamedTuple
+
+from translation.engine.analysis.differences import Tokens, places_of
+from translation.engine.derivations import Unit
+
+
+class Cause(StrEnum):
+    UNKNOWN = "unknown"  # the training text lacks the word
+    NEVER_EXTRACTED = "never-extracted"  # it has the word, but the links gave it no translation of its own
+    LOST = "lost"  # the model has a better option
+    NO_BETTER = "no-better"
+
+
+class Option(NamedTuple):
+    """A translation that the model has for a unit's source words, or for a part of them."""
+
+    number: int  # in the model
+    source: list[str]
+    target: list[str]
+    features: dict[str, float]
+    score: float  # the weighted features
+    whole: bool  # it covers all of the unit's source words
+
+
+class Goal:
+    """What a better translation of a unit would be: one with the `expected` words, or else a reference's."""
+
+    def __init__(self, unit: Unit, output: Tokens, references: Sequence[Tokens], expected: Tokens) -> None:
+        self.unit, self.references, self.expected = unit, references, expected
+        wanted: Counter[str] = Counter()
+        for reference in references:
+            wanted |= _bag(reference)
+        self.lacking = set(wanted - _bag(output))
+        if any(map(_is_word, unit.source)):
+            self.lacking = set(filter(_is_word, self.lacking))  # a comma mends no word
+        self.wrong = _bag(unit.target) & (_bag(output) - wanted)
+        self.right = _bag(unit.target) - self.wrong
+        self.is_met = self._holds(unit.target)
+
+    def _holds(self, target: Tokens) -> bool:
+        if self.expected:
+            return bool(places_of(self.expected, target))
+        return bool(target) and any(places_of(target, reference) for reference in self.references)
+
+    def prefers(self, option: Option) -> bool:
+        """By a reference, a better option stands in it, loses no right word, and mends something."""
+        if not self._holds(option.target):
+            return False
+        if self.expected:
+            return not self.is_met
+        words = _bag(option.target)
+        brings = not self.lacking.isdisjoint(words)
+        if not option.whole:
+            return brings and not self.is_met
+        return words >= self.right and (brings or (bool(self.right) and not self.is_met))
+
+
+def cause_of(unit: Unit, seen: bool, better: Sequence[Option]) -> Cause:
+    """`seen` says whether the training text has the unit's source words."""
+    if unit.copied:
+        return Cause.NEVER_EXTRACTED if seen else Cause.UNKNOWN
+    return Cause.LOST if better else Cause.NO_BETTER
+
+
+def _bag(words: Iterable[str]) -> Counter[str]:
+    return Counter(map(str.casefold, words))
+
+
+def _is_word(token: str) -> bool:
+    return any(map(str.isalnum, token))

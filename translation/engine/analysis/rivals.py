@@ -1,0 +1,157 @@
+"""The options that a system had for one phrase or tuple of a translation, scored in its place."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import combinations
+from typing import NamedTuple
+
+import numpy as np
+
+from translation.engine.analysis.causes import Option
+from translation.engine.analysis.differences import Tokens, places_of
+from translation.engine.derivations import Unit
+from translation.engine.lm.automaton import score_sentences
+from translation.engine.model import Factored
+from translation.engine.phrases.extraction import DISCONTINUOUS, MONOTONE, SWAP
+from translation.engine.phrases.features import CONTEXTUAL, FORWARD, REORDERING
+from translation.engine.phrases.model import PhraseModel
+from translation.engine.system import System
+from translation.engine.tuples.decoder import TUPLE_FEATURES
+from translation.engine.tuples.model import TupleModel
+from translation.engine.tuples.numbering import ROOT, extend
+from workbench.core.arrays import Array, offsets_of, row_numbers
+from workbench.core.corpus import Corpus
+
+SCORED = 200  # options of one source side that the language model scores
+KEPT = 20  # of those, for each source side
+MAX_PART = 7  # source words
+
+
+class Place(NamedTuple):
+    """One unit of a translated sentence."""
+
+    source: Factored  # the sentence alone, as the system was given it
+    units: Sequence[Unit]
+    at: int
+
+    @property
+    def unit(self) -> Unit:
+        return self.units[self.at]
+
+
+class _Side(NamedTuple):
+    """All translations of one source side, a row for each."""
+
+    source: list[str]
+    numbers: Array
+    target: Corpus
+    features: Mapping[str, Array]
+
+
+def options_at(system: System, place: Place, expected: Tokens = ()) -> list[Option]:
+    """The best options for the unit's source words and for each part of them, best first.
+
+    The unit itself and the best options with the `expected` words are among them, however they rank. A whole
+    option's score holds all that changes when it takes the unit's place, except the models over tags.
+    """
+    if place.unit.copied:
+        return []
+    model = system.model
+    assert isinstance(model, PhraseModel | TupleModel)
+    if isinstance(model, PhraseModel):
+        sides, language_model = _phrase_sides(system, model, place), "lm"
+    else:
+        sides, language_model = _tuple_sides(model, place), "language_model"
+    options = [found for side in sides for found in _best(system, side, place, language_model, expected)]
+    return sorted(options, key=lambda option: (not option.whole, -option.score))
+
+
+def _best(system: System, side: _Side, place: Place, language_model: str, expected: Tokens) -> list[Option]:
+    scores = sum(system.weights[name] * column for name, column in side.features.items())
+    ranked = np.argsort(-np.asarray(scores), kind="stable")
+    wanted = ranked[_holding(side.target, expected)[ranked]][:KEPT]
+    rows = np.unique(
+        np.concatenate((ranked[:SCORED], wanted, np.flatnonzero(side.numbers == place.unit.number)))
+    )
+    targets = [side.target.sentence(row) for row in rows]
+    features = {name: column[rows] for name, column in side.features.items()}
+    features[language_model] = _in_context(system, place, targets)
+    totals = np.sum([system.weights[name] * column for name, column in features.items()], axis=0)
+    whole, options = len(side.source) == len(place.unit.source), []
+    for rank, index in enumerate(np.argsort(-totals, kind="stable").tolist()):
+        number, target = int(side.numbers[rows[index]]), targets[index]
+        if rank < KEPT or number == place.unit.number or (expected and places_of(expected, target)):
+            own = {name: float(column[index]) for name, column in features.items()}
+            options.append(Option(number, side.source, target, own, float(totals[index]), whole))
+    return options
+
+
+def _holding(text: Corpus, words: Tokens) -> Array:
+    """Which rows have all of the words, if there are any."""
+    holding = np.full(len(text), bool(words))
+    for word in words:
+        holding &= np.bincount(row_numbers(text.offsets)[text.positions_of(word)], minlength=len(text)) > 0
+    return holding
+
+
+def _in_context(system: System, place: Place, targets: Sequence[list[str]]) -> Array:
+    """The language model's score of the whole sentence with each target in the unit's place."""
+    before, after = (
+        [word for unit in units for word in unit.target]
+        for units in (place.units[: place.at], place.units[place.at + 1 :])
+    )
+    return system.lm.score(Corpus.from_sentences([*before, *target, *after] for target in targets))
+
+
+def _phrase_sides(system: System, model: PhraseModel, place: Place) -> Iterator[_Side]:
+    positions, bounds = place.unit.positions, offsets_of([len(place.unit.positions)])
+    sentence = system.source.prepare(place.source, system.settings)
+    source = Factored._make(side and Corpus(side.tokens[positions], bounds, side.words) for side in sentence)
+    phrases, found, vocabulary = model.candidates(source)
+    target = Corpus(found.words, offsets_of(found.lengths), vocabulary)
+    features = {name: found.score(name) for name in system.weights if name not in CONTEXTUAL}
+    if system.settings.lexicalised:
+        for column in _orientations(place):
+            features[list(REORDERING)[column]] = found.reordering[found.tallies, column]
+    for phrase, (start, length) in enumerate(zip(phrases.starts, phrases.lengths, strict=True)):
+        if len(rows := np.flatnonzero((found.phrases == phrase) & (found.units >= 0))):
+            own = {name: column[rows] for name, column in features.items()}
+            yield _Side(
+                place.unit.source[start : start + length], found.units[rows], target.select(rows), own
+            )
+
+
+def _orientations(place: Place) -> Iterator[int]:
+    """The unit's columns of REORDERING: towards the phrase before it, and towards any after it."""
+    spans = [range(-1, 0), *(range(unit.positions[0], unit.positions[-1] + 1) for unit in place.units)]
+    pairs = zip(spans[place.at :], spans[place.at + 1 :], (0, FORWARD), strict=False)
+    for earlier, later, first_column in pairs:
+        swapped = SWAP if later.stop == earlier.start else DISCONTINUOUS
+        yield first_column + (MONOTONE if later.start == earlier.stop else swapped)
+
+
+def _tuple_sides(model: TupleModel, place: Place) -> Iterator[_Side]:
+    table, unit = model.scorers.table, place.unit
+    ids = table.source.ids(unit.number)
+    for start, stop in combinations(range(len(ids) + 1), 2):
+        if MAX_PART < stop - start < len(ids):
+            continue
+        side = np.array([ROOT])
+        for position in range(start, stop):
+            side = extend(table.trie, side, ids[position : position + 1])
+            if side[0] < 0:
+                break
+        if side[0] >= 0 and len(rows := np.arange(*table.sides[side[0] : side[0] + 2])):
+            features = dict(zip(TUPLE_FEATURES, model.scorers.tuple_features(rows).T, strict=True))
+            features = {"tuple_model": _tuple_scores(model, place, rows), **features}
+            yield _Side(unit.source[start:stop], rows, table.target.select(rows), features)
+
+
+def _tuple_scores(model: TupleModel, place: Place, rows: Array) -> Array:
+    """The tuple model's score of the whole sentence with each of these tuples in the unit's place."""
+    table = model.scorers.table
+    ids = [table.ngrams.unknown if unit.copied else table.ids[unit.number] for unit in place.units]
+    sentences = np.tile(np.array(ids, np.int32), (len(rows), 1))
+    sentences[:, place.at] = table.ids[rows]
+    scores = np.zeros(len(rows))
+    score_sentences(table.ngrams, sentences.ravel(), offsets_of([len(ids)] * len(rows)), scores)
+    return scores

@@ -1,0 +1,106 @@
+"""A system built again from corrected links, and what that changed."""
+
+import shutil
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from django.db import transaction
+
+from alignment.engine.links import Link, Links
+from alignment.models import LINKS_KIND, AlignmentSet
+from translation import scores
+from translation.analysis.subsets import compare_on
+from translation.comparison import Comparison
+from translation.forms import start_output
+from translation.models import Output, System
+from workbench.core import store
+from workbench.core.arrays import Array
+from workbench.core.corpus import Bitext
+from workbench.core.errors import InputError
+from workbench.jobs import queue
+from workbench.jobs.running import Run
+
+CORRECTED = "corrected"  # the method of an alignment set
+
+
+def rebuild(
+    old: Output, corrections: Mapping[int, Sequence[Link]], traced: Collection[int], name: str
+) -> Output:
+    """Queue the corrected set, the system and its output. `traced` are the test set's lines, from 1."""
+    assert old.system
+    base, test_set = old.system.alignment, old.test_set
+    links = Links.from_rows(corrections.values())
+    if all(links.row(place) == base.links.row(row) for place, row in enumerate(corrections)):
+        raise InputError("The finished pairs have the links that they had, so the system would not change.")
+    alignment = AlignmentSet(project=old.project, corpus=base.corpus, method=CORRECTED, base=base)
+    alignment.name = alignment.free_name(f"{base.name[:80]}, corrected")
+    alignment.record = {"informed_by": {**old.system.informed_by, test_set.key.hex: test_set.name}}
+    system = System(project=old.project, kind=old.system.kind, alignment=alignment)
+    system.name = name or system.free_name(f"{old.system.name[:80]}, corrected")
+    system.record = {
+        **{key: old.system.record[key] for key in ("settings", "files")},
+        "kept_weights": dict(old.system.record["weights"]),
+        "rebuilt": {"system": old.system.name, "output": old.key.hex, "traced": sorted(traced)},
+        "version": store.product_version(),
+    }
+    with alignment.storing(), system.storing():
+        arrays = {"rows": np.array(list(corrections)), **links.to_arrays()}
+        store.save(alignment.folder / "corrections", LINKS_KIND, {}, arrays)
+        if system.record["files"]:
+            shutil.copytree(old.system.folder / "inputs", system.folder / "inputs")
+        with transaction.atomic():
+            queue.start(alignment, "translation.correct_links", f"Correct {base}")
+            queue.start(system, "translation.build_system", f"Build {system}", [alignment])
+            return start_output(system, test_set)
+
+
+def correct_links(run: Run) -> None:
+    alignment = run.result(AlignmentSet)
+    assert alignment.base
+    text, old = alignment.corpus.text.bitext, alignment.base.links
+    arrays = store.load(alignment.folder / "corrections", LINKS_KIND)[1]
+    corrected = _correction_of_each(text, arrays["rows"])
+    links = (old + Links.from_arrays(arrays)).select(
+        np.where(corrected < 0, np.arange(len(old)), len(old) + corrected)
+    )
+    shutil.rmtree(alignment.folder / "links", ignore_errors=True)  # of an earlier attempt
+    alignment.store_links(text, links)
+    changed = sum(links.row(row) != old.row(row) for row in np.flatnonzero(corrected >= 0))
+    alignment.record |= {"corrected_pairs": int((corrected >= 0).sum()), "changed_pairs": changed}
+    with run.finish():
+        alignment.save()
+
+
+def _correction_of_each(text: Bitext, rows: Array) -> Array:
+    """For each pair, which of `rows` has its words, or -1. A campaign shows a repeated pair only once."""
+    keys = list(zip(text.source.fingerprints.tolist(), text.target.fingerprints.tolist(), strict=True))
+    places = {keys[row]: place for place, row in enumerate(rows.tolist())}
+    return np.array([places.get(key, -1) for key in keys])
+
+
+def predecessor(output: Output) -> Output | None:
+    """The output whose errors led to this one's system, if it is of the same test set and still there."""
+    rebuilt = output.system.record.get("rebuilt") if output.system else None
+    return (
+        rebuilt and Output.of(output.project).filter(key=rebuilt["output"], test_set=output.test_set).first()
+    )
+
+
+def effect(new: Output) -> dict[str, Any]:
+    """The rebuilt system against the old one, on the traced lines and on the others, once it is scored."""
+    if not (old := predecessor(new)):
+        raise InputError(f"“{new}” has no earlier output to be compared with. Rebuild a system from a trace.")
+    assert new.system
+    comparison, lines = Comparison(new.test_set), new.system.record["rebuilt"]["traced"]
+    found = {"old": {"id": old.pk, "name": old.name}, "traced_lines": lines, "parts": []}
+    if not new.ready:
+        return found
+    traced = np.isin(np.arange(1, new.test_set.pairs + 1), lines)
+    changed = np.array(old.lines, object) != np.array(new.lines, object)
+    before, after = (scores.scores_of(comparison, output) for output in (old, new))
+    for name, rows in (("traced", traced), ("untraced", ~traced)):
+        if rows.any():
+            counts = {"sentences": int(rows.sum()), "changed": int(changed[rows].sum())}
+            found["parts"].append({"part": name, **counts, "scores": compare_on(before, after, rows)})
+    return found

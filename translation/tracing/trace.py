@@ -1,0 +1,225 @@
+"""From a word of a system's output to its phrase or tuple, that one's rivals, and its training pairs."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from alignment.browser.concordance import Concordance
+from alignment.engine.links import Links
+from translation.browsing import open_system
+from translation.comparison import Comparison
+from translation.engine.analysis.causes import Cause, Goal, Option, cause_of
+from translation.engine.analysis.differences import Tokens, counterparts
+from translation.engine.analysis.origins import Origin, connections, extractions, occurrences, starts_of
+from translation.engine.derivations import Unit
+from translation.engine.model import Factored
+from translation.models import Output, System
+from translation.texts import eval_set
+from workbench.core.corpus import Bitext
+from workbench.core.errors import InputError
+
+if TYPE_CHECKING:
+    from translation.engine import system as engine
+
+MAX_PAIRS = 50
+SHOWN_RIVALS = 8
+SAMPLED_PAIRS = 2000  # in which a reference word's links are counted
+
+
+@dataclass(frozen=True, eq=False)
+class Trace:
+    """`word` counts from 0 in the `side` of the line as pages show it: its output, source or reference."""
+
+    output: Output
+    row: int
+    side: str
+    word: int
+    asked_for: Tokens = ()  # what the words should have been, if the reference is no guide
+    pairs_of: str = "unit"  # or "better" for the best better option's, or "source" for any with its source
+
+    @cached_property
+    def system(self) -> System:
+        self.output.require_ready()
+        if self.output.system is None:
+            raise InputError(f"“{self.output}” was uploaded. Only the project's own systems can be traced.")
+        return self.output.system
+
+    @cached_property
+    def _engine(self) -> "engine.System":
+        return open_system(self.system.model_folder)
+
+    @cached_property
+    def units(self) -> list[Unit]:
+        assert self.system and self.output.derivations
+        return self.output.derivations.row(self.row)
+
+    @cached_property
+    def sides(self) -> dict[str, list[str]]:
+        return shown_sides(Comparison(self.output.test_set), self.output, self.row)
+
+    @cached_property
+    def _references(self) -> list[list[str]]:
+        """In the tokens of the training text, as the model's options are."""
+        return [side.sentence(self.row) for side in self.output.test_set.text.sides[1:]]
+
+    @cached_property
+    def expected(self) -> Tokens:
+        if self.asked_for or self.side != "reference":
+            return self.asked_for
+        return [self._reference_word]
+
+    @cached_property
+    def _reference_word(self) -> str:
+        reference = next(filter(None, self._references))
+        return reference[counterparts(self.sides["reference"], reference)[self.word]]
+
+    @cached_property
+    def at(self) -> int:
+        """Which of the units is traced."""
+        units, shown = self.units, self.sides[self.side]
+        if not units or self.word >= len(shown):
+            raise InputError(
+                f"The {self.side} of line {self.row + 1} has no word {self.word + 1} that the system made or "
+                "read. Choose a word on the output's page."
+            )
+        if self.side == "output":
+            return self._makers[self.word]
+        position = self.word if self.side == "source" else self._linked_position
+        if position is None:
+            position = self.word * len(self.sides["source"]) // len(shown)
+        return next(number for number, unit in enumerate(units) if position in unit.positions)
+
+    @cached_property
+    def _written(self) -> list[str]:
+        return [word for unit in self.units for word in unit.target]
+
+    @cached_property
+    def _makers(self) -> list[int]:
+        """The unit behind each token that pages show of the output."""
+        makers = [number for number, unit in enumerate(self.units) for _ in unit.target]
+        return [makers[place] for place in counterparts(self.sides["output"], self._written)]
+
+    @cached_property
+    def marked(self) -> dict[str, list[int]]:
+        """The traced tokens of each side."""
+        return {
+            "source": self.unit.positions,
+            "reference": [self.word] if self.side == "reference" else [],
+            "output": [place for place, maker in enumerate(self._makers) if maker == self.at],
+        }
+
+    @property
+    def unit(self) -> Unit:
+        return self.units[self.at]
+
+    @cached_property
+    def _linked_position(self) -> int | None:
+        """The source word of the line that training links most often to the reference word, if any."""
+        text, word = self._training, self._reference_word
+        rows = np.unique(text.target.rows_of(text.target.positions_of(word)))[:SAMPLED_PAIRS]
+        partners = Concordance(text.select(rows), self._links.select(rows), word, "target").partners
+        words = [text.source.words[partner].casefold() for partner in partners.tolist()] + [word.casefold()]
+        counts = [words.count(own.casefold()) for own in self.sides["source"]]
+        return counts.index(max(counts)) if any(counts) else None
+
+    @property
+    def _training(self) -> Bitext:
+        return self.system.alignment.corpus.text.bitext
+
+    @property
+    def _links(self) -> Links:
+        return self.system.alignment.links
+
+    @cached_property
+    def options(self) -> list[Option]:
+        from translation.engine.analysis.rivals import Place, options_at
+
+        text = eval_set(self.output.test_set).lowered(self._engine.source.lowercase, target=False).text()
+        sentence = Factored._make(factor and factor.select([self.row]) for factor in text)
+        return options_at(self._engine, Place(sentence, self.units, self.at), self.expected)
+
+    @cached_property
+    def _goal(self) -> Goal:
+        return Goal(self.unit, self._written, self._references, self.expected)
+
+    @cached_property
+    def better(self) -> list[Option]:
+        return list(filter(self._goal.prefers, self.options))
+
+    @property
+    def cause(self) -> Cause:
+        seen = self.unit.copied and len(starts_of(self._training.source, self.unit.source)) > 0
+        return cause_of(self.unit, seen, self.better)
+
+    @cached_property
+    def origins(self) -> list[Origin]:
+        """The first MAX_PAIRS of the training pairs that `pairs_of` asks for."""
+        if self.unit.copied or self.pairs_of == "source":
+            return occurrences(self._training, self._links, self.unit.source, MAX_PAIRS)
+        if self.pairs_of == "better" and not self.better:
+            return []
+        model: Any = self._engine.model
+        entry = model.describe((self.better[0] if self.pairs_of == "better" else self.unit).number)
+        text = self._training
+        if entry.get("factor") == "lemmas":
+            text = Bitext(model.lemma_path.lemmas.source, model.lemma_path.lemmas.target)
+        asked = text, self._links, entry["source"], entry["target"], MAX_PAIRS
+        return extractions(*asked) or connections(*asked)
+
+    def report(self) -> dict[str, Any]:
+        """Everything but the training pairs, as JSON."""
+        unit = self.unit
+        chosen = next(
+            (own for own in self.options if (own.number, own.target) == (unit.number, unit.target)), None
+        )
+        shown = [option for option in self.options if option.whole][:SHOWN_RIVALS] + self.better[
+            :SHOWN_RIVALS
+        ]
+        return {
+            "line": self.row + 1,
+            **self.sides,
+            "marked": self.marked,
+            "units": [own._asdict() for own in self.units],
+            "unit": self.at,
+            "guessed": self.side == "reference" and self._linked_position is None,
+            "cause": self.cause,
+            "expected": list(self.expected),
+            "as_expected": self._goal.is_met,
+            "weights": {name: self._engine.weights[name] for name in (chosen.features if chosen else ())},
+            "options": [self._describe(own, chosen) for own in self.options if own is chosen or own in shown],
+        }
+
+    def _describe(self, option: Option, chosen: Option | None) -> dict[str, Any]:
+        model: Any = self._engine.model
+        entry = model.describe(option.number)
+        return {
+            **option._asdict(),
+            "count": entry["count"],
+            "by_lemma": entry.get("factor") == "lemmas",
+            "chosen": option is chosen,
+            "better": option in self.better,
+            "margin": option.score - chosen.score if chosen and option.whole else None,
+        }
+
+    def pair(self, origin: Origin) -> dict[str, Any]:
+        """A training pair as the alignment browser draws it, with the unit's words and links marked."""
+        links = [
+            {"source": i, "target": j, "kind": "first" if i in origin.source else "sure", "confidence": None}
+            for i, j, _ in self._links.row(origin.row)
+        ]
+        source, target = (
+            side.sentence(origin.row) for side in (self._training.source, self._training.target)
+        )
+        marked = {"source": origin.source, "target": origin.target}
+        return {"line": origin.row + 1, "source": source, "target": target, "links": links, "marked": marked}
+
+
+def shown_sides(comparison: Comparison, output: Output, row: int) -> dict[str, list[str]]:
+    """The tokens that a trace's `word` counts. The reference is the first that is not empty."""
+    return {
+        "source": comparison.source(row),
+        "reference": next(filter(None, comparison.references(row)), []),
+        "output": comparison.tokens(output, [row])[0],
+    }

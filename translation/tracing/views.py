@@ -1,0 +1,70 @@
+from typing import Any
+
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, render
+
+from alignment.browser.drawing import draw
+from translation import scores
+from translation.engine.metrics.settings import LABELS
+from translation.models import Output
+from translation.tracing import rebuilding
+from translation.tracing.forms import PAIRS, TraceForm
+from translation.tracing.trace import MAX_PAIRS, Trace
+from workbench.projects.access import MemberRequest, researcher_required
+from workbench.projects.models import Project
+from workbench.web.pagination import paginate
+
+PAIRS_PER_PAGE = 10
+
+
+def output_in(project: Project, pk: int) -> Output:
+    related = (
+        "project",
+        "test_set__job",
+        "system__job",
+        "system__alignment__job",
+        "system__alignment__corpus",
+    )
+    return get_object_or_404(Output.of(project).select_related(*related), pk=pk)
+
+
+@researcher_required
+def trace(request: MemberRequest, project: Project, pk: int) -> HttpResponse:
+    output = output_in(project, pk)
+    form = TraceForm.from_query(request.GET, project=project, output=output)
+    found = form.trace()
+    page = paginate(request, found.origins, PAIRS_PER_PAGE)
+    directions = project.source_direction, project.target_direction
+    context = {
+        "output": output,
+        "form": form,
+        "trace": found,
+        "report": found.report(),
+        "sides": _sides(found, project),
+        "pairs_label": PAIRS[found.pairs_of],
+        "page": page,
+        "more_pairs": len(found.origins) == MAX_PAIRS,
+        "figures": [(pair, draw(pair, "lines", directions)) for pair in map(found.pair, page)],
+    }
+    return render(request, "translation/tracing/trace.html", context)
+
+
+def _sides(found: Trace, project: Project) -> dict[str, dict[str, Any]]:
+    """The line's three sentences, with the traced words marked and each word leading to its own trace."""
+    return {
+        side: {
+            "tokens": tokens,
+            "direction": project.source_direction if side == "source" else project.target_direction,
+            "marked": found.marked[side],
+            "link": f"?line={found.row + 1}&side={side}&word=",
+        }
+        for side, tokens in found.sides.items()
+    }
+
+
+@researcher_required
+def effect(request: MemberRequest, project: Project, pk: int) -> HttpResponse:
+    output = output_in(project, pk)
+    context = {"output": output, "effect": rebuilding.effect(output), "metrics": LABELS}
+    context["rescoring"] = scores.rescoring(output.test_set)
+    return render(request, "translation/tracing/effect.html", context)
