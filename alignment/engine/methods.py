@@ -35,7 +35,7 @@ def align(
 ) -> Aligned:
     """Align a text. Gold sentences join it for training, once.
 
-    `weights` and `extra` are for the discriminative aligner. A joint `model` is applied instead of training one.
+    `weights` and `extra` are for the discriminative aligner. A joint `model` spares the training.
     """
     if left_out := int((~text.usable).sum()):
         reason = f"an empty side or more than {MAX_TRAINING_WORDS} words"

@@ -37,7 +37,7 @@ class Trellis(NamedTuple):
 
     @classmethod
     def new(cls, beam: float = 1e-5) -> "Trellis":
-        """A position with less than `beam` of the forward probability is dropped. It must be under 1 / SIDE."""
+        """Positions with less than `beam` of the forward probability are dropped; keep it under 1 / SIDE."""
         tables = [np.ones((SIDE, SIDE), np.float32) for _ in range(5)]
         rows = [np.ones(SIDE, np.float32) for _ in range(3)]
         lists = np.zeros((SIDE, SIDE), np.uint8), np.zeros(SIDE, np.uint8)

@@ -138,7 +138,7 @@ class Candidates(NamedTuple):
 
 
 def _surroundings(found: Posteriors, grid: Grid) -> list[Array]:
-    """The posteriors around each cell, its two words' other links, and how well their neighbours are linked."""
+    """The posteriors around each cell, its words' other links, and their neighbours' best links."""
     mean, spots, strides = found.mean, grid.spots(*found[:3]), grid.strides[found.rows]
     plane = np.zeros(grid.offsets[-1], np.float32)
     plane[spots] = mean

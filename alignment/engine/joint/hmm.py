@@ -17,7 +17,8 @@ NULL_ODDS = 0.2  # of an average word
 NULL_PRIOR = 5  # occurrences that the average is worth
 KINDS = 150  # frequent words and endings, each with its own jumps
 START, OTHER_WORDS = 0, 1  # the first two rows of jumps
-JUMP_PRIOR = 150
+JUMP_PRIOR = 150  # chances that the jumps of all words are worth
+JUMP_FLOOR = 0.02
 JUMP_ONE = np.float32(2**20)  # a sentence's jumps fit 32 bits, which vector instructions convert
 FIRST_JUMPS = (
     0.19 / (1 + np.abs(np.arange(-SIDE, SIDE + 1) - 1)) ** 1.5
@@ -46,7 +47,7 @@ class Side(NamedTuple):
         made, chances = jumps[0] / JUMP_ONE, jumps[1].cumsum(axis=1) / JUMP_ONE
         pooled = (made[OTHER_WORDS:].sum(axis=0) + 1) / (chances[OTHER_WORDS:].sum(axis=0) + 1 / FIRST_JUMPS)
         weights = (made + JUMP_PRIOR * pooled) / (chances + JUMP_PRIOR)
-        weights = 0.98 * weights / weights.sum(axis=1, keepdims=True) + 0.02 * FIRST_JUMPS
+        weights = weights / weights.sum(axis=1, keepdims=True) + JUMP_FLOOR * FIRST_JUMPS
         return Side(nulls.astype(np.float32), self.kinds, weights.astype(np.float32))
 
 
@@ -64,7 +65,7 @@ def new_jump_counts() -> Array:
 
 
 def posteriors(model: Parameters, cells: Cells, start: int, stop: int, jumps: Array | None) -> Array:
-    """[cell of these rows, FORWARD or REVERSE], adding to the jump counts. With none, word order is ignored."""
+    """[cell of these rows, FORWARD or REVERSE], adding to `jumps`. Without them, order is ignored."""
     pairs = cells.pairs[cells.offsets[start] : cells.offsets[stop]]
     values = np.empty((len(pairs), 2), np.float32)
     _gather(model.affinities.view(np.int64).ravel(), pairs, values.view(np.int64).ravel())
@@ -77,6 +78,7 @@ def posteriors(model: Parameters, cells: Cells, start: int, stop: int, jumps: Ar
 
 @kernel
 def _gather(table: Array, items: Array, result: Array) -> None:
+    """`np.take` without its checks and its copy of the indices."""
     for place in range(len(items)):
         result[place] = table[np.uint32(items[place])]
 

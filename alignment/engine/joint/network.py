@@ -10,7 +10,7 @@ UNITS = 48
 BATCH = 256
 EXAMPLES_PER_STEP, FEWEST_STEPS, MOST_STEPS = 20, 300, 2000
 RATE = 0.03
-PENALTY = 2.0  # on the squared weights, against the log likelihood of all the examples
+PENALTY = 1.0  # on the squared weights, against the log likelihood of all the examples
 FORGETTING = 0.3  # how often an example's word kinds are hidden in training
 
 

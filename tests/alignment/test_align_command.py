@@ -1,0 +1,103 @@
+import json
+
+import pytest
+
+from alignment.engine.discriminative.weights import DiscriminativeSettings, Weights
+from alignment.engine.formats.writing import format_links
+from alignment.engine.joint.model import JointModel
+from tests.alignment.toy_language import toy_gold
+
+
+@pytest.fixture
+def write(tmp_path):
+    def files(name, gold):
+        paths = [tmp_path / f"{name}.{ending}" for ending in ("src", "tgt", "links")]
+        contents = gold.text.source.lines(), gold.text.target.lines(), format_links(gold.links)
+        for path, lines in zip(paths, contents, strict=True):
+            path.write_text("".join(f"{line}\n" for line in lines))
+        return paths
+
+    return files
+
+
+def test_the_default_method_prints_the_links(command, write):
+    source, target, links = write("train", toy_gold(200))
+    assert command("align", source, target)[:2] == (0, links.read_text())
+
+
+def test_a_saved_model_keeps_its_conventions_for_new_text(command, write, tmp_path):
+    train, gold = write("train", toy_gold(200)), write("gold", toy_gold(60, 1, link_article=True))
+    code, out, err = command("align", *train[:2], "--gold", *gold, "--save-model", tmp_path / "model")
+    assert (code, out.count("\n")) == (0, 200)
+    assert "cross-validated" in err
+    source, target, links = write("new", toy_gold(5, 2, link_article=True))
+    assert command("align", source, target, "--model", tmp_path / "model")[1] == links.read_text()
+
+
+def test_gold_sentences_that_stand_in_the_text_are_not_added_again(command, write, tmp_path):
+    files = write("train", toy_gold(30))
+    command("align", *files[:2], "--save-model", tmp_path / "plain")
+    command("align", *files[:2], "--save-model", tmp_path / "taught", "--gold", *files)
+    plain, taught = (JointModel.load(tmp_path / name).levels[0].counts.pairs for name in ("plain", "taught"))
+    assert plain.tolist() == taught.tolist()
+
+
+def test_naacl_output_gives_each_link_its_confidence(command, write):
+    out = command("align", *write("train", toy_gold(10))[:2], "--format", "naacl", "--threshold", 0.1)[1]
+    confidences = [float(line.split()[4]) for line in out.splitlines()]
+    assert 0.1 <= min(confidences) < 0.5 < max(confidences) <= 1
+
+
+def test_pairs_left_out_are_counted_and_keep_their_lines(command, tmp_path):
+    (tmp_path / "s").write_text("a\n\nb\n")
+    (tmp_path / "t").write_text("a\nc\nb\n")
+    _, out, err = command("align", tmp_path / "s", tmp_path / "t")
+    assert out == "0-0\n\n0-0\n"
+    assert "1 of 3 pairs" in err
+
+
+def test_the_chain_is_symmetrised_as_asked_and_scored_on_gold(command, write):
+    train, gold = write("train", toy_gold(100)), write("gold", toy_gold(5, 1))
+    (_, few, err), (_, many, _) = (
+        command("align", *train[:2], "--method", "ibm1", "--symmetrize", heuristic, "--gold", *gold)
+        for heuristic in ("intersection", "union")
+    )
+    assert few.count("\n") == many.count("\n") == 100
+    assert few.count("-") < many.count("-")
+    assert "Scores on the gold pairs" in err
+
+
+def test_weights_imply_the_discriminative_method_and_a_threshold_overrides_theirs(command, write, tmp_path):
+    files = write("train", toy_gold(20))[:2]
+    weights = tmp_path / "weights.json"
+    weights.write_text(json.dumps(Weights.untuned(DiscriminativeSettings(threshold=0.99)).record()))
+    outputs = [
+        command("align", *files, *options)[1]
+        for options in (
+            ["--weights", weights],
+            ["--method", "discriminative", "--threshold", 0.99],
+            ["--weights", weights, "--threshold", 0.5],
+            ["--method", "discriminative"],
+        )
+    ]
+    assert outputs[0] == outputs[1] != outputs[2] == outputs[3]
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        (["--symmetrize", "union"], "joint does not use --symmetrize"),
+        (["--method", "joint", "--weights", "file"], "joint does not use --weights"),
+        (["--method", "ibm1", "--classes", 9], "ibm1 does not use --classes"),
+        (["--method", "hmm", "--save-model", "new"], "hmm does not use --save-model"),
+        (["--method", "hmm", "--schedule", "1x5"], "ends with ibm1"),
+        (["--threshold", 2], "must be from"),
+        (["--save-model", "."], "exists already"),
+        (["--model", "."], "not a whole stored joint aligner"),
+    ],
+)
+def test_a_mistake_gets_one_line_and_no_links(command, write, monkeypatch, tmp_path, options, message):
+    monkeypatch.chdir(tmp_path)
+    code, out, err = command("align", *write("train", toy_gold(3))[:2], *options)
+    assert (code, out, err.count("\n")) == (1, "", 1)
+    assert message in err
