@@ -1,5 +1,6 @@
 """The human half of a system comparison: its two campaigns, and Tables 3 and 4 of Khalilov et al. (2010)."""
 
+from collections.abc import Iterable
 from typing import Any
 from urllib.parse import urlencode
 
@@ -74,22 +75,30 @@ class Judging:
     def whole_report(self) -> Report:
         return {**self.report, "findings": [*self.report["findings"], self.section()]}
 
-    def _counted(self, work: Work, count: float, strong: bool = False, **query: str) -> Cell:
+    def _counted(self, work: Work, count: float, query: dict[str, str], strong: bool = False) -> Cell:
         page = reverse("annotation:result-sentences", args=[work.campaign.project_id, work.campaign.pk])
         link = f"{work.campaign.kind}?{urlencode(query)}"
         if count:
             self.urls[link] = f"{page}?{urlencode(query)}"
         return Cell(value=count, strong=strong, link=link)
 
+    def _headings(self, names: Iterable[str]) -> list[str]:
+        """The kinds of the systems whose outputs have these names."""
+        kinds = {output.name: output.system.kind for output in self.outputs}
+        return [kinds[name] for name in names]
+
     def _preferences(self, work: Work) -> Table:
         wins = judgments.summary(work)["wins"][0]
         verdicts = {"first": wins.first_better, "second": wins.second_better, "equal": wins.equal}
         pair = {"first": wins.first, "second": wins.second}
         counts = [
-            self._counted(work, count, False, verdict=verdict, **pair)
+            self._counted(work, count, {"verdict": verdict, **pair})
             for verdict, count in (verdicts | {"identical": wins.identical}).items()
         ]
-        columns = [column(""), *(column(label, 0) for label in (*pair.values(), "Equal", "Identical"))]
+        columns = [
+            column(""),
+            *(column(label, 0) for label in (*self._headings(pair.values()), "Equal", "Identical")),
+        ]
         note = (
             f"{sum(verdicts.values()):,} of {work.items.filter(identical=False).count():,} sentences are "
             "judged, each counted by its majority. Identical outputs are not shown to judges."
@@ -109,21 +118,28 @@ class Judging:
                 {"category": row.path, **({"exact": "1"} if row.unspecified else {})},
             )
             counts = [
-                self._counted(work, cell.errors, main, system=system, **query)
+                self._counted(work, cell.errors, {"system": system, **query}, main)
                 for system, cell in zip(systems, row.cells, strict=True)
             ]
-            subtype = " / ".join([*row.path.split("/")[1:], *[row.label] * row.unspecified])
+            subtype = " / ".join([*row.path.split("/")[1:-1], row.label])
             rows.append([row.label if main else "", "" if main else subtype, *counts])
         rows.append(
             [
                 "Total",
                 "",
-                *(self._counted(work, own.total.errors, True, system=own.system) for own in found.columns),
+                *(
+                    self._counted(work, own.total.errors, {"system": own.system}, True)
+                    for own in found.columns
+                ),
             ]
         )
         rows.append(["Sentences", "", *(own.sentences for own in found.columns)])
         whole = all(float(cell.errors).is_integer() for row in found.rows for cell in row.cells)
-        columns = [column("Type"), column("Subtype"), *(column(name, 0 if whole else 1) for name in systems)]
+        columns = [
+            column("Type"),
+            column("Subtype"),
+            *(column(name, 0 if whole else 1) for name in self._headings(systems)),
+        ]
         note = "Where several people tagged an output, their counts are averaged."
         if not found.same_sentences:
             note += " The systems’ tagged sentences differ so far, so their counts cannot be compared yet."

@@ -19,7 +19,8 @@ def _prepare(run: TuningRun) -> Callable[[Links], float]:
     from translation.engine.preprocessing import Side
 
     assert run.mert and run.dev
-    settings = SystemSettings(system=run.objective, seed=run.record["settings"]["seed"])
+    own = {"system": run.objective, "seed": run.record["settings"]["seed"]}
+    settings = SystemSettings.pick(run.record.get("system", own))  # a study gives all of them
     languages = (run.project.source_language, run.project.target_language)
     source, target = (Side(factored(run.corpus, side), language) for side, language in enumerate(languages))
     return BleuObjective((source, target), eval_set(run.mert), eval_set(run.dev), settings)

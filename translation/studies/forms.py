@@ -57,6 +57,13 @@ class StudyForm(ProjectForm):
     target_treebank = forms.FileField(required=False, help_text="Likewise, for the target language")
     name = name_field()
 
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        """The page starts with the sets whose names say their roles. A program must name each one."""
+        super().__init__(*args, **kwargs)
+        for role in INPUTS[1:]:
+            field: Any = self.fields[role]
+            self.initial[role] = field.queryset.filter(name__icontains=role.removeprefix("gold_")).first()
+
     @classmethod
     def options(cls) -> dict[str, Option]:
         return Setup.options()

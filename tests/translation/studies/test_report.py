@@ -57,7 +57,7 @@ class Misleading:
     def built(self, step):
         favoured = step.settings.system in ("pbf-distance", "nb-smr")
         dev = self.dev if favoured and step.settings.seed == 2 else noisy(self.dev, 9)
-        side = {"lowercase": True, "tags": None}
+        side = {"lowercase": True, "tags": {"description": "classes"}}
         outputs = {"dev": dev, "test": ["nothing"] * len(self.test) if favoured else self.test}
         return Built({"source": side, "target": side}, outputs, 0)
 
@@ -117,11 +117,12 @@ def test_users_text_stays_text_in_latex_and_csv():
     assert "\n=1+1" not in as_csv(hostile_table())
 
 
-def test_latex_compiles(tmp_path):
+@pytest.mark.parametrize("packages", ["booktabs", "booktabs,graphicx"])
+def test_latex_compiles(tmp_path, packages):
     if not shutil.which("pdflatex"):
         pytest.skip("needs pdflatex (apt install texlive-latex-recommended)")
     body = as_latex(hostile_table())
-    document = rf"\documentclass{{article}}\usepackage{{booktabs}}\begin{{document}}{body}\end{{document}}"
+    document = rf"\documentclass{{article}}\usepackage{{{packages}}}\begin{{document}}{body}\end{{document}}"
     (tmp_path / "all.tex").write_text(document)
     arguments = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "all.tex"]
     done = subprocess.run(arguments, cwd=tmp_path, capture_output=True, timeout=120)

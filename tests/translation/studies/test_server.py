@@ -73,6 +73,18 @@ def test_a_study_stops_resumes_and_is_deleted_whole(start, researcher, project):
     assert not Job.objects.exclude(kind="corpora.import_corpus").exists()
 
 
+def test_a_fraction_keeps_the_corpuss_factors(start, make_corpus):
+    lines = (
+        [" ".join(f"{w}|N|{w[0]}" for w in line.split()) for line in side] for side in texts("train")["train"]
+    )
+    whole = make_corpus(*lines, text_form="factored")
+    start(texts("train", "mert", "dev", "test"), **TUNING | {"seeds": 1}, train=whole.pk, fractions="0.25")
+    running.execute(Job.objects.get(kind="translation.draw_sample").pk)
+    text = Study.objects.get().made["sample, on 25%"][0].text
+    assert len(text.bitext) == 15 and set(text.sides[1].lines()) < set(whole.text.sides[1].lines())
+    assert text.factors(1)[1].sentence(0) == [word[0] for word in text.sides[1].sentence(0)]
+
+
 def test_a_study_that_cannot_run_makes_nothing(start):
     refusal = start(texts("train", "mert", "test"), **TUNING)
     assert refusal.status_code == 400 and "needs a dev set" in refusal.json()["detail"]

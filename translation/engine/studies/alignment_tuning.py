@@ -207,7 +207,8 @@ class Part:
             yield Figure(name=name, title=title, note=note, spec=spec)
 
     def correlations(self) -> Table:
-        points = [row.values for row in self.rows.values()]
+        distinct = {repr(self.results.aligned(row.step).statistics): row for row in self.rows.values()}
+        points = [row.values for row in distinct.values()]
         columns = [column("Characteristic"), column("n", 0)]
         for group in ("NB BLEU", "PB BLEU"):
             columns += [column("r", 2, group, signed=True), column("95% interval", 2, group, True, True)]
@@ -224,7 +225,8 @@ class Part:
                 row += [Cell(value=r, strong=bool(interval and interval[0] * interval[1] > 0)), interval]
             rows.append(row)
         note = (
-            "Pearson's r over the n alignment sets, with Fisher's interval; bold where that leaves out zero. "
+            "Pearson's r over n alignment sets, of which equal ones count once, with Fisher's interval; "
+            "bold where that leaves out zero. "
             "Recall, precision and F are on the test gold, and the rest on the training corpus. The sets "
             "are few and related, so read these as hints. A blank means that nothing varied."
         )

@@ -28,7 +28,7 @@ OWN = {
         "The paper names no symmetrisation. The default is grow-diag-final for phrases and union for tuples.",
         "The paper does not give its factored configuration. Here words translate to words with tags, "
         "under a language model of tags, and rare words also by lemma and tag.",
-        "NIST is on its usual scale. The paper prints ten times that.",
+        "NIST is on its usual scale. The paper seems to print ten times that.",
     ),
 }
 PAPER_DATA = {
@@ -55,5 +55,5 @@ def departures(setup: Setup, data: StudyData, tags: dict[str, str]) -> Iterator[
     if design == COMPARISON and "dev" in data.sets:
         yield "The best systems are chosen on a set of their own. The paper has one development set."
     for side, description in tags.items():
-        yield f"The {side} tags are not from the paper's tagger: {description.rstrip('.')}."
+        yield f"The {side} tags are not from the paper's tagger. {description}"
     yield from (*OWN[design], *BOTH)

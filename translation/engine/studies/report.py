@@ -55,11 +55,8 @@ def _warnings(plan: Plan, data: StudyData) -> Iterator[str]:
 
 
 def _tags(plan: Plan, results: Results) -> dict[str, str]:
-    tagged = next(step for step in plan.of(Build) if step.settings.uses_tags or step is plan.steps[-1])
-    summary = results.built(tagged).summary
-    return {
-        side: summary[side]["tags"]["description"] for side in ("source", "target") if summary[side]["tags"]
-    }
+    tagged = [results.built(step).summary for step in plan.of(Build) if step.settings.uses_tags]
+    return {side: own[side]["tags"]["description"] for own in tagged[:1] for side in ("source", "target")}
 
 
 def _inputs(data: StudyData) -> Table:

@@ -138,6 +138,7 @@ ACCENTS = dict(
         strict=True,
     )
 )
+FIT = r"\ifdefined\resizebox\ifdim\wd0>\linewidth\sbox0{\resizebox{\linewidth}{!}{\usebox0}}\fi\fi\usebox0"
 LONG_TEXT = 40  # characters, from which a column's lines are broken
 
 
@@ -158,17 +159,21 @@ def _latex_letter(letter: str) -> str:
 
 
 def as_latex(own: Table) -> str:
-    """A table environment that needs only the package booktabs."""
+    """A table environment that needs only booktabs. With graphicx too, a wide one shrinks to the page."""
     columns = own["columns"]
-    lines = [r"% Needs \usepackage{booktabs}", r"\begin{table}", r"\centering\footnotesize"]
-    lines += [r"\setlength{\tabcolsep}{4pt}", rf"\begin{{tabular}}{{{_alignments(own)}}}", r"\toprule"]
+    lines = [r"% \usepackage{booktabs,graphicx}", r"\begin{table}", r"\centering\footnotesize"]
+    lines += [
+        r"\setlength{\tabcolsep}{4pt}",
+        rf"\sbox0{{\begin{{tabular}}{{{_alignments(own)}}}",
+        r"\toprule",
+    ]
     if headings := groups(own):
         cells = (rf"\multicolumn{{{width}}}{{c}}{{{latex_text(name)}}}" for name, width in headings)
         lines += [" & ".join(cells) + r" \\", "".join(_rules(headings))]
     lines += [" & ".join(latex_text(form["label"]) for form in columns) + r" \\", r"\midrule"]
     lines += [" & ".join(map(_latex_cell, row, columns)) + r" \\" for row in own["rows"]]
     caption = latex_text(f"{own['title'].partition(': ')[2] or own['title']}. {own['note']}".strip())
-    lines += [r"\bottomrule", r"\end{tabular}", rf"\caption{{{caption}}}", r"\end{table}", ""]
+    lines += [r"\bottomrule", r"\end{tabular}}", FIT, rf"\caption{{{caption}}}", r"\end{table}", ""]
     return "\n".join(lines)
 
 
