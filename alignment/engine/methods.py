@@ -17,6 +17,8 @@ from alignment.engine.symmetrize import symmetrize
 from workbench.core.corpus import MAX_TRAINING_WORDS, Bitext
 from workbench.core.progress import note, stage
 
+SUSPECT_UNKNOWN_SHARE = 0.3
+
 
 class Aligned(NamedTuple):
     links: Links  # a row for each pair of the text
@@ -65,6 +67,7 @@ def _align_jointly(text: Bitext, threshold: float, gold: Gold | None, model: Joi
         if model is None:
             model, prepared = JointModel.train_prepared(join_gold(text, gold).text)
         else:
+            _note_unknown_words(model, text)
             prepared = model.prepare(text)
     scores = None
     if gold and len(gold.text):
@@ -74,6 +77,14 @@ def _align_jointly(text: Bitext, threshold: float, gold: Gold | None, model: Joi
             model = model.taught(gold)
     with stage("Aligning", 1):
         return Aligned(_first_rows(model.decode(prepared, threshold), len(text)), scores, model)
+
+
+def _note_unknown_words(model: JointModel, text: Bitext) -> None:
+    if (share := model.unknown_share(text)) > SUSPECT_UNKNOWN_SHARE:
+        note(
+            f"The saved aligner has never seen {share:.0%} of one side's words, so its links may be poor. "
+            "Check that the languages, their order and the tokenisation are those it was trained on."
+        )
 
 
 def _first_rows(links: Links, count: int) -> Links:

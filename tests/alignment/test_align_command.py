@@ -5,7 +5,9 @@ import pytest
 from alignment.engine.discriminative.weights import DiscriminativeSettings, Weights
 from alignment.engine.formats.writing import format_links
 from alignment.engine.joint.model import JointModel
+from alignment.engine.links import Gold, Links
 from tests.alignment.toy_language import toy_gold
+from workbench.core.corpus import Bitext
 
 
 @pytest.fixture
@@ -34,6 +36,13 @@ def test_a_saved_model_keeps_its_conventions_for_new_text(command, write, tmp_pa
     assert command("align", source, target, "--model", tmp_path / "model")[1] == links.read_text()
 
 
+def test_a_saved_model_warns_of_swapped_files(command, write, tmp_path):
+    source, target, _ = write("train", toy_gold(50))
+    command("align", source, target, "--save-model", tmp_path / "model")
+    assert "never seen" not in command("align", source, target, "--model", tmp_path / "model")[2]
+    assert "never seen 100%" in command("align", target, source, "--model", tmp_path / "model")[2]
+
+
 def test_gold_sentences_that_stand_in_the_text_are_not_added_again(command, write, tmp_path):
     files = write("train", toy_gold(30))
     command("align", *files[:2], "--save-model", tmp_path / "plain")
@@ -56,15 +65,16 @@ def test_pairs_left_out_are_counted_and_keep_their_lines(command, tmp_path):
     assert "1 of 3 pairs" in err
 
 
-def test_the_chain_is_symmetrised_as_asked_and_scored_on_gold(command, write):
-    train, gold = write("train", toy_gold(100)), write("gold", toy_gold(5, 1))
-    (_, few, err), (_, many, _) = (
-        command("align", *train[:2], "--method", "ibm1", "--symmetrize", heuristic, "--gold", *gold)
-        for heuristic in ("intersection", "union")
-    )
-    assert few.count("\n") == many.count("\n") == 100
-    assert few.count("-") < many.count("-")
-    assert "Scores on the gold pairs" in err
+@pytest.mark.parametrize(("heuristic", "links", "aer"), [("intersection", 1, "33.3"), ("union", 2, "0.0")])
+def test_the_chain_is_symmetrised_as_asked_and_scored_on_gold(command, write, heuristic, links, aer):
+    def pairs(words):
+        text = Bitext.from_lines(words, [f"{word}1 {word}2" for word in words])
+        return Gold(text, Links.from_rows([[(0, 0), (0, 1)]] * len(words)))
+
+    options = "--method", "ibm1", "--symmetrize", heuristic, "--gold", *write("gold", pairs("d"))
+    _, out, err = command("align", *write("train", pairs("abc"))[:2], *options)
+    assert [len(line.split()) for line in out.splitlines()] == [links] * 3
+    assert f"AER {aer}." in err
 
 
 def test_weights_imply_the_discriminative_method_and_a_threshold_overrides_theirs(command, write, tmp_path):

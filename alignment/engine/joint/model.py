@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from alignment.engine.generative.cells import Cells
+from alignment.engine.generative.cells import ABSENT, Cells
 from alignment.engine.joint.conventions import Conventions, Lesson
 from alignment.engine.joint.evidence import Candidates, Posteriors, Prepared
 from alignment.engine.joint.hmm import NULL_ODDS, OTHER_WORDS, Parameters, Side
@@ -15,7 +15,7 @@ from alignment.engine.joint.lexicon import StoredLevel, affinities, known_ids, l
 from alignment.engine.joint.training import train
 from alignment.engine.link_keys import links_of
 from alignment.engine.links import Gold, Links
-from alignment.engine.scores import Scores
+from alignment.engine.scores import Scores, ratio
 from alignment.engine.settings import THRESHOLD
 from workbench.core import store
 from workbench.core.arrays import Array
@@ -91,6 +91,15 @@ class JointModel:
             prepared = self.prepare(text)
         with stage("Aligning", 0.5):
             return self.decode(prepared, threshold)
+
+    def unknown_share(self, text: Bitext) -> float:
+        """The share of running words that the model has never seen, on the side with more of them."""
+        words = self.levels[0]
+        shares = []
+        for side, known in ((text.source, words.source_words), (text.target, words.target_words)):
+            unknown = known_ids([word.casefold() for word in side.words], known) == ABSENT
+            shares.append(ratio(side.counts[unknown].sum(), len(side.tokens)))
+        return max(shares)
 
     def prepare(self, text: Bitext) -> Prepared:
         levelled = LevelledText(text)

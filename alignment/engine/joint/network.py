@@ -11,6 +11,7 @@ BATCH = 256
 EXAMPLES_PER_STEP, FEWEST_STEPS, MOST_STEPS = 20, 300, 2000
 RATE = 0.03
 PENALTY = 1.0  # on the squared weights, against the log likelihood of all the examples
+TINY = 1e-8  # smaller numbers multiply to denormal ones, which slow some processors a hundredfold
 FORGETTING = 0.3  # how often an example's word kinds are hidden in training
 
 
@@ -72,9 +73,9 @@ def fit(inputs: Inputs, linked: Array, kinds: int) -> Network:
         for weights, gradient, mean, square in zip(network, gradients, means, squares, strict=True):
             gradient += PENALTY / len(linked) * weights
             mean += 0.1 * (gradient - mean)
-            square += 0.01 * (gradient * gradient - square)
-            weights -= rate * mean / (np.sqrt(square) + 1e-8)
-    return network
+            square += 0.01 * ((np.abs(gradient) + TINY) ** 2 - square)
+            weights -= rate * mean / np.sqrt(square)
+    return Network(*(weights * (np.abs(weights) > TINY) for weights in network))
 
 
 def _logistic(log_odds: Array) -> Array:
