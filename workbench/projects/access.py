@@ -29,7 +29,7 @@ class MemberRequest(PersonRequest):
 def membership_in(project_id: int, person: Any, roles: tuple[str, ...]) -> Membership:
     """The person's membership, with one of these roles. To others, the project does not exist."""
     members = Membership.objects.filter(revoked=False).select_related("project", "person")
-    membership = get_object_or_404(members, project=project_id, person=person)
+    membership = get_object_or_404(members, project__pk=project_id, person=person)
     if not set(roles) & set(membership.roles):
         raise PermissionDenied(f"This needs the role of {' or '.join(roles)}.")
     return membership

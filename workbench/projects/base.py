@@ -50,7 +50,8 @@ class FormViewSet(viewsets.GenericViewSet[Any]):
             raise ValidationError({"detail": "Send a JSON object or form data."})
         form = self.forms[self.action].filled(self.request.data, **self.form_arguments(), **kwargs)
         if not form.is_valid():
-            raise ValidationError({"detail": " ".join(form.problems()), "fields": dict(form.errors)})
+            fields = {name: list(map(str, errors)) for name, errors in form.errors.items()}
+            raise ValidationError({"detail": " ".join(form.problems()), "fields": fields})
         return form
 
     def rows(self, items: Any) -> Response:

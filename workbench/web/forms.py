@@ -11,6 +11,8 @@ from workbench.core.errors import InputError
 from workbench.core.options import Option, Settings
 from workbench.core.text import MAX_TEXT_BYTES, decode_lines
 
+SWITCHES = dict.fromkeys(("true", "on", "yes", "1"), True) | dict.fromkeys(("false", "off", "no", "0"), False)
+
 
 class ActionForm(forms.Form):
     """A form that does something. Subclasses write `save`, and may raise `InputError` there or in `clean`."""
@@ -24,7 +26,7 @@ class ActionForm(forms.Form):
     preview_template = ""  # with `preview`: what saving would store, shown beside the form
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, label_suffix="", **kwargs)
+        super().__init__(*args, **kwargs | {"label_suffix": ""})
         for name, spec in self.options().items():
             self.fields.setdefault(name, option_field(spec))
         self.order_fields(self.field_order)
@@ -46,7 +48,7 @@ class ActionForm(forms.Form):
             else:
                 value = field.initial
             if value is not None:
-                data.setlist(name, list(value) if isinstance(value, list | tuple) else [value])
+                data.setlist(name, _as_posted(name, field, value))
         return cls(data, data, **kwargs)
 
     @classmethod
@@ -68,6 +70,8 @@ class ActionForm(forms.Form):
             super().full_clean()
         except InputError as error:
             self.add_error(None, str(error))
+        except OverflowError:  # SQLite's answer to a list of choices with an impossible id
+            self.add_error(None, "A number is too large.")
         for name in hidden:
             self.fields[name].disabled = False
 
@@ -105,6 +109,22 @@ class ActionForm(forms.Form):
         return [f for f in fields if f.name not in folded], [f for f in fields if f.name in folded]
 
 
+def _as_posted(name: str, field: forms.Field, value: Any) -> list[Any]:
+    """A value as a page posts it. Django's fields expect no other, and would take "0" for a ticked box."""
+    items = list(value) if isinstance(value, list | tuple) else [value]
+    if isinstance(field, forms.JSONField):
+        return items
+    if len(items) > 1 and not isinstance(field, LIST_FIELDS):
+        raise InputError(f"The field {name!r} takes one value, not {len(items):,}.")
+    if any(isinstance(item, dict | list) for item in items):
+        raise InputError(f"The field {name!r} takes plain values, not objects or nested lists.")
+    if not isinstance(field, forms.BooleanField):
+        return [str(item) if isinstance(item, int | float) else item for item in items]
+    if any(str(item).lower() not in SWITCHES for item in items):
+        raise InputError(f"The field {name!r} must be true or false.")
+    return [SWITCHES[str(item).lower()] for item in items]
+
+
 def option_field(spec: Option) -> forms.Field:
     common: dict[str, Any] = {"initial": spec.default, "help_text": spec.help[:1].upper() + spec.help[1:]}
     bounds: dict[str, Any] = {"min_value": spec.low, "max_value": spec.high}
@@ -139,6 +159,9 @@ class FilesField(forms.FileField):
     def clean(self, data: Any, initial: Any = None) -> Any:
         clean_one = super().clean
         return [file for upload in data or [None] if (file := clean_one(upload, initial))]
+
+
+LIST_FIELDS = (FilesField, forms.ModelMultipleChoiceField, forms.MultipleChoiceField)
 
 
 def upload_bytes(upload: UploadedFile) -> bytes:

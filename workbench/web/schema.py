@@ -7,7 +7,7 @@ from django import forms
 from drf_spectacular.openapi import AutoSchema
 from rest_framework import serializers
 
-from workbench.web.forms import ActionForm, FilesField
+from workbench.web.forms import LIST_FIELDS, ActionForm
 
 PLAIN_FIELDS: list[tuple[type[forms.Field], type[serializers.Field]]] = [
     (forms.ModelChoiceField, serializers.IntegerField),
@@ -18,7 +18,6 @@ PLAIN_FIELDS: list[tuple[type[forms.Field], type[serializers.Field]]] = [
     (forms.JSONField, serializers.JSONField),
     (forms.Field, serializers.CharField),
 ]
-LIST_FIELDS = (FilesField, forms.ModelMultipleChoiceField, forms.MultipleChoiceField)
 PAGE = {
     "type": "object",
     "properties": {

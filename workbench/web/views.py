@@ -7,7 +7,7 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.http import content_disposition_header
-from django_htmx.http import HttpResponseClientRedirect, reswap, retarget
+from django_htmx.http import HttpResponseClientRedirect, retarget
 
 from workbench.core.errors import InputError
 from workbench.web.forms import ActionForm
@@ -25,7 +25,9 @@ def form_page(
     """
     if request.method != "POST":
         form = form_class(**kwargs)
-        form.initial |= {name: _initial(form, name, request) for name in request.GET if name in form.fields}
+        form.initial.update(
+            {name: _initial(form, name, request) for name in form.fields.keys() & request.GET}
+        )
         return render(request, template, {"form": form, **kwargs})
     form = form_class(request.POST, request.FILES, **kwargs)
     in_place = "HX-Request" in request.headers
@@ -39,7 +41,8 @@ def form_page(
         form.add_error(None, str(error))
     if in_place:
         problems = render(request, "workbench/problems.html", {"problems": form.problems()})
-        return reswap(retarget(problems, "#preview"), "innerHTML show:window:top")
+        problems["HX-Reswap"] = "innerHTML show:window:top"
+        return retarget(problems, "#preview")
     return render(request, template, {"form": form, **kwargs}, status=400)
 
 
