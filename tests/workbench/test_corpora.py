@@ -5,6 +5,7 @@ import pytest
 from tests.web import toy_pairs, upload
 from workbench.corpora import importing
 from workbench.corpora.models import ParallelCorpus
+from workbench.jobs import queue
 from workbench.jobs.models import Job
 
 
@@ -48,6 +49,7 @@ def test_an_evaluation_set_keeps_each_reference(researcher, api):
         (([" "], ["x"]), {}, "a.es: the file holds no text"),
         ((["a"], ["x"], ["y"]), {}, "Training text has one target text"),
         ((["a|N|a", "b"], ["x|N|x"] * 2), {"text_form": "factored"}, "a.es, line 2"),
+        ((["a", "b"], ["x", "y"]), {"test_pairs": 2}, "The text has only 2 pairs"),
         ((["a"], ["x"]), {"lowercased": True}, "There is no field 'lowercased'"),
     ],
 )
@@ -81,3 +83,12 @@ def test_deleting_frees_the_files(corpus, researcher, django_capture_on_commit_c
     with django_capture_on_commit_callbacks(execute=True):
         researcher.post(f"{corpus.get_absolute_url()}delete/")
     assert not (corpus.folder.exists() or Job.objects.exists())
+
+
+def test_sets_split_off_a_deleted_corpus_say_why_they_cannot_be_made(make_corpus, monkeypatch, run_jobs):
+    monkeypatch.setattr(importing, "AT_ONCE_CHARACTERS", 0)
+    queue.cancel(job := make_corpus(*toy_pairs(5), test_pairs=1).job)
+    ParallelCorpus.objects.get(purpose="training").delete()
+    queue.retry(job)
+    run_jobs(check=False)
+    assert "The corpus that this job makes was deleted" in ParallelCorpus.objects.get().job.error

@@ -122,6 +122,13 @@ def test_columns_are_chosen_by_header_or_number():
     assert read(table, source_column="3", target_columns="2", first_row=2) == [("b", "a")]
 
 
+def test_no_row_of_text_is_taken_for_the_header_of_numbered_columns():
+    rows = "1\tuno\tone\tes\n2\tdos\ttwo\tes\n3\tes\tis\tes\n"
+    for text in (rows, f"id\tes\ten\tfrom\n{rows}"):
+        pairs = read(("a.tsv", text), source_column="2", target_columns="3")
+        assert pairs == [("uno", "one"), ("dos", "two"), ("es", "is")]
+
+
 @pytest.mark.parametrize(
     ("file", "message"),
     [

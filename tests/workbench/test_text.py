@@ -84,3 +84,8 @@ def test_a_corpus_keeps_its_tokens_through_storage(sentences):
 def test_empty_and_overlong_pairs_keep_their_rows():
     pairs = Bitext.from_lines(["a", "", "b " * 201, "c"], ["x", "y", "z", "w"])
     assert list(pairs.keep(pairs.usable).target.lines()) == ["x", "", "", "w"]
+
+
+def test_a_file_whose_lines_end_in_cr_is_not_taken_for_one_line():
+    with pytest.raises(InputError, match="f: its lines end in CR alone"):
+        text.decode_lines(b"one\rtwo\r", "f")

@@ -30,6 +30,8 @@ def decode_lines(data: bytes, name: str, encoding: str = "utf-8") -> list[str]:
     text = decode(data, name, encoding)
     if text.count("\n") > MAX_LINES:
         raise InputError.at(name, None, f"it has more than {MAX_LINES:,} lines", "Split it")
+    if "\n" not in text and text.count("\r") > 1 and "\r" in text.rstrip("\r"):
+        raise InputError.at(name, None, "its lines end in CR alone", "Save it with LF or CRLF line ends")
     lines = text.split("\n")
     if not lines[-1]:
         lines.pop()

@@ -72,6 +72,10 @@ class CorpusForm(ProjectForm):
         self.parallel = read_files(files, languages, ColumnSettings.pick(data), data["encoding"])
         if len(self.parallel.sides) - 1 > (1 if data["purpose"] == Purpose.TRAINING else MAX_REFERENCES):
             raise InputError(f"Training text has one target text, and other sets at most {MAX_REFERENCES}.")
+        if sum(self.preparation.held_out.values()) >= (pairs := len(self.parallel.sides[0].lines)):
+            raise InputError(
+                f"The text has only {pairs:,} pairs. Split off fewer, and leave some to train on."
+            )
         self.corpus = ParallelCorpus(
             project=self.project,
             purpose=data["purpose"],

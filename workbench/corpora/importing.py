@@ -58,9 +58,8 @@ def read_side(corpus: ParallelCorpus, number: int, side: Side) -> list[Corpus]:
         for start in range(0, len(side.lines), TOKENISING_CHUNK):
             advance(start / len(side.lines))
             lines += tokenize_lines(side.lines[start : start + TOKENISING_CHUNK], language)
-    words, *factors = [Corpus.from_lines(lines)]
-    if corpus.text_form == TextForm.FACTORED:
-        words, *factors = split_factors(words, side.name)
+    text = Corpus.from_lines(lines)
+    words, *factors = split_factors(text, side.name) if corpus.text_form == TextForm.FACTORED else [text]
     return [words.map_words(str.lower) if corpus.lowercased else words, *factors]
 
 
@@ -89,7 +88,7 @@ def _store_rows(
     corpus: ParallelCorpus, rows: Array, sides: Sequence[list[Corpus]], raw: Sequence[Side]
 ) -> None:
     chosen = [[part.select(rows).compact() for part in side] for side in sides]
-    arrays = {}
+    arrays: dict[str, Array] = {}
     for number, parts in enumerate(chosen):
         lines = (
             [raw[number].lines[row] for row in rows.tolist()] if corpus.text_form == TextForm.RAW else None

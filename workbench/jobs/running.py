@@ -55,7 +55,9 @@ class Run(Listener):
 
     def result(self, model: type[M]) -> M:
         """The result that `queue.start` saved."""
-        return model._default_manager.get(pk=self.job.arguments["id"])
+        if result := model._default_manager.filter(pk=self.job.arguments["id"]).first():
+            return result
+        raise InputError(f"The {model._meta.verbose_name} that this job makes was deleted. Make it again.")
 
     @property
     def others_wait(self) -> bool:

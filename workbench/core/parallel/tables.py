@@ -125,18 +125,17 @@ def _find_columns(
     name: str, rows: Sequence[Row], wanted: Sequence[str], names: Sequence[Collection[str]]
 ) -> tuple[Row | None, list[int]]:
     """The header, if there is one, and the place of each wanted column: a number, a header or "" for any."""
+    numbered = all(want.isdecimal() and int(want) > 0 for want in wanted)
+    known = {column_name(each) for side in names for each in side}
     for row in rows[:HEADER_SEARCH_LINES]:
         cells = [column_name(cell) for cell in row[1]]
         places = [_place(cells, want, names[min(side, 1)]) for side, want in enumerate(wanted)]
         columns = [place for place in places if place is not None]
-        known = any(column_name(known) in cells for side in (*names, wanted) for known in side if known)
-        if (
-            len(set(columns)) == len(wanted)
-            and known
-            and all(cells[column : column + 1] for column in columns)
-        ):
+        if len(set(columns)) < len(wanted) or max(columns) >= len(cells):
+            continue
+        if not numbered or (row[0] == _first_full_row(rows) and known & {cells[place] for place in columns}):
             return row, columns
-    if all(want.isdecimal() and int(want) > 0 for want in wanted):
+    if numbered:
         return None, [int(want) - 1 for want in wanted]
     if not any(wanted) and _usual_width(rows) == 2:
         return None, [0, 1]
