@@ -1,6 +1,7 @@
 """An alignment set against gold sets. Gold pairs are found in a set by their words."""
 
-from functools import lru_cache
+from functools import lru_cache, reduce
+from operator import add
 from typing import Any, NamedTuple
 from uuid import UUID
 
@@ -65,18 +66,19 @@ def _score(alignment: AlignmentSet, gold_set: GoldSet) -> dict[str, Any]:
             "note": "cross-validated",
         }
     rows, links = gold_coverage(alignment, gold_set)
-    if gold_set == alignment.gold:
+    if gold_set in (teachers := alignment.teachers):
         about["note"] = "learned from these pairs"
-    elif alignment.gold:
-        unseen = np.flatnonzero(_places(gold_set.gold.text.select(rows), alignment.gold.gold.text) < 0)
+    elif teachers:
+        learned = reduce(add, (teacher.gold.text for teacher in teachers))
+        unseen = np.flatnonzero(_places(gold_set.gold.text.select(rows), learned) < 0)
         if len(unseen) < len(rows):
             about["note"] = f"without {len(rows) - len(unseen):,} pairs that it learned from"
             rows, links = rows[unseen], links.select(unseen)
     return {**about, "pairs": len(rows), **score_links(links, gold_set.gold.links.select(rows))._asdict()}
 
 
-def links_for(alignment: AlignmentSet, text: Bitext) -> Links:
-    """The set's links for its corpus, and for the gold pairs that follow it in `text` if it has them all."""
+def linked_part(alignment: AlignmentSet, text: Bitext) -> Gold:
+    """The set's corpus and those of the gold pairs after it in `text` that the set links, with its links."""
     joined = text.select(np.arange(alignment.corpus.pairs, len(text)))
     rows, links = coverage(alignment, joined)
-    return alignment.links + links if len(rows) == len(joined) else alignment.links
+    return Gold(alignment.corpus.text.bitext + joined.select(rows), alignment.links + links)

@@ -1,7 +1,5 @@
 import shutil
 
-import numpy as np
-
 from alignment.engine.discriminative.weights import Weights
 from alignment.engine.gold import join_gold
 from alignment.engine.joint.model import JointModel
@@ -11,7 +9,7 @@ from alignment.engine.symmetrize import symmetrize
 from alignment.engine.tuning.history import tuning_record
 from alignment.engine.tuning.run import Tuning
 from alignment.engine.tuning.settings import TuneSettings
-from alignment.evaluation import links_for
+from alignment.evaluation import linked_part
 from alignment.models import AlignmentSet, TuningRun
 from alignment.objectives import REGISTERED
 from workbench.core.corpus import Bitext
@@ -22,7 +20,9 @@ from workbench.jobs.running import Run
 def align_corpus(run: Run) -> None:
     alignment = _afresh(run)
     record = alignment.record
-    text = _with_gold_sentences(alignment)
+    text, extra = _with_gold_sentences(alignment), None
+    if alignment.extra:  # a gold pair without the feature would be scored as if the other set linked nothing
+        text, extra = linked_part(alignment.extra, text)
     if alignment.tuning:
         record["weights"] = Weights.from_record(alignment.tuning.weights, str(alignment.tuning)).record()
     with stage("Aligning", 0.95):
@@ -31,7 +31,7 @@ def align_corpus(run: Run) -> None:
             AlignSettings.pick(record["settings"]),
             alignment.gold.gold if alignment.gold and record["taught"] else None,
             weights=Weights.from_record(record["weights"], "the weights") if "weights" in record else None,
-            extra=links_for(alignment.extra, text) if alignment.extra else None,
+            extra=extra,
             model=JointModel.load(alignment.base.folder / "model") if alignment.base else None,
         )
     with stage("Saving", 1):
@@ -57,10 +57,9 @@ def combine(run: Run) -> None:
     text = alignment.corpus.text.bitext
     if alignment.base.joined:
         text += alignment.base.joined.text
-    reverse = links_for(alignment.extra, text)
-    rows = np.arange(len(reverse))  # the gold sentences too, if both sets have them
-    links = symmetrize(links_for(alignment.base, text).select(rows), reverse, alignment.method)
-    alignment.store_links(text.select(rows), links)
+    text, reverse = linked_part(alignment.extra, text)
+    forward = linked_part(alignment.base, text).links
+    alignment.store_links(text, symmetrize(forward, reverse, alignment.method))
     with run.finish():
         alignment.save()
 
@@ -92,10 +91,16 @@ def tune(run: Run) -> None:
 
 def _prepare(row: TuningRun, settings: TuneSettings) -> Tuning:
     text, gold = row.corpus.text.bitext, row.gold.gold if row.gold else None
+    extra = None
+    if row.extra:
+        joined = join_gold(text, gold).text
+        extra = linked_part(row.extra, joined).links
+        if len(extra) < len(joined):  # links for some of the gold pairs would stand in the wrong rows
+            extra = row.extra.links
     return Tuning(
         text,
         settings,
         gold=gold,
         objective=REGISTERED[row.objective].prepare(row) if row.objective in REGISTERED else None,
-        extra=links_for(row.extra, join_gold(text, gold).text) if row.extra else None,
+        extra=extra,
     )

@@ -92,6 +92,13 @@ class AlignmentSet(Result):
         return open_pairs(folder) if folder.exists() else None
 
     @property
+    def teachers(self) -> set[GoldSet]:
+        """The gold sets that it learned from, itself or through the sets that it builds on."""
+        base = None if self.record.get("taught") else self.base  # new conventions replace the base's
+        used = filter(None, [base, self.extra, self.tuning.extra if self.tuning else None])
+        return set(filter(None, [self.gold])).union(*(each.teachers for each in used))
+
+    @property
     def has_model(self) -> bool:
         return (self.folder / "model").exists()
 

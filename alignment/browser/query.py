@@ -100,4 +100,5 @@ def _compare(linked: Linked, other: Linked | None, _key: UUID) -> Comparison:
         rows, links = gold_coverage(linked, other)
         text, gold = other.gold.text.select(rows), other.gold.links.select(rows)
         return Comparison(text, links, linked.name, gold, other.name, against_gold=True, lines=rows + 1)
-    return Comparison(linked.corpus.text.bitext, linked.links, linked.name, other and other.links, str(other))
+    overlay = other.links if other else None
+    return Comparison(linked.corpus.text.bitext, linked.links, linked.name, overlay, str(other))

@@ -87,8 +87,8 @@ class AlignForm(ProjectForm):
             return
         data = self.cleaned_data
         self.settings = AlignSettings.pick(data)
-        for name in ("gold", "model", "tuning", "weights", "extra"):
-            if data[name] and data["method"] not in self.shown_when[name][1]:
+        for name, (_, methods) in self.shown_when.items():
+            if data[name] and data[name] != self.fields[name].initial and data["method"] not in methods:
                 raise InputError(
                     f"The method {data['method']} does not use “{self[name].label}”. Leave it out."
                 )
@@ -110,14 +110,9 @@ class AlignForm(ProjectForm):
     def save(self) -> AlignmentSet:
         data = self.cleaned_data
         tuning, base = data["tuning"], data["model"]
-        learned = (
-            data["gold"]
-            or (base and base.gold)
-            or (tuning and tuning.objective == F_OBJECTIVE and tuning.gold)
-        )
         inputs = {
             "corpus": data["corpus"],
-            "gold": learned or None,
+            "gold": tuning.gold if tuning and tuning.objective == F_OBJECTIVE else data["gold"],
             "tuning": tuning,
             "base": base,
             "extra": data["extra"],
@@ -159,12 +154,7 @@ class CombineForm(ProjectForm):
             self.cleaned_data[name] for name in ("forward", "reverse", "heuristic")
         )
         require_same_corpus(reverse, forward.corpus)
-        inputs = {
-            "corpus": forward.corpus,
-            "gold": forward.gold or reverse.gold,
-            "base": forward,
-            "extra": reverse,
-        }
+        inputs = {"corpus": forward.corpus, "base": forward, "extra": reverse}
         alignment = AlignmentSet(project=self.project, method=heuristic, **inputs)
         return _start(
             alignment, self.cleaned_data["name"] or heuristic, "alignment.combine", [forward, reverse]

@@ -150,6 +150,26 @@ def test_no_score_comes_from_pairs_that_the_aligner_learned_from(api, corpus, go
     assert (1, 2, True) in AlignmentSet.objects.get(pk=applied).links.row(0)
 
 
+def test_what_a_set_learned_passes_to_the_sets_that_build_on_it(api, corpus, gold, run_jobs, researcher):
+    taught = api("alignments/", corpus=corpus.pk, gold=gold)["id"]
+    built = api("alignments/", corpus=corpus.pk, method="discriminative", extra=taught)["id"]
+    run_jobs()
+    assert api(f"alignments/{built}/scores/")["results"][0]["note"] == "learned from these pairs"
+    url = AlignmentSet.objects.get(pk=built).get_absolute_url()
+    assert "fewer errors here" in researcher.get(url, {"gold": gold}).text
+
+
+def test_a_set_that_builds_on_another_is_scored_only_where_that_has_links(api, imported, small, run_jobs):
+    covered = api("gold-sets/", **gold_files(["q p"], ["r s"], ["0-0 1-1"]))["id"]
+    api("gold-sets/", **gold_files(["k l"], ["m n"], ["0-0 1-1"]))
+    extra = imported("0-0", "", "", "0-0 1-1", gold=covered)["id"]
+    built = api("alignments/", corpus=small.pk, method="discriminative", extra=extra)["id"]
+    combined = api("alignments/combine/", forward=api("alignments/", corpus=small.pk)["id"], reverse=extra)
+    run_jobs()
+    for pk in (built, combined["id"]):
+        assert [row["gold"] for row in api(f"alignments/{pk}/scores/")["results"]] == [covered]
+
+
 def test_a_run_that_yields_its_worker_equals_an_undisturbed_one(api, corpus, gold, run_jobs):
     values = {"corpus": corpus.pk, "gold": gold, "evaluations": 5}
     alone = api("tuning-runs/", **values)["id"]
@@ -180,6 +200,7 @@ def test_the_best_weights_align_any_corpus(api, corpus, gold, run_jobs, research
         ("tuning-runs/", {}, "needs a gold set"),
         ("tuning-runs/", {"objective": "pb-distance"}, "two different sets"),
         ("alignments/", {"method": "hmm", "schedule": "4x3"}, "ends with ibm4"),
+        ("alignments/", {"symmetrize": "union"}, "The method joint does not use “Symmetrize”"),
     ],
 )
 def test_settings_that_cannot_work_are_refused_before_any_job(api, corpus, path, values, message):
