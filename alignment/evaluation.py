@@ -35,11 +35,12 @@ def coverage(alignment: AlignmentSet, text: Bitext) -> Coverage:
 
 
 def gold_coverage(alignment: AlignmentSet, gold_set: GoldSet) -> Coverage:
-    return _gold_coverage(alignment, gold_set, alignment.key)
+    return _gold_coverage(alignment, gold_set, alignment.key, gold_set.key)
 
 
 @lru_cache(maxsize=256)
-def _gold_coverage(alignment: AlignmentSet, gold_set: GoldSet, _key: UUID) -> Coverage:
+def _gold_coverage(alignment: AlignmentSet, gold_set: GoldSet, *_keys: UUID) -> Coverage:
+    """Rows are equal by their ids, which a restored backup may give out again. Keys are never reused."""
     return coverage(alignment, gold_set.gold.text)
 
 

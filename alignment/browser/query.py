@@ -57,7 +57,7 @@ class BrowseForm(ProjectForm):
     @cached_property
     def comparison(self) -> Comparison:
         other = self.cleaned_data["gold"] or self.cleaned_data["other"]
-        return _compare(self.linked, other, self.linked.key)
+        return _compare(self.linked, other, self.linked.key, (other or self.linked).key)
 
     @cached_property
     def concordance(self) -> Concordance | None:
@@ -92,7 +92,7 @@ class BrowseForm(ProjectForm):
 
 
 @lru_cache(maxsize=8)
-def _compare(linked: Linked, other: Linked | None, _key: UUID) -> Comparison:
+def _compare(linked: Linked, other: Linked | None, *_keys: UUID) -> Comparison:
     """Kept, because sorting a large corpus by differences takes longer than a page should."""
     if isinstance(linked, GoldSet):
         return Comparison(*linked.gold, linked.name)

@@ -2,9 +2,8 @@ import argparse
 
 from alignment.engine.formats.arguments import add_link_settings, link_settings
 from alignment.engine.formats.reading import announced, parse_file, shared_numbers
-from alignment.engine.formats.sentences import read_sentences
+from alignment.engine.formats.sentences import read_sentences, require_gold_links
 from alignment.engine.scores import score_links
-from workbench.core.errors import InputError
 from workbench.terminal import add_encoding, write_json, write_lines
 
 
@@ -28,9 +27,7 @@ def run(args: argparse.Namespace) -> None:
         announced(file, text, link_settings(args, name), numbers=numbers, flag=f"--{name}-base")
         for file, name in zip(files, ("links", "gold"), strict=True)
     )
-    if not len(gold.source):
-        raise InputError.at(args.gold, None, "it has no links", "Give the gold links to score against")
-    scores = score_links(links, gold)._asdict()
+    scores = score_links(links, require_gold_links(gold, args.gold))._asdict()
     if args.json:
         write_json(scores)
     else:

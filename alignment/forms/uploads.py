@@ -6,7 +6,7 @@ from django import forms
 
 from alignment.engine.formats.parsing import parse_links
 from alignment.engine.formats.reading import AmbiguousBaseError, LinkSettings, Reading, interpret
-from alignment.engine.formats.sentences import NumberedText, parse_sentences
+from alignment.engine.formats.sentences import NumberedText, parse_sentences, require_gold_links
 from alignment.engine.links import Gold
 from alignment.models import AlignmentSet, GoldSet
 from workbench.core.corpus import Bitext
@@ -65,7 +65,7 @@ class LinksForm(ProjectForm):
         ]
         return {"pairs": len(self.text), "links": len(self.readings[0].links.source), "readings": readings}
 
-    def chosen(self) -> tuple[Reading, str, dict[str, Any]]:
+    def chosen(self, model: type[AlignmentSet | GoldSet]) -> tuple[Reading, str, dict[str, Any]]:
         """The one reading, the result's name and its record."""
         if len(self.readings) > 1:
             cause = "no link has the index 0, so the links could count from 0 or from 1"
@@ -73,7 +73,8 @@ class LinksForm(ProjectForm):
                 self.filename, None, cause, "Choose the base; the preview shows both readings"
             )
         record = {"file": self.filename, "read_as": self.readings[0].description}
-        return self.readings[0], self.cleaned_data["name"] or default_name(self.filename), record
+        name = self.cleaned_data["name"] or model(project=self.project).free_name(default_name(self.filename))
+        return self.readings[0], name, record
 
 
 def _linked_words(text: Bitext, reading: Reading) -> list[list[tuple[str, str, bool]]]:
@@ -103,10 +104,9 @@ class GoldForm(LinksForm):
         return parse_sentences(self.lines("source"), self.lines("target"), *names)
 
     def save(self) -> GoldSet:
-        reading, name, record = self.chosen()
-        if not len(reading.links.source):
-            raise InputError.at(self.filename, None, "the file holds no link", "Choose another file")
-        return GoldSet.freeze(self.project, name, Gold(self.text, reading.links), record)
+        reading, name, record = self.chosen(GoldSet)
+        gold = Gold(self.text, require_gold_links(reading.links, self.filename))
+        return GoldSet.freeze(self.project, name, gold, record)
 
 
 class ImportLinksForm(LinksForm):
@@ -128,7 +128,7 @@ class ImportLinksForm(LinksForm):
         return NumberedText(text + gold_set.gold.text if gold_set else text, None)
 
     def save(self) -> AlignmentSet:
-        reading, name, record = self.chosen()
+        reading, name, record = self.chosen(AlignmentSet)
         corpus = self.cleaned_data["corpus"]
         alignment = AlignmentSet(
             project=self.project, name=name, corpus=corpus, method=AlignmentSet.IMPORTED, record=record

@@ -77,3 +77,11 @@ def test_links_converts_and_describes(command, write, text):
     assert command("links", links, *text, "--to", "naacl-target")[1].endswith("<s snum=0002> w </s>\n")
     assert json.loads(command("links", links, *text, "--statistics")[1])["unlinked_target"] == 25
     assert "--text" in command("links", links, "--statistics")[2]
+
+
+def test_gold_without_a_link_is_refused_rather_than_scored_as_perfect(command, tmp_path):
+    (text := tmp_path / "text").write_text("a\n")
+    (links := tmp_path / "links").write_text("\n")
+    code, _, err = command("align", text, text, "--gold", text, text, links)
+    assert code == 1
+    assert "links: it has no links" in err

@@ -71,6 +71,10 @@ def test_exported_links_import_as_the_same_set(imported, researcher, kind):
     assert AlignmentSet.objects.get(pk=imported(*lines)["id"]).links.digest == first.links.digest
 
 
+def test_files_of_one_name_give_sets_that_can_be_told_apart(imported):
+    assert [imported("0-0", "", "")["name"] for _ in range(2)] == ["mine", "mine (2)"]
+
+
 def test_two_sets_are_overlaid_worst_first(api, imported):
     one, other = imported("0-0 1-1", "0-0 1-1 2-2", "0-0")["id"], imported("0-0 1-1", "0-0 2-1", "")["id"]
     rows = api(f"alignments/{one}/pairs/?other={other}&order=differences")["results"]

@@ -9,6 +9,7 @@ from alignment.engine.formats.reading import announced, parse_file
 from alignment.engine.gold import join_gold
 from alignment.engine.links import Gold, Links
 from workbench.core.corpus import Bitext
+from workbench.core.progress import note
 
 
 def add_extra_links(parser: argparse.ArgumentParser) -> None:
@@ -26,6 +27,8 @@ def extra_links_from(args: argparse.Namespace, text: Bitext, gold: Gold | None) 
         return None
     file, settings = parse_file(args.extra_links, args.encoding), link_settings(args, "extra")
     if gold is None or file.numbers.max(initial=0) <= len(text):
+        if gold and (missing := int((join_gold(text, gold).rows >= len(text)).sum())):
+            note(f"{file.name} does not go on over {missing:,} gold pairs, so their scores will be too low.")
         return announced(file, text, settings, flag="--extra-base")
     links = announced(file, text + gold.text, settings, flag="--extra-base")
     rows, firsts = np.unique(join_gold(text, gold).rows, return_index=True)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from alignment.engine.formats.reading import DETECT, LinkSettings, announced, parse_file
-from alignment.engine.links import Gold
+from alignment.engine.links import Gold, Links
 from workbench.core.arrays import Array
 from workbench.core.corpus import Bitext
 from workbench.core.errors import InputError
@@ -32,9 +32,15 @@ def read_gold(
 ) -> Gold:
     """Gold pairs from their three files. A note says how the links were read."""
     text, numbers = read_sentences(source, target, encoding)
-    return Gold(
-        text, announced(parse_file(links, encoding), text, settings, numbers=numbers, flag="--gold-base")
-    )
+    read = announced(parse_file(links, encoding), text, settings, numbers=numbers, flag="--gold-base")
+    return Gold(text, require_gold_links(read, links))
+
+
+def require_gold_links(links: Links, name: object) -> Links:
+    """Refuse gold without a link, against which no links at all would be perfect."""
+    if not len(links.source):
+        raise InputError.at(name, None, "it has no links", "Give the gold links of these pairs")
+    return links
 
 
 def read_sentences(source: Path | str, target: Path | str, encoding: str = "utf-8") -> NumberedText:
