@@ -1,10 +1,12 @@
 import argparse
+import ipaddress
 import os
 import signal
 import socket
 from urllib.parse import urlsplit
 
 from workbench.core.errors import InputError
+from workbench.core.progress import note
 
 EVERY_ADDRESS = ("0.0.0.0", "::")
 MAX_REQUEST_BYTES = 2 << 30
@@ -83,6 +85,7 @@ def _serve(listener: socket.socket, args: argparse.Namespace) -> None:
     from django.core.wsgi import get_wsgi_application
 
     from workbench.jobs.worker import Supervisor
+    from workbench.projects.invitations import links_are_local
     from workbench.projects.models import Person
     from workbench.startup import owner_link
 
@@ -100,6 +103,9 @@ def _serve(listener: socket.socket, args: argparse.Namespace) -> None:
             asyncore_use_poll=True,
             max_request_body_size=MAX_REQUEST_BYTES,
         )
+        on_loopback = ipaddress.ip_address(listener.getsockname()[0]).is_loopback
+        if on_loopback and not (links_are_local() or settings.SECURE_SSL_REDIRECT):
+            note("Only this computer can connect. Without a proxy, add --host 0.0.0.0 to let others in.")
         print(f"Your data is in {settings.DATA_DIR}. Press Ctrl+C to stop. Sign in here:", flush=True)
         print(f"\n    {owner_link()}\n", flush=True)
         server.run()

@@ -26,7 +26,8 @@ class ActionForm(forms.Form):
     preview_template = ""  # with `preview`: what saving would store, shown beside the form
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs | {"label_suffix": ""})
+        super().__init__(*args, **kwargs)
+        self.label_suffix = ""
         for name, spec in self.options().items():
             self.fields.setdefault(name, option_field(spec))
         self.order_fields(self.field_order)
