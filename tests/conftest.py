@@ -2,6 +2,7 @@ import os
 from pathlib import Path
 
 os.environ["NUMBA_BOUNDSCHECK"] = "1"  # before numba is imported
+os.environ["OPENBLAS_NUM_THREADS"] = "1"  # as the command sets it
 
 import pytest
 from hypothesis import settings
