@@ -34,14 +34,14 @@ class Studies(ResultViewSet):
     @action(["post"], detail=True)
     def stop(self, request: Request, **_: Any) -> Response:
         pages.stop(self.get_object())
-        return self.progress(request)
+        return Response(pages.progress(self.get_object()))
 
     @extend_schema(request=None, responses=dict)
     @action(["post"], detail=True)
     def resume(self, request: Request, **_: Any) -> Response:
         """Queue every stopped step again, from its checkpoint."""
         pages.resume(self.get_object())
-        return self.progress(request)
+        return Response(pages.progress(self.get_object()))
 
     @extend_schema(responses=dict)
     @action(detail=True)

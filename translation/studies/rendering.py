@@ -51,7 +51,7 @@ def _pdf(figure: Figure) -> bytes:
 def _page(report: Report, title: str) -> str:
     styles = "\n".join((ASSETS / "static" / name).read_text(encoding="utf-8") for name in STYLES)
     context = {**report_context(report, {}), "title": title, "styles": styles}
-    template = Engine(dirs=[ASSETS / "templates"]).get_template("translation/studies/standalone.html")
+    template = Engine(dirs=[str(ASSETS / "templates")]).get_template("translation/studies/standalone.html")
     return template.render(Context(context, use_l10n=False, use_tz=False))
 
 

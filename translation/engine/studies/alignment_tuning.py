@@ -253,7 +253,7 @@ def _by_fraction(parts: list[Part]) -> Section:
         column("Set"),
         *(column(percent(part.fraction), 2, f"{f} BLEU") for f in FAMILIES for part in parts),
     ]
-    rows = [
+    rows: list[list[Value]] = [
         [name, *(part.rows[name].bleu[f].mean for f in FAMILIES for part in parts)] for name in parts[0].rows
     ]
     note = "The whole experiment is repeated on each part. A smaller part is a random sample of a larger one."

@@ -185,7 +185,7 @@ class _Runner:
             weights = best_weights(winner.settings, self.folder.history(winner))
         teacher = self.data.gold.get("gold_dev") if step.learns else None
         links = align(joined, step.settings, teacher, weights=weights).links
-        arrays = {}
+        arrays: dict[str, Any] = {}
         for name, own in rows.items():
             arrays |= store.prefixed(name, links.select(own).to_arrays())
         shutil.rmtree(self.folder.file(step, ""), ignore_errors=True)  # an earlier attempt's

@@ -4,10 +4,11 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from alignment.engine.gold import join_gold
 from translation.engine.metrics import bootstrap
 from translation.engine.metrics.settings import LABELS
 from translation.engine.studies import alignment_tuning, system_comparison
-from translation.engine.studies.data import Results, StudyData, Time
+from translation.engine.studies.data import GOLD, Results, StudyData, Time
 from translation.engine.studies.departures import departures
 from translation.engine.studies.measures import Scoring
 from translation.engine.studies.plan import Build, Plan, Tune
@@ -46,6 +47,10 @@ def make_report(plan: Plan, data: StudyData, results: Results) -> Report:
 def _warnings(plan: Plan, data: StudyData) -> Iterator[str]:
     if plan.setup.study.seeds == 1:
         yield "With one seed the optimisers' noise is unknown, and only the bootstrap decides each verdict."
+    if len(data.gold) == len(GOLD):
+        taught, tested = (data.gold[name] for name in GOLD)
+        if shared := int((join_gold(taught.text, tested).rows < len(taught.text)).sum()):
+            yield f"{shared:,} pairs of the test gold are also in the development gold, and flatter F."
     test = Corpus.from_lines(data.sets["test"].tokens.source).map_words(str.lower)
     others = {name: Corpus.from_lines(own.tokens.source) for name, own in data.sets.items() if name != "test"}
     for name, other in {"train": data.text.source, **others}.items():

@@ -99,7 +99,7 @@ def _corpus(data: StudyData) -> Table:
     texts = {"train": (data.text.source, data.text.target)}
     for name, own in data.sets.items():
         texts[name] = Corpus.from_lines(own.tokens.source), Corpus.from_lines(own.tokens.references[0])
-    rows = [
+    rows: list[list[Value]] = [
         [
             name,
             len(sides[0]),

@@ -151,9 +151,10 @@ def latex_text(text: str) -> str:
 def _latex_letter(letter: str) -> str:
     if letter in LATEX or " " <= letter <= "~":
         return LATEX.get(letter, letter)
-    base, *marks = unicodedata.normalize("NFD", letter)
-    if base.isascii() and base.isalpha() and len(marks) == 1 and marks[0] in ACCENTS:
-        return f"\\{ACCENTS[marks[0]]}{{{base}}}"
+    parts = unicodedata.normalize("NFD", letter)
+    base, marks = parts[0], parts[1:]
+    if base.isascii() and base.isalpha() and marks in ACCENTS:
+        return f"\\{ACCENTS[marks]}{{{base}}}"
     code = f"{{[}}U+{ord(letter):04X}{{]}}"
     return rf"\ifdefined\Umathchar {letter}\else {code}\fi{{}}" if letter.isprintable() else code
 
