@@ -8,7 +8,7 @@ from translation import browsing, scores
 from translation.comparison import Comparison
 from translation.engine.common_form import looks_tokenized
 from translation.engine.metrics.settings import LABELS
-from translation.engine.settings import SYSTEMS, SystemSettings, systems_using
+from translation.engine.settings import SYSTEMS, SystemSettings, for_moses_weights, systems_using
 from translation.models import OUTPUT_KIND, Export, Output, System
 from workbench.core import store
 from workbench.core.corpus import pack_words
@@ -69,14 +69,18 @@ class SystemForm(ProjectForm):
         help_text="More target text for the language model: raw if the corpus came raw, or else tokenised",
     )
     arpa = forms.FileField(required=False, label="ARPA file", help_text="A language model to use as it is")
-    weights = forms.FileField(required=False, help_text="A moses.ini whose weights replace the default ones")
+    weights = forms.FileField(
+        required=False,
+        help_text="A moses.ini whose weights replace the default ones. It turns phrase smoothing off",
+    )
     encoding = encoding_field()
 
     def clean(self) -> None:
         if self.errors:
             return
         data = self.cleaned_data
-        self.settings = SystemSettings.pick(data)
+        chosen = for_moses_weights({**data, "phrase_smoothing": None}) if data["weights"] else data
+        self.settings = SystemSettings.pick(chosen)
         if data["arpa"] and data["monolingual"]:
             raise InputError("An ARPA file is used as it is. Give either it or monolingual text.")
         self.inputs = {name: upload_lines(data[name], data["encoding"]) for name in INPUT_FILES if data[name]}

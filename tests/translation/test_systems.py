@@ -109,6 +109,15 @@ def test_weights_return_from_an_exported_moses_ini(train, command, write, tmp_pa
     assert System.open(again).weights == pytest.approx(System.open(tuned).weights, abs=1e-5)
 
 
+def test_moses_weights_turn_smoothing_off_unless_it_is_asked_for(train, command, tmp_path):
+    command("export", train(), "--moses", tmp_path / "moses")
+    weights = ("--weights", tmp_path / "moses" / "moses.ini")
+    asked = train(*weights, "--phrase-smoothing", "kneser-ney", out="asked")
+    assert System.open(train(*weights, out="plain")).settings.phrase_smoothing == "none"
+    assert System.open(asked).settings.phrase_smoothing == "kneser-ney"
+    assert "unsmoothed" in command("translate", asked, *weights, stdin=SENTENCE)[2]
+
+
 def test_only_a_phrase_based_system_is_exported_to_moses(train, command, tmp_path):
     code, _, err = command("export", train("--system", "nb-monotone"), "--moses", tmp_path / "moses")
     assert (code, "phrase-based" in err, (tmp_path / "moses").exists()) == (1, True, False)

@@ -120,6 +120,7 @@ def test_a_bad_treebank_is_refused_at_once(researcher, api, alignment):
 def test_a_bad_model_file_fails_the_job_under_its_own_name(build, field):
     system = build(check=False, **{field: upload("notes.txt", ["a b"])})
     assert system.job.error.startswith("notes.txt")
+    assert (system.settings.phrase_smoothing == "none") == (field == "weights")
 
 
 def test_exports_are_written_by_jobs_and_go_with_their_system(

@@ -8,7 +8,7 @@ from alignment.engine.formats.arguments import add_link_settings, link_settings
 from alignment.engine.formats.reading import read_links
 from translation.engine.evalset import EvalSet
 from translation.engine.model import Factored
-from translation.engine.settings import SystemSettings
+from translation.engine.settings import SystemSettings, for_moses_weights
 from workbench.core import store
 from workbench.core.corpus import Bitext, Corpus
 from workbench.core.progress import stage
@@ -51,7 +51,7 @@ def run(args: argparse.Namespace) -> None:
     from translation.engine.preprocessing import Side, Treebank
     from translation.engine.training import Trainer
 
-    settings = SystemSettings.pick(vars(args))
+    settings = SystemSettings.pick(for_moses_weights(vars(args)) if args.weights else vars(args))
     store.require_free(args.out)
     text = Bitext.read(args.source, args.target, args.encoding)
     links = read_links(args.links, text, link_settings(args, "links"), args.encoding)

@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from translation.engine.model import Factored
-from translation.engine.settings import SEARCH_SETTINGS, SystemSettings
+from translation.engine.settings import SEARCH_SETTINGS, SystemSettings, for_moses_weights
 from workbench.core.corpus import Corpus
 from workbench.core.errors import InputError
 from workbench.core.progress import stage
@@ -34,7 +34,7 @@ def run(args: argparse.Namespace) -> None:
     if args.n_best is not None and not 1 <= args.n_best <= most:
         raise InputError(f"--n-best must be from 1 to {most:,}, not {args.n_best}.")
     changes = {name: value for name in SEARCH_SETTINGS if (value := getattr(args, name)) is not None}
-    system = System.open(args.system, changes)
+    system = System.open(args.system, for_moses_weights(changes) if args.weights else changes)
     if args.weights:
         system = system.with_moses_weights(args.weights)
     lines = read_input(args.encoding)

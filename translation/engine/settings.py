@@ -1,10 +1,12 @@
 """What a user may choose about a translation system."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from workbench.core.errors import InputError
 from workbench.core.options import Settings, option
+from workbench.core.progress import note
 
 SYSTEMS = {
     "pb-distance": "Phrase-based, distance reordering",
@@ -106,3 +108,11 @@ class SystemSettings(Settings):
 def systems_using(setting: str) -> tuple[str, ...]:
     kinds = next((kinds for names, kinds in USED_BY.items() if setting.startswith(names)), "")
     return tuple(name for name in SYSTEMS if name.startswith(kinds))
+
+
+def for_moses_weights(values: Mapping[str, Any]) -> dict[str, Any]:
+    """These chosen settings, with Moses's unsmoothed phrase scores unless a smoothing is among them."""
+    if values.get("phrase_smoothing") is not None:
+        return dict(values)
+    note("Phrase scores are left unsmoothed, as Moses has them, because its weights are given.")
+    return {**values, "phrase_smoothing": "none"}
