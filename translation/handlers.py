@@ -124,7 +124,10 @@ def rescore(run: Run) -> None:
     for _ in steps(scores.unscored(Comparison(test_set))):
         comparison = Comparison(test_set)  # outputs come and go meanwhile
         if lacking := scores.unscored(comparison):
-            scores.store_part(comparison, *lacking[0])
+            output, part = lacking[0]
+            scores.store_part(comparison, output, part)
+            if not Output.objects.filter(pk=output.pk).exists():  # storing has made its folder again
+                shutil.rmtree(output.folder, ignore_errors=True)
         if run.others_wait:
             with run.checkpoint({}, pause=True):
                 return

@@ -13,6 +13,7 @@ urlpatterns = [
     path("systems/<int:pk>/", views.system, name="system"),
     path("systems/<int:pk>/translate/", views.translate_text, name="translate_text"),
     path("systems/<int:pk>/delete/", views.delete_system, name="delete_system"),
+    path("systems/<int:pk>/prepare/", tracing.prepare, name="prepare"),
     path("outputs/new/", views.translate, name="translate"),
     path("outputs/upload/", views.upload, name="upload"),
     path("outputs/<int:pk>/", views.output, name="output"),

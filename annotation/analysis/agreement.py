@@ -1,6 +1,5 @@
 """How far each metric agrees with the judges of a test set's outputs."""
 
-from collections import Counter
 from collections.abc import Mapping
 from typing import Any
 
@@ -29,10 +28,10 @@ def agreement(evidence: Evidence) -> dict[str, Any]:
 
 def _leads(verdicts: Array) -> dict[tuple[int, int], int]:
     """For each pair of outputs of which the judges prefer one, the first's wins less the second's."""
-    leads: Counter[tuple[int, int]] = Counter()
-    for _, first, second, verdict in verdicts.tolist():
-        leads[min(first, second), max(first, second)] += verdict if first < second else -verdict
-    return {pair: lead for pair, lead in leads.items() if lead}
+    first, second = verdicts["first"], verdicts["second"]
+    keys, pairs = np.unique(np.minimum(first, second) << 32 | np.maximum(first, second), return_inverse=True)
+    leads = np.bincount(pairs, verdicts["verdict"] * np.sign(second - first))
+    return {divmod(key, 1 << 32): int(lead) for key, lead in zip(keys.tolist(), leads, strict=True) if lead}
 
 
 def _of_metric(

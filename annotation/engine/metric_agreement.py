@@ -1,5 +1,6 @@
 """How far a metric's sentence scores agree with people."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -29,8 +30,14 @@ def kendall_tau(sentences: Array, verdicts: Array, gains: Array) -> Tau:
     groups = np.unique(sentences[decided], return_inverse=True)[1]
     counts = np.column_stack([np.bincount(groups, outcomes == outcome) for outcome in (1, -1, 0)])
     concordant, discordant, ties = totals = counts.sum(axis=0).tolist()
-    low, high = bootstrap.interval(bootstrap.resample(counts, _tau))
+    low, high = _interval(counts.tobytes())
     return Tau(int(concordant), int(discordant), int(ties), _tau(totals), low, high)
+
+
+@lru_cache(maxsize=64)
+def _interval(counts: bytes) -> tuple[float, float]:
+    """Kept, because resampling for all metrics takes longer than a page should."""
+    return bootstrap.interval(bootstrap.resample(np.frombuffer(counts).reshape(-1, 3), _tau))
 
 
 def _tau(totals: list[float]) -> float:

@@ -22,16 +22,40 @@ from workbench.core.errors import InputError
 from workbench.web.pagination import LazyRows
 
 ANY = {"": "Any"}
-GAINS = {"gain": "Most above the baseline first", "loss": "Most below the baseline first"}
+GAINS = {"gain": "Largest gain first", "loss": "Largest loss first"}
 
 
-class BrowseForm(ViewForm):
+class RivalsForm(ViewForm):
+    """A comparison's baseline, and what to set against it."""
+
+    output = forms.IntegerField(required=False, help_text="The one output to set against the baseline")
+
+    def __init__(self, *args: Any, comparison: Any = None, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.comparison: Comparison = comparison
+
+    @cached_property
+    def shown(self) -> list[Output]:
+        """The baseline, then the others."""
+        baseline = self.baseline_in(self.comparison)
+        if baseline is None:
+            return []
+        return [baseline, *(output for output in self.chosen if output != baseline)]
+
+    @cached_property
+    def chosen(self) -> list[Output]:
+        """The outputs that filters look at: the one that was asked for, or else all."""
+        wanted = self.cleaned_data["output"]
+        chosen = [output for output in self.comparison.finished if wanted in (None, output.pk)]
+        if wanted is not None and not chosen:
+            raise InputError(f"The output must be a finished one of “{self.comparison.test_set}”.")
+        return chosen
+
+
+class BrowseForm(RivalsForm):
     """The filters narrow one another."""
 
     order = forms.ChoiceField(choices=ORDERS | GAINS, initial="line")
-    output = forms.IntegerField(
-        required=False, help_text="The one output to show beside the baseline; by default all"
-    )
     marks = forms.ChoiceField(
         choices={"baseline": "the baseline", "reference": "the reference"},
         initial="baseline",
@@ -57,26 +81,9 @@ class BrowseForm(ViewForm):
     changed = forms.BooleanField(required=False, help_text="Only lines on which the outputs differ")
     line = forms.IntegerField(required=False, min_value=1, help_text="Only this line")
 
-    def __init__(self, *args: Any, comparison: Any = None, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        self.comparison: Comparison = comparison
-
-    @cached_property
-    def shown(self) -> list[Output]:
-        """The baseline, then the others."""
-        baseline = self.baseline_in(self.comparison)
-        if baseline is None:
-            return []
-        return [baseline, *(output for output in self.chosen if output != baseline)]
-
-    @cached_property
-    def chosen(self) -> list[Output]:
-        """The outputs that filters look at: the one that was asked for, or else all."""
-        wanted = self.cleaned_data["output"]
-        chosen = [output for output in self.comparison.finished if wanted in (None, output.pk)]
-        if wanted is not None and not chosen:
-            raise InputError(f"The output must be a finished one of “{self.comparison.test_set}”.")
-        return chosen
+    @property
+    def traceable(self) -> list[Output]:
+        return [output for output in self.shown if output.system_id]
 
     def rows(self) -> LazyRows:
         metric, order = self.cleaned_data["metric"], self.cleaned_data["order"]

@@ -8,31 +8,26 @@ import numpy as np
 from django import forms
 
 from translation import scores
-from translation.analysis.browser import references_of, text_of
+from translation.analysis.browser import RivalsForm, references_of, text_of
 from translation.analysis.classes import classes_of
 from translation.analysis.subsets import by_length
-from translation.comparison import Comparison
 from translation.engine.analysis import words
 from translation.engine.analysis.words import CLASSES, FREQUENCIES, LENGTHS
 from translation.engine.metrics.settings import LABELS
-from translation.forms import ViewForm
 from translation.models import Output
 from workbench.core.corpus import Corpus
-from workbench.core.errors import InputError
 from workbench.corpora.forms import CorpusField
 from workbench.corpora.models import ParallelCorpus, Purpose
 
 NGRAMS = 15
 
+_leading_ngrams = lru_cache(maxsize=16)(words.leading_ngrams)
 _frequencies = lru_cache(maxsize=4)(words.frequencies_of)
 
 
-class AnalysisForm(ViewForm):
+class AnalysisForm(RivalsForm):
     metric = forms.ChoiceField(choices=LABELS, initial="bleu", help_text="Of the scores by length")
     order = None  # type: ignore[assignment]
-    output = forms.IntegerField(
-        required=False, help_text="Whose n-grams to set against the baseline's; by default the next output"
-    )
     training = CorpusField(
         Purpose.TRAINING,
         required=False,
@@ -41,19 +36,10 @@ class AnalysisForm(ViewForm):
         "references",
     )
 
-    def __init__(self, *args: Any, comparison: Any = None, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        self.comparison: Comparison = comparison
-
     @cached_property
     def pair(self) -> list[Output]:
-        """The baseline and its rival, as far as there are any."""
-        baseline, wanted = self.baseline_in(self.comparison), self.cleaned_data["output"]
-        if wanted is not None and wanted not in [output.pk for output in self.comparison.finished]:
-            raise InputError(f"The output must be a finished one of “{self.comparison.test_set}”.")
-        others = [output for output in self.comparison.finished if output != baseline]
-        rivals = sorted(others, key=lambda output: output.pk != wanted)
-        return [baseline, *rivals[:1]] if baseline else []
+        """The baseline and its rival, which by default is the next output, as far as there are any."""
+        return list(dict.fromkeys([*self.shown, *self.comparison.finished]))[:2]
 
     def report(self) -> dict[str, Any]:
         """As JSON. An output's figures are None until a job has stored what they need."""
@@ -104,9 +90,6 @@ class AnalysisForm(ViewForm):
         ]
 
 
-_leading_ngrams = lru_cache(maxsize=16)(words.leading_ngrams)
-
-
 def table_rows(report: dict[str, Any]) -> Iterator[Sequence[object]]:
     """The report for a spreadsheet, a figure to a row."""
     yield ("table", "output", "row", "figure", "value")
@@ -136,7 +119,8 @@ def chart(report: dict[str, Any], table: str) -> dict[str, Any] | None:
         for label, cell in zip(labels, own[table] or (), strict=False)
     ]
     titles = ("Source words", LABELS[report["metric"]]) if by_length else ("Frequency", "F of words")
-    series = {"field": "output", "type": "nominal", "sort": None, "title": None}
+    names = list(dict.fromkeys(value["output"] for value in values))
+    series = {"field": "output", "type": "nominal", "scale": {"domain": names}, "title": None}
     encoding = {
         "x": {
             "field": "bucket",

@@ -17,7 +17,7 @@ from translation.engine.derivations import Unit
 from translation.engine.model import Factored
 from translation.models import Output, System
 from translation.texts import eval_set
-from workbench.core.corpus import Bitext
+from workbench.core.corpus import Bitext, Corpus
 from workbench.core.errors import InputError
 
 if TYPE_CHECKING:
@@ -88,7 +88,7 @@ class Trace:
             return self._makers[self.word]
         position = self.word if self.side == "source" else self._linked_position
         if position is None:
-            position = self.word * len(self.sides["source"]) // len(shown)
+            position = self._position_across
         return next(number for number, unit in enumerate(units) if position in unit.positions)
 
     @cached_property
@@ -122,7 +122,13 @@ class Trace:
         partners = Concordance(text.select(rows), self._links.select(rows), word, "target").partners
         words = [text.source.words[partner].casefold() for partner in partners.tolist()] + [word.casefold()]
         counts = [words.count(own.casefold()) for own in self.sides["source"]]
-        return counts.index(max(counts)) if any(counts) else None
+        best = max(range(len(counts)), key=lambda place: (counts[place], -abs(place - self._position_across)))
+        return best if counts[best] else None
+
+    @property
+    def _position_across(self) -> int:
+        """The source position that is as far into its sentence as the reference word."""
+        return self.word * len(self.sides["source"]) // len(self.sides["reference"])
 
     @property
     def _training(self) -> Bitext:
@@ -214,6 +220,12 @@ class Trace:
         )
         marked = {"source": origin.source, "target": origin.target}
         return {"line": origin.row + 1, "source": source, "target": target, "links": links, "marked": marked}
+
+
+def warm_up(system: System) -> None:
+    """Load the system and the kernel that traces call, which takes a process longer than a trace does."""
+    system.require_ready()
+    open_system(system.model_folder).lm.score(Corpus.from_lines(["1"]))
 
 
 def shown_sides(comparison: Comparison, output: Output, row: int) -> dict[str, list[str]]:

@@ -6,10 +6,10 @@ from django.shortcuts import get_object_or_404, render
 from alignment.browser.drawing import draw
 from translation import scores
 from translation.engine.metrics.settings import LABELS
-from translation.models import Output
+from translation.models import Output, System
 from translation.tracing import rebuilding
 from translation.tracing.forms import PAIRS, TraceForm
-from translation.tracing.trace import MAX_PAIRS, Trace
+from translation.tracing.trace import MAX_PAIRS, Trace, warm_up
 from workbench.projects.access import MemberRequest, researcher_required
 from workbench.projects.models import Project
 from workbench.web.pagination import paginate
@@ -44,7 +44,10 @@ def trace(request: MemberRequest, project: Project, pk: int) -> HttpResponse:
         "pairs_label": PAIRS[found.pairs_of],
         "page": page,
         "more_pairs": len(found.origins) == MAX_PAIRS,
-        "figures": [(pair, draw(pair, "lines", directions)) for pair in map(found.pair, page)],
+        "figures": [
+            (pair, draw(pair, "lines", directions, " ".join(found.unit.source)))
+            for pair in map(found.pair, page)
+        ],
     }
     return render(request, "translation/tracing/trace.html", context)
 
@@ -60,6 +63,13 @@ def _sides(found: Trace, project: Project) -> dict[str, dict[str, Any]]:
         }
         for side, tokens in found.sides.items()
     }
+
+
+@researcher_required
+def prepare(request: MemberRequest, project: Project, pk: int) -> HttpResponse:
+    """Pages with words to trace ask for this in the background, so that the first click is quick too."""
+    warm_up(get_object_or_404(System.of(project), pk=pk))
+    return HttpResponse(status=204)
 
 
 @researcher_required

@@ -54,10 +54,11 @@ class Goal:
         if self.expected:
             return not self.is_met
         words = _bag(option.target)
-        brings = not self.lacking.isdisjoint(words)
+        brings = not self.lacking.isdisjoint(words - _bag(self.unit.target))
         if not option.whole:
-            return brings and not self.is_met
-        return words >= self.right and (brings or (bool(self.right) and not self.is_met))
+            return brings and not self.is_met and bool(self.wrong or not self.unit.target)
+        keeps_most = any(map(_is_word, self.right)) and len(option.target) >= len(self.unit.target) - 1
+        return words >= self.right and (brings or (keeps_most and not self.is_met))
 
 
 def cause_of(unit: Unit, seen: bool, better: Sequence[Option]) -> Cause:

@@ -68,7 +68,7 @@ def options_at(system: System, place: Place, expected: Tokens = ()) -> list[Opti
 def _best(system: System, side: _Side, place: Place, language_model: str, expected: Tokens) -> list[Option]:
     scores = sum(system.weights[name] * column for name, column in side.features.items())
     ranked = np.argsort(-np.asarray(scores), kind="stable")
-    wanted = ranked[_holding(side.target, expected)[ranked]][:KEPT]
+    wanted = ranked[_holding(side.target.compact(), expected)[ranked]][:KEPT]
     rows = np.unique(
         np.concatenate((ranked[:SCORED], wanted, np.flatnonzero(side.numbers == place.unit.number)))
     )

@@ -88,6 +88,11 @@ class Accuracy(NamedTuple):
     recall: float | None
     f: float | None
 
+    @classmethod
+    def of(cls, wanted: int, made: int, right: int) -> "Accuracy":
+        f = rate(2 * right, made + wanted) if wanted else None
+        return cls(wanted, made, right, rate(right, made), rate(right, wanted), f)
+
 
 def word_accuracy(text: Classified, frequencies: Mapping[str, int]) -> list[Accuracy]:
     """For each of FREQUENCIES. A word matches as often as its own sentence's reference has it."""
@@ -103,10 +108,7 @@ def word_accuracy(text: Classified, frequencies: Mapping[str, int]) -> list[Accu
         np.bincount(buckets[tokens], minlength=len(FREQUENCIES.starts)).tolist()
         for tokens in (text.reference.tokens, text.output.tokens, matches)
     )
-    return [
-        Accuracy(wanted, made, right, rate(right, made), rate(right, wanted), rate(2 * right, made + wanted))
-        for wanted, made, right in zip(*columns, strict=True)
-    ]
+    return list(map(Accuracy.of, *columns))
 
 
 def rate(part: float, whole: float) -> float | None:

@@ -59,7 +59,8 @@ class TranslationStep:
 
     def describe(self, row: int, settings: SystemSettings) -> dict[str, Any]:
         """An entry's `source` and `target` words, its `count`, and its `scores` as probabilities."""
-        phrase = np.searchsorted(self.table.offsets, [row], "right") - 1
+        wanted = np.array([row], self.table.offsets.dtype)  # another type would have all offsets converted
+        phrase = np.searchsorted(self.table.offsets, wanted, "right") - 1
         found, index = self.look_up(phrase, settings), row - self.table.offsets[phrase[0]]
         scores = {name: found.scores[name][index] for name in TRANSLATION}
         if settings.lexicalised:
