@@ -11,7 +11,7 @@ from annotation.campaigns import planting
 from annotation.campaigns.choosing import Choice, choose_rows, fitting_rows, share_of
 from annotation.engine.schemes import Scheme
 from annotation.engine.suggested_tags import suggest_tags
-from annotation.kinds.errors import FIELDS, sheet
+from annotation.kinds.errors import FIELDS, sheet, touch
 from annotation.models import Campaign, Entrant, Item, Kind, Purpose
 from translation.comparison import Comparison
 from workbench.core.corpus import Corpus
@@ -69,10 +69,11 @@ def output_items(campaign: Campaign, texts: Texts) -> Built:
     chance = random.Random(options.seed)
     make = _judgment_items if campaign.kind == Kind.JUDGMENTS else _error_items
     items = [item for fields in _places(campaign, choice) for item in make(texts, fields, chance)]
+    known = _planted_items(campaign, texts, [*choice.spare, *reversed(choice.rows)], chance)
+    items += _with_purposes(campaign, known, len(items))
     if campaign.kind == Kind.ERRORS and options.suggestions:
         _suggest_tags(campaign, items)
-    known = _planted_items(campaign, texts, [*choice.spare, *reversed(choice.rows)], chance)
-    return Built([*items, *_with_purposes(campaign, known, len(items))], choice.repeated)
+    return Built(items, choice.repeated)
 
 
 def _places(campaign: Campaign, choice: Choice) -> Iterator[dict[str, Any]]:
@@ -111,14 +112,19 @@ def _error_items(texts: Texts, fields: dict[str, Any], chance: random.Random) ->
 
 
 def _suggest_tags(campaign: Campaign, items: Sequence[Item]) -> None:
+    """A check gets them too, or it would stand out, but none that points to its planted fault."""
     scheme = Scheme.from_record(campaign.scheme)
     lemma = partial(dictionary_lemma, language=campaign.target_language)
+
+    def suggested(item: Item, output: int) -> list[dict[str, Any]]:
+        planted = item.expected["outputs"][output]["tags"] if item.expected else []
+        found = suggest_tags(item.outputs[output], item.target, scheme, lemma)
+        tags = [{name: getattr(tag, name) for name in FIELDS} for tag in found]
+        return [tag for tag in tags if not any(touch(tag, fault) for fault in planted)]
+
     for item in items:
-        if item.wanted == 1:
-            found = [suggest_tags(output, item.target, scheme, lemma) for output in item.outputs]
-            item.suggestion = [
-                [{name: getattr(tag, name) for name in FIELDS} for tag in tags] for tags in found
-            ]
+        if item.wanted == 1 or item.purpose == Purpose.CHECK:
+            item.suggestion = [suggested(item, output) for output in range(len(item.outputs))]
 
 
 def _checks_needed(campaign: Campaign, items: int) -> int:

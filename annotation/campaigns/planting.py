@@ -38,8 +38,8 @@ def plant(
         del words[place]
         return words, {"side": "reference", "start": place, "end": place + 1}
     if fault == "reordering":
-        word = words.pop(place)
-        place = chance.choice([other for other in range(len(words)) if abs(other - place) >= MIN_WORDS // 2])
+        far = [other for other in range(len(words)) if abs(other - place) >= MIN_WORDS // 2]
+        word, place = words.pop(place), chance.choice(far)
     else:
         word = max(strangers, key=lambda stranger: (stranger not in words, len(stranger)))
         place = chance.randrange(1, len(words))

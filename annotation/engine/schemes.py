@@ -216,6 +216,10 @@ def _category(path: str, record: Mapping[str, Any], keys: Mapping[str, str], par
         raise InputError(f"The side of {path!r} must be {' or '.join(SIDES)}.")
     if automatic not in ("", *AUTOMATIC_CLASSES):
         raise InputError(f"The automatic class of {path!r} must be one of {', '.join(AUTOMATIC_CLASSES)}.")
+    if automatic and side != (needed := "source" if automatic == "missing" else "output"):
+        raise InputError(
+            f'The class {automatic!r} is marked on the {needed}. Give {path!r} "side": "{needed}".'
+        )
     given = record.get("weight", {})
     if not isinstance(given, dict):
         given = dict.fromkeys(parent.weights, given)

@@ -85,7 +85,7 @@ class ErrorRules(Rules):
     def grade(self, task: Task, expected: Answer) -> Feedback:
         """Any tag that touches a planted error finds it: people may fairly name it otherwise."""
         found = [
-            any(_touch(planted, tag) for tag in given["tags"])
+            any(touch(planted, tag) for tag in given["tags"])
             for known, given in zip(expected["outputs"], task.answer["outputs"], strict=True)
             for planted in known["tags"]
         ]
@@ -139,7 +139,7 @@ def _texts(item: Item, output: int) -> dict[str, list[str]]:
     return {"output": item.outputs[output], "source": item.source, "reference": item.target}
 
 
-def _touch(one: Record, other: Record) -> bool:
+def touch(one: Record, other: Record) -> bool:
     """Two marks of missing words, one on the source and one on the reference, cannot be told apart."""
     if one["side"] != other["side"]:
         return "output" not in (one["side"], other["side"])

@@ -77,6 +77,8 @@ def nested(depth):
         ([{"label": "A", "key": ["x"]}], "not one small letter"),
         ([{"label": "A", "side": "left"}], "side of 'A'"),
         ([{"label": "A", "automatic": "guess"}], "automatic class"),
+        ([{"label": "A", "automatic": "missing"}], '"side": "source"'),
+        ([{"label": "A", "automatic": "extra", "side": "source"}], '"side": "output"'),
         ([{"label": "A", "weight": float("nan")}], "weight of 'A'"),
         ([{"label": "A", "weight": {"Major": 2}}], "Add it to the severities"),
         ([{"label": "A", "children": {}}], "must be a list"),

@@ -1,0 +1,25 @@
+import random
+
+import pytest
+
+from annotation.campaigns.planting import MIN_WORDS, plant
+from annotation.kinds.errors import touch
+
+
+@pytest.mark.parametrize("place", range(MIN_WORDS))
+def test_any_word_of_the_shortest_sentence_can_be_moved_far(place):
+    tokens = ["longest" if index == place else str(index) for index in range(MIN_WORDS)]
+    words, span = plant(tokens, "reordering", [], random.Random(1))
+    assert (sorted(words), words[span["start"]]) == (sorted(tokens), "longest")
+    assert abs(span["start"] - place) >= 3
+
+
+def test_suggestions_betray_neither_a_check_nor_its_planted_word(open_campaign, make_outputs):
+    source, reference = ([f"line{row} {words}" for row in range(30)] for words in ("uno", "a b c d e f g"))
+    outputs = make_outputs(source, reference, one=[line.removesuffix(" g") for line in reference])
+    campaign = open_campaign("errors", outputs=outputs, size=8, checks=50, suggestions=True)
+    checks = campaign.items.filter(purpose="check")
+    assert len(checks) == 4
+    for item in checks:
+        [suggested], [planted] = item.suggestion, item.expected["outputs"][0]["tags"]
+        assert suggested and not any(touch(tag, planted) for tag in suggested)
