@@ -20,6 +20,7 @@ REFUSALS = {
     "closed": f"This campaign is closed. {KEPT}",
     "removed": f"You are no longer part of this campaign. {KEPT}",
     "taken": f"Somebody else has taken over this adjudication. {KEPT}",
+    "undisputed": f"The finished answers to this item no longer differ. {KEPT}",
 }
 
 
@@ -71,6 +72,8 @@ def _refusal(task: Task, change: Change, member: Membership) -> str:
         rivals = task.item.tasks.filter(purpose=task.purpose, state__in=pool.HOLDING).exclude(pk=task.pk)
         if rivals.exists():
             return "taken"
+        if not task.item.disputed:
+            return "undisputed"
     elif campaign.state == Campaign.State.CLOSED:
         return "closed"
     elif not access.may_work(campaign, member):
@@ -97,10 +100,10 @@ def _apply(task: Task, change: Change) -> None:
 
 
 def _review_item(task: Task) -> None:
-    """The answers that count have changed, so an adjudication of the earlier ones must be looked at again."""
+    """The answers that count have changed, so an adjudication is dealt anew, if they still differ."""
     item = task.item
     item.disputed = RULES[item.campaign.kind].differ([other.answer for other in originals(item)])
     item.save(update_fields=["disputed"])
     outdated = item.tasks.filter(purpose=Purpose.ADJUDICATION, state__in=pool.HOLDING)
-    outdated.update(state=Task.State.OPEN, revision=F("revision") + 1)
+    outdated.update(state=Task.State.ABANDONED, revision=F("revision") + 1)
     suggestions.learn_if_due(item.campaign)

@@ -49,6 +49,15 @@ def test_an_adjudication_reopens_when_an_original_changes(annotators, adjudicato
     assert judge.save(task, {}).json()["code"] == "conflict"
 
 
+def test_an_adjudication_lapses_when_the_dispute_ends(annotators, adjudicator):
+    judge = adjudicator(annotators[0].campaign)
+    [task] = judge.finish_all(lambda task: {"dismissed": [[1, 1], [2, 2]]})
+    for person in annotators:
+        person.save(person.client.get(f"{person.api}/tasks/").json()["results"][1], state="skipped")
+    assert judge.draw() is None
+    assert judge.save(judge.load(task), {}).json()["code"] == "undisputed"
+
+
 def test_an_item_has_one_adjudication(annotators, adjudicator, member):
     campaign = annotators[0].campaign
     first, second = adjudicator(campaign), Worker(campaign, member("researcher"), adjudicating=True)
