@@ -29,6 +29,7 @@ const EDITORS = {
 const LONGEST_PAUSE_SECONDS = 90;
 const POLL_MS = 5000;
 const COMMENT_DELAY_MS = 400;
+const ADVANCING = '.verdicts, [data-action="finish"], [data-action="skip"]';
 
 /** @type {import("./types.js").Page} */
 const page = JSON.parse(byId("page").textContent ?? "");
@@ -210,6 +211,18 @@ document.addEventListener("keydown", (event) => {
     action();
   }
 });
+
+// The second half of a double click would answer or skip the next item unseen.
+document.addEventListener(
+  "click",
+  (event) => {
+    if (event.detail > 1 && /** @type {Element} */ (event.target).closest(ADVANCING)) {
+      event.stopPropagation();
+      stage.focus({ preventScroll: true });
+    }
+  },
+  { capture: true },
+);
 
 document.addEventListener("click", (event) => {
   const pressed = /** @type {Element} */ (event.target).closest("button");

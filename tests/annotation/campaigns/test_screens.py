@@ -125,6 +125,16 @@ def test_a_held_key_gives_one_verdict(open_campaign, work_page):
     assert Task.objects.counted().count() == 1
 
 
+def test_a_double_click_answers_no_unseen_item(open_campaign, work_page):
+    page = work_page(open_campaign("judgments"))
+    for number, name in enumerate(("Left is better", "Skip"), 1):
+        expect(page.locator("#progress-text")).to_contain_text(f"{number - 1} done")
+        page.get_by_role("button", name=name).dblclick()
+        at_item(page, number + 1)
+    saved(page)
+    assert list(Task.objects.exclude(state="open").values_list("state", flat=True)) == ["done", "skipped"]
+
+
 def test_practice_shows_its_feedback_before_moving_on(open_campaign, work_page):
     page = work_page(open_campaign("judgments", practice=1))
     press(page, "2")
