@@ -5,6 +5,7 @@ from alignment.engine.links import Gold, Links
 from annotation.campaigns import building, suggestions
 from annotation.models import Campaign, Item, Kind, Purpose
 from annotation.results.importing import import_annotations as import_annotations
+from annotation.work import pool
 from translation.comparison import Comparison
 from workbench.core.corpus import Bitext
 from workbench.core.progress import note, stage
@@ -33,6 +34,7 @@ def renew_suggestions(run: Run) -> None:
         suggestions.offer(items, _align(campaign, suggestions.text_of(items), gold))
         note(f"Renewed the suggestions of {len(items):,} items from {len(gold.text):,} finished dev pairs.")
     with run.finish():
+        pool.lock(campaign)  # or this and a draw could each wait for an item that the other has locked
         Item.objects.bulk_update(items, ["suggestion"], BATCH)
 
 
