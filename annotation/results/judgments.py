@@ -55,7 +55,9 @@ def columns_of(work: Work) -> Judgments:
 
 
 def summary(work: Work) -> dict[str, Any]:
-    return vars(summarize(columns_of(work), work.campaign.record.get("groups", False)))
+    unjudged = work.items.filter(identical=False).count() - work.finished().values("item").distinct().count()
+    figures = summarize(columns_of(work), work.campaign.record.get("groups", False))
+    return {**vars(figures), "unjudged_items": unjudged}
 
 
 def table(work: Work) -> Iterator[Sequence[object]]:

@@ -84,6 +84,16 @@ def test_each_sentence_counts_once_and_only_regular_work_counts(researcher, judg
     assert (found["sides"]["left"], found["sides"]["right"]) == (4, 4)
 
 
+def test_the_page_warns_that_identical_outputs_weigh_too_much_in_unfinished_work(researcher, project):
+    work = Finished(project, "judgments")
+    first, second = work.item(), work.item()
+    work.answer(first, "Ann", verdict("first"))
+    work.answer(first, "Bo", verdict("first"))
+    assert "Items without a verdict: 1." in researcher.get(work.page).text
+    work.answer(second, "Ann", verdict("first"))
+    assert "without a verdict" not in researcher.get(work.page).text
+
+
 def test_a_person_has_a_check_accuracy_and_a_consistency(researcher, judged, tags, links):
     ann = researcher.get(judged.api).json()["people"][0]
     assert list(ann.values())[1:] == ["Ann", False, 4, 1, 2, 1, 50, 1, 0]
