@@ -5,13 +5,16 @@ from alignment.models import GoldSet
 from annotation.campaigns.forms import CampaignForm
 from tests.annotation.campaigns.people import SYSTEMS, Worker, numbered_pairs, spoil
 from tests.web import upload
+from translation import scores
 from translation.forms import UploadOutputForm
 from workbench.core.corpus import Bitext
 
 
 @pytest.fixture
-def make_outputs(project, make_corpus, run_jobs):
-    """`make_outputs(source, reference, name=lines, ...)` gives the ids of outputs on a new test set."""
+def make_outputs(project, make_corpus, monkeypatch):
+    """`make_outputs(source, reference, name=lines, ...)` gives unscored outputs' ids, on a new test set."""
+    for slow in ("store_part", "request_scores"):
+        monkeypatch.setattr(scores, slow, lambda *_: None)
 
     def make(source, reference, **systems):
         test_set = make_corpus(source, reference, purpose="evaluation")
