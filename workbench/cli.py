@@ -27,6 +27,7 @@ COMMANDS = {
     "align": ("alignment", "Align tokenised parallel text and print its links"),
     "symmetrize": ("alignment", "Combine the links of two directions"),
     "links": ("alignment", "Convert links between formats, or print their statistics"),
+    "browse": ("alignment", "Show where links differ, what a word is linked to, or a pair as SVG"),
     "score_links": ("alignment", "Score links against gold links"),
     "tune": ("translation", "Tune the discriminative aligner to F-score or BLEU"),
     "train": ("translation", "Build a translation system from text and links"),

@@ -6,7 +6,6 @@ from collections.abc import Mapping, Sequence
 from itertools import accumulate
 from typing import Any
 
-from django.template.loader import render_to_string
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 
@@ -17,6 +16,11 @@ GAP = 12  # the least space between words
 LINES_HEIGHT = 110
 CELL = 19
 NOT_XML = re.compile("[\x00-\x1f\ufffe\uffff]")
+FIGURE = (
+    '<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" stroke-linecap="round" '
+    'viewBox="0 0 {width} {height}" role="group" aria-label="Links of line {line}" font-family="sans-serif">'
+    f'{{links}}<g fill="{TEXT}" font-size="{FONT_SIZE}">{{words}}</g></svg>'
+)
 
 # Kinds differ in dashes and shape as well as in colour.
 STROKES = {
@@ -42,9 +46,9 @@ def draw(pair: Mapping[str, Any], view: str, directions: Sequence[str], marked: 
         '<text transform="translate({},{}) rotate({})" text-anchor="{}" font-weight="{}">{}</text>',
         ((*place, _weight(word, marked), NOT_XML.sub("\ufffd", word)) for word, *place in words),
     )
-    size = {"width": round(width), "height": round(height), "font_size": FONT_SIZE, "colour": TEXT}
-    return render_to_string(
-        "alignment/figure.svg", {**size, "line": pair["line"], "texts": texts, "shapes": shapes}
+    links = format_html_join("", "{}", zip(shapes))
+    return format_html(
+        FIGURE, width=round(width), height=round(height), line=pair["line"], links=links, words=texts
     )
 
 

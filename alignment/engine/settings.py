@@ -22,7 +22,7 @@ class AlignSettings(GizaSettings):
     )
     threshold: float = option(
         THRESHOLD,
-        "For joint and discriminative: a higher one gives fewer and surer links",
+        "A higher one gives fewer and surer links. Left at 0.5, tuned weights keep their own",
         low=0.001,
         high=0.999,
     )

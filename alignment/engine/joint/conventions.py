@@ -75,7 +75,9 @@ class Lesson:
         # F is greatest when every link is kept whose probability passes half of that F.
         kept = network.probabilities(inputs) > 0.5
         half_f = (kept & sure).sum() / (kept.sum() + (self.gold.sure & pairs[self.gold.rows]).sum())
-        return Conventions(source_marks, target_marks, network, -trust * log_odds(np.float32([half_f])))
+        return Conventions(
+            source_marks, target_marks, network, -trust * log_odds(np.array([half_f], np.float32))
+        )
 
     def cross_validate(self, threshold: float) -> Scores:
         """Score each pair by what the other folds teach. Copies of a pair share a fold."""
@@ -90,7 +92,7 @@ class Lesson:
 
 def _marks(side: Corpus) -> list[str]:
     seen = np.flatnonzero(side.counts)
-    return frequent_marks(Vocabulary([side.words[word] for word in seen], side.counts[seen]), KINDS)
+    return frequent_marks(Vocabulary([side.words[word] for word in seen.tolist()], side.counts[seen]), KINDS)
 
 
 def _kinds(text: Bitext, source_marks: Sequence[str], target_marks: Sequence[str]) -> tuple[Array, Array]:
