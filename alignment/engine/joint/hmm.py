@@ -133,7 +133,7 @@ def _hmm_posteriors(
 
 
 @step(_nrt=False, forceinline=True)
-def _jumps_from(side: Side, states: Array, position: int) -> tuple[int, int]:
+def _jumps_from(side: Side, states: Array, position: int) -> tuple[int | np.int64, int]:
     """The row of `side.jumps` for leaving a position, and the column of the jump to position 0."""
     if position == len(states):
         return START, SIDE + 1
@@ -158,7 +158,7 @@ def _set_transitions(trellis: Trellis, side: Side, states: Array) -> None:
 def _count_jumps(trellis: Trellis, side: Side, states: Array, counts: Array) -> None:
     for position in range(len(states) + 1):
         kind, column = _jumps_from(side, states, position)
-        total = 0
+        total = np.int64(0)
         for i in range(padded(len(states))):
             made = np.int32(trellis.jumps[position, i] * JUMP_ONE)
             counts[0, kind, np.uint64(column + i)] += made

@@ -149,7 +149,7 @@ def _sum_links(
 
 @kernel
 def _smooth(
-    pairs: Pairs, counts: LevelCounts, likeness: Array, above: Array, prior: float, result: Array
+    pairs: Pairs, counts: LevelCounts, likeness: Array, above: Array, prior: np.float32, result: Array
 ) -> None:
     source, target = counts.source, counts.target
     for word in range(len(source.links)):
