@@ -137,7 +137,7 @@ class BrowseForm(RivalsForm):
         """The baseline's own marks are the words that any other output lacks."""
         translations = row["translations"]
         if self.cleaned_data["marks"] == "reference" or len(translations) < 2:
-            reference = next(filter(None, row["references"]), [])
+            reference: list[str] = next(filter(None, row["references"]), [])
             for own in translations:
                 own["marked"] = differing(own["tokens"], reference)[0]
             return row

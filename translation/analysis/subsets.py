@@ -25,7 +25,7 @@ def compare_on(old: Mapping[str, Score], new: Mapping[str, Score], rows: Array) 
     """Two outputs' scores on the rows of a mask, with a paired test if there are enough of them."""
     from translation.engine.metrics.scoring import formula_of
 
-    found = {}
+    found: dict[str, Any] = {}
     for metric in (name for name in COMPARED if name in old and name in new):
         formula, parts = formula_of(metric), [own[metric].statistics[rows] for own in (old, new)]
         before, after = (formula(part.sum(axis=0).tolist()) for part in parts)

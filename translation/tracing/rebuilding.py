@@ -66,7 +66,7 @@ def correct_links(run: Run) -> None:
     )
     shutil.rmtree(alignment.folder / "links", ignore_errors=True)  # of an earlier attempt
     alignment.store_links(text, links)
-    changed = sum(links.row(row) != old.row(row) for row in np.flatnonzero(corrected >= 0))
+    changed = sum(links.row(row) != old.row(row) for row in np.flatnonzero(corrected >= 0).tolist())
     alignment.record |= {"corrected_pairs": int((corrected >= 0).sum()), "changed_pairs": changed}
     with run.finish():
         alignment.save()
