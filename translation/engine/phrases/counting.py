@@ -10,17 +10,15 @@ from translation.engine.phrases.lexical import LinkedSide, ScoredSides
 from workbench.core.arrays import Array
 from workbench.core.kernels import kernel, step
 
+# Each side is named by an occurrence with the pair's commonest inner links, as that side sees them.
 ENTRY = np.dtype(
     [
-        ("source", np.int32),  # an occurrence with the pair's commonest inner links
+        ("source", np.int32),
         ("target", np.int32),
         ("tally", np.int32),  # the row of orientation counts
-        ("target_count", np.int32),  # occurrences of the target phrase with any source
-        ("target_kinds", np.int32),  # and how many sources those are
-        ("inverse_lexical", np.float32),
-        ("direct_lexical", np.float32),
         ("source_length", np.uint8),
         ("target_length", np.uint8),
+        ("first_link", np.uint8),  # the word of the source phrase that the first link of `target` leads to
     ],
     align=True,
 )
@@ -40,7 +38,7 @@ class _Variants(NamedTuple):
 def count_pairs(occurrences: Array, groups: Array, sides: ScoredSides, entries: Array) -> Array:
     """Complete the entries of the pairs that occur as `occurrences[groups[i]:groups[i + 1]]`.
 
-    The entries must hold their source length and no scores. Returns their tallies, after SINGLE_TALLIES.
+    The entries must hold their source length. Returns their tallies, after SINGLE_TALLIES.
     """
     counts = np.diff(groups)
     tallies = np.vstack((SINGLE_TALLIES, np.zeros((np.count_nonzero(counts > 1), 6), np.int32)))
@@ -77,11 +75,8 @@ def _count_pairs(
         sources, targets, counts = variants.sources, variants.targets, variants.counts[:kinds]
         direct = _commonest(sides.target, targets, sources, counts, entry["target_length"])
         inverse = _commonest(sides.source, sources, targets, counts, entry["source_length"])
-        entry["source"], entry["target"] = sources[direct], targets[direct]
-        for offset in range(entry["target_length"]):
-            entry["direct_lexical"] += sides.target_scores[targets[direct] + offset]
-        for offset in range(entry["source_length"]):
-            entry["inverse_lexical"] += sides.source_scores[sources[inverse] + offset]
+        entry["source"], entry["target"] = sources[inverse], targets[direct]
+        entry["first_link"] = sides.target.partners[sides.target.offsets[targets[direct]]] - sources[direct]
 
 
 @step(_nrt=False, forceinline=True)

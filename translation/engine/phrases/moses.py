@@ -14,8 +14,7 @@ from translation.engine.lm.arpa import arpa_lines
 from translation.engine.model import Hypotheses
 from translation.engine.phrases.features import RARITY, REORDERING, TRANSLATION
 from translation.engine.phrases.model import PhraseModel
-from translation.engine.phrases.scoring import pair_counts
-from translation.engine.phrases.steps import span_positions
+from translation.engine.phrases.scoring import pair_counts, span_positions
 from workbench.core.arrays import Array, offsets_of
 from workbench.core.errors import InputError
 from workbench.core.progress import note, stage, steps
@@ -173,7 +172,8 @@ def _table_lines(
     sources = _spell(source_words, source_tokens, entries["source_length"])
     targets = _spell(target_words, found.words, found.lengths)
     counts = pair_counts(step.table, entries)
-    totals = entries["target_count"], np.bincount(found.phrases, counts).astype(int)[found.phrases], counts
+    target_counts = step.table.target_counts[step.table.target_numbers(entries)]
+    totals = target_counts, np.bincount(found.phrases, counts).astype(int)[found.phrases], counts
     scores = [np.exp(column, dtype=np.float64) for column in found.scores.values()]
     phrase_line = f"%s ||| %s ||| {' '.join(['%g'] * len(scores))} ||| %s ||| %d %d %d ||| |||\n"
     columns = [*map(np.ndarray.tolist, scores), _inner_links(model, entries), *map(np.ndarray.tolist, totals)]
@@ -195,7 +195,8 @@ def _inner_links(model: PhraseModel, entries: Array) -> list[str]:
     fertility = table.link_offsets[targets + 1] - table.link_offsets[targets]
     counts = np.diff(offsets_of(fertility)[offsets_of(lengths)])
     sources = table.link_sources[span_positions(table.link_offsets[targets], fertility)]
-    cells = (sources - entries["source"].repeat(counts)) * table.longest
+    starts = table.link_sources[table.link_offsets[entries["target"]]] - entries["first_link"]
+    cells = (sources - starts.repeat(counts)) * table.longest
     cells += targets.repeat(fertility) - entries["target"].repeat(counts)
     names = [f"{source}-{target}" for source in range(table.longest) for target in range(table.longest)]
     return _spell(np.array(names, object), cells, counts)

@@ -16,20 +16,31 @@ def translation_scores(
     """The TRANSLATION and RARITY features. `offsets` must group all entries of each source phrase."""
     counts, sizes = pair_counts(table, entries), np.diff(offsets)
     source_count = np.diff(offsets_of(counts)[offsets]).astype(np.float32).repeat(sizes)
-    kept = counts.astype(np.float32)
+    kept, targets = counts.astype(np.float32), table.target_numbers(entries)
     if settings.phrase_smoothing == "kneser-ney":
         discount = discounts(table.counts_of_counts).astype(np.float32)[np.minimum(counts, 3) - 1]
-        kinds = sizes.astype(np.float32).repeat(sizes) * entries["target_kinds"].astype(np.float32)
+        kinds = sizes.astype(np.float32).repeat(sizes) * table.target_kinds[targets].astype(np.float32)
         kept += discount * (kinds / table.pairs - 1)
     scores = {
-        "phrase_inverse": np.log(kept / entries["target_count"].astype(np.float32)),
-        "lexical_inverse": entries["inverse_lexical"],
+        "phrase_inverse": np.log(kept / table.target_counts[targets].astype(np.float32)),
+        "lexical_inverse": _span_sums(table.source_scores, entries["source"], entries["source_length"]),
         "phrase_direct": np.log(kept / source_count),
-        "lexical_direct": entries["direct_lexical"],
+        "lexical_direct": _span_sums(table.target_scores, entries["target"], entries["target_length"]),
     }
     if settings.count_features:
         scores |= {"seen_once": counts == 1, "seen_twice": counts == 2}
     return scores
+
+
+def span_positions(starts: Array, lengths: Array) -> Array:
+    """All positions of these spans, one span after another."""
+    offsets = offsets_of(lengths)
+    return np.arange(offsets[-1]) + (starts - offsets[:-1]).repeat(lengths)
+
+
+def _span_sums(scores: Array, starts: Array, lengths: Array) -> Array:
+    """No span may be empty."""
+    return np.add.reduceat(scores.take(span_positions(starts, lengths)), offsets_of(lengths)[:-1])
 
 
 def pair_counts(table: PhraseTable, entries: Array) -> Array:

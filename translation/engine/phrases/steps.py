@@ -8,11 +8,16 @@ import numpy as np
 
 from translation.engine.phrases.candidates import Candidates, TextPhrases
 from translation.engine.phrases.features import REORDERING, TRANSLATION
-from translation.engine.phrases.scoring import pair_counts, reordering_scores, translation_scores
+from translation.engine.phrases.scoring import (
+    pair_counts,
+    reordering_scores,
+    span_positions,
+    translation_scores,
+)
 from translation.engine.phrases.table import PhraseTable
 from translation.engine.phrases.trie import ABSENT
 from translation.engine.settings import SystemSettings
-from workbench.core.arrays import Array, offsets_of, row_numbers
+from workbench.core.arrays import Array, row_numbers
 from workbench.core.corpus import Corpus
 from workbench.core.store import part, prefixed
 
@@ -76,9 +81,3 @@ class TranslationStep:
             "count": int(pair_counts(self.table, entry)[0]),
             "scores": {name: float(np.exp(np.float64(score))) for name, score in scores.items()},
         }
-
-
-def span_positions(starts: Array, lengths: Array) -> Array:
-    """All positions of these spans, one span after another."""
-    offsets = offsets_of(lengths)
-    return np.arange(offsets[-1]) + (starts - offsets[:-1]).repeat(lengths)

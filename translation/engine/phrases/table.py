@@ -38,6 +38,11 @@ class PhraseTable:
     sources_by_length: Array  # how many source phrases have a translation
     link_offsets: Array  # the target's view of the links, as in `LinkedSide`
     link_sources: Array
+    source_scores: Array  # as in `ScoredSides`
+    target_scores: Array
+    target_spans: Array  # the target phrases' numbers, as `find_phrases` gives them
+    target_counts: Array  # by that number: its occurrences with any source,
+    target_kinds: Array  # and how many sources those are
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, Array]) -> "PhraseTable":
@@ -64,6 +69,9 @@ class PhraseTable:
         present = phrases != ABSENT
         rows, offsets = select_rows(self.offsets, phrases[present])
         return rows, offsets[offsets_of(present)]
+
+    def target_numbers(self, entries: Array) -> Array:
+        return self.target_spans[entries["target_length"] - 1, entries["target"]]
 
 
 class _Part(NamedTuple):
@@ -136,21 +144,25 @@ def build_table(
         wanted[found[found != ABSENT]] = True
     offsets = np.zeros(len(wanted) + 1, np.int32)
     np.cumsum(census.source_kinds * wanted, out=offsets[1:])
+    del census.source_kinds  # memory peaks when the entries are full
     entries = np.zeros(offsets[-1], ENTRY)
     rows = [entries[offsets[part.first] : offsets[part.stop]] for part in parts]
     with stage("Scoring phrases", 0.35):
-        tallies = run_together(
-            *(partial(_fill, census, wanted, *job) for job in zip(parts, rows, strict=True))
-        )
-    counts, linked = (census.counts_of_counts, census.sources_by_length), text.sides.target
+        tallies = run_together(*(partial(_fill, text, wanted, *job) for job in zip(parts, rows, strict=True)))
     return PhraseTable(
         sources["trie"],
         offsets,
         entries,
         join_tallies(rows, tallies),
-        *counts,
-        linked.offsets,
-        linked.partners,
+        census.counts_of_counts,
+        census.sources_by_length,
+        text.sides.target.offsets,
+        text.sides.target.partners,
+        text.sides.source_scores,
+        text.sides.target_scores,
+        target_spans,
+        census.target_counts,
+        census.target_kinds,
     )
 
 
@@ -172,16 +184,10 @@ def _parts(spans: Array) -> list[_Part]:
     return parts
 
 
-def _fill(census: _Census, wanted: Array, part: _Part, entries: Array) -> Array:
+def _fill(text: _Text, wanted: Array, part: _Part, entries: Array) -> Array:
     """Write a part's entries, and return its tallies."""
-    found, keys = census.text.extract(part, wanted)
+    found, keys = text.extract(part, wanted)
     order = np.argsort(keys)
-    keys = keys[order]
-    firsts = np.flatnonzero(np.diff(keys, prepend=ABSENT))
-    targets = keys[firsts] & TARGET_BITS
-    entries["target_count"], entries["target_kinds"] = (
-        census.target_counts[targets],
-        census.target_kinds[targets],
-    )
+    firsts = np.flatnonzero(np.diff(keys[order], prepend=ABSENT))
     entries["source_length"] = part.length
-    return count_pairs(found.take(order), np.append(firsts, len(keys)), census.text.sides, entries)
+    return count_pairs(found.take(order), np.append(firsts, len(keys)), text.sides, entries)
