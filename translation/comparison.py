@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
-from translation.engine.common_form import CommonForm, looks_tokenized
+from translation.engine.common_form import CommonForm, is_lowercase, looks_tokenized
 from translation.models import Output
 from workbench.corpora.models import ParallelCorpus, TextForm
 
@@ -35,7 +35,7 @@ class Comparison:
     def _set_is_lowercase(self) -> bool:
         """References in lower case count, whatever the source's case."""
         test_set = self.test_set
-        return test_set.lowercased or (test_set.ready and "".join(test_set.text.sides[1].words).islower())
+        return test_set.lowercased or (test_set.ready and is_lowercase(test_set.text.sides[1].words))
 
     @property
     def description(self) -> str:

@@ -6,7 +6,7 @@ from django.db import transaction
 from alignment.models import AlignmentSet
 from translation import browsing, scores
 from translation.comparison import Comparison
-from translation.engine.common_form import looks_tokenized
+from translation.engine.common_form import is_lowercase, looks_tokenized
 from translation.engine.metrics.settings import LABELS
 from translation.engine.settings import SYSTEMS, SystemSettings, for_moses_weights, systems_using
 from translation.models import OUTPUT_KIND, Export, Output, System
@@ -162,7 +162,7 @@ class UploadOutputForm(ProjectForm):
         test_set, file = data["test_set"], data["file"]
         self.lines = upload_lines(file, data["encoding"])
         require_parallel([(f"the test set “{test_set}”", test_set.pairs), (file.name, len(self.lines))])
-        self.output = Output(project=self.project, test_set=test_set, lowercase="".join(self.lines).islower())
+        self.output = Output(project=self.project, test_set=test_set, lowercase=is_lowercase(self.lines))
         self.output.name = data["name"] or self.output.free_name(default_name(file.name))
         self.output.record = {"file": file.name, "version": store.product_version()}
         likely = looks_tokenized(self.lines, otherwise=test_set.text_form != TextForm.RAW)

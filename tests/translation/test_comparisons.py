@@ -98,6 +98,11 @@ def test_a_lower_cased_output_takes_case_from_all_until_it_is_deleted(
     assert report(raw_set)["outputs"][0]["scores"]["wer"]["score"] > 50
 
 
+def test_a_capital_that_has_no_small_form_leaves_an_output_in_lower_case(raw_set, add):
+    assert add(raw_set, [f"{line} ℝ".lower() for line in RAW], run=False).lowercase
+    assert not add(raw_set, ["1 ℝ"] * len(RAW), run=False).lowercase
+
+
 def test_scores_of_an_earlier_form_are_never_shown(raw_set, add, report, researcher, run_jobs):
     add(raw_set, RAW)
     add(raw_set, [line.lower() for line in RAW], run=False)

@@ -2,7 +2,7 @@
 
 import html
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from translation.engine.metrics.settings import ScoreSettings
@@ -41,6 +41,12 @@ class CommonForm(NamedTuple):
         """Lines as people see them. Case goes first, because it sways the tokeniser."""
         lines = self.lines(lines, tokenized)
         return list(map(split_tokens, lines if self.tokenized else tokenize_lines(lines, self.language)))
+
+
+def is_lowercase(texts: Iterable[str]) -> bool:
+    """Whether there are small letters and nothing to lower. `str.islower` would trip on a sign such as ℝ."""
+    text = "".join(texts)
+    return text == text.lower() != text.upper()
 
 
 def looks_tokenized(lines: Sequence[str], otherwise: bool) -> bool:

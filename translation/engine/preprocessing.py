@@ -2,8 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import compress
 from typing import Any, NamedTuple
 
+from translation.engine.common_form import is_lowercase
 from translation.engine.model import Factored
 from translation.engine.settings import SystemSettings
 from workbench.core.arrays import Array
@@ -36,7 +38,7 @@ class Preprocessing:
     def learn(cls, side: Side, settings: SystemSettings) -> "Preprocessing":
         """Tags come from the text's factors, or else from a treebank, or else from induced classes."""
         words, tags, lemmas = side.text
-        lowercase = is_lowercase(words)
+        lowercase = is_lowercase(compress(words.words, words.counts))
         if not settings.uses_tags:
             annotator = None
             if side.treebank:
@@ -80,9 +82,3 @@ class Preprocessing:
         if lemmas is None and settings.factored:
             lemmas = self.annotator.lemmas(words, tags)
         return Factored(words, tags, lemmas if settings.factored else None)
-
-
-def is_lowercase(text: Corpus) -> bool:
-    """Whether a text has small letters and no capitals."""
-    spelling = "".join(word for word, count in zip(text.words, text.counts.tolist(), strict=True) if count)
-    return spelling.islower()

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from translation.engine.common_form import CommonForm, looks_tokenized
+from translation.engine.common_form import CommonForm, is_lowercase, looks_tokenized
 from translation.engine.metrics import bootstrap
 from translation.engine.metrics.scoring import Measurement, Scorer
 from translation.engine.studies.data import Built, Results, StudyData
@@ -95,7 +95,7 @@ class Scoring:
 
     def _form(self, name: str, built: Built) -> CommonForm:
         held_out = self.data.sets[name]
-        lowercase = built.summary["target"]["lowercase"] or "".join(held_out.tokens.references[0]).islower()
+        lowercase = built.summary["target"]["lowercase"] or is_lowercase(held_out.tokens.references[0])
         return CommonForm(self.data.target.language, held_out.tokenized, lowercase)
 
 
