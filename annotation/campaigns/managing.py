@@ -74,8 +74,10 @@ class EditForm(CampaignChange):
         super().__init__(*args, **kwargs)
         if campaign := self.campaign:
             users = [] if campaign.everyone else campaign.participants.filter(active=True).values("user")
-            members = self.project.memberships.filter(person__in=users, revoked=False)
-            self.fields["people"].initial = list(members.values_list("pk", flat=True))
+            members = self.project.memberships.filter(person__in=users)
+            people: Any = self.fields["people"]
+            people.queryset |= members  # revoked ones too, since an empty choice would admit everyone
+            people.initial = list(members.values_list("pk", flat=True))
             self.fields["name"].initial = campaign.name
             self.fields["guidelines"].initial = campaign.guidelines
 

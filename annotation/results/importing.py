@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
-from django.db import connection, transaction
+from django.db import transaction
 
 from annotation.engine.groups import group_members, ungroup
 from annotation.engine.judgments import VERDICTS, Judgments
@@ -17,6 +17,7 @@ from annotation.models import Campaign, Entrant, Item, Kind, Participant, Purpos
 from workbench.core import store
 from workbench.core.errors import InputError
 from workbench.core.progress import advance, stage
+from workbench.database import refresh_statistics
 from workbench.jobs import queue
 from workbench.jobs.running import Run
 
@@ -165,9 +166,7 @@ def import_annotations(run: Run) -> None:
             with run.checkpoint({"items": start + BATCH}):
                 Item.objects.bulk_create(items)
                 Task.objects.bulk_create(tasks)
-    if connection.vendor == "postgresql":  # until it counts the new rows, it joins them in quadratic time
-        with connection.cursor() as cursor:
-            cursor.execute(f"ANALYZE {Item._meta.db_table}, {Task._meta.db_table}")
+    refresh_statistics(Item, Task)
 
 
 def _item(campaign: Campaign, entry: Entry, systems: Mapping[str, int]) -> Item:

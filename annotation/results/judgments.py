@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from django.db.models import Q
+from django.db.models import Max, Q, QuerySet
 from django.db.models.fields.json import KT
-from django.http import QueryDict
+from django.http import Max, Q
 
 from annotation.engine.judgments import EQUAL, NO_JUDGE, VERDICTS, Judgment, Judgments
 from annotation.engine.ranking import sentences_with, summarize
@@ -42,11 +42,18 @@ def judgments(work: Work) -> list[Judgment]:
         )
         for line, person, first, second, verdict, flipped, why in tasks.values_list(*columns)
     ]
-    identical = work.items.filter(identical=True).values_list("line", "first", "second")
+    identical = _reached(work).filter(identical=True).values_list("line", "first", "second")
     return judged + [
         Judgment(line + 1, NO_JUDGE, systems[first], systems[second], EQUAL)
         for line, first, second in identical
     ]
+
+
+def _reached(work: Work) -> QuerySet[Item]:
+    """The items as far as the judges have come, so that unfinished work does not inflate the identical ties."""
+    last = work.finished().aggregate(last=Max("item", default=0))["last"]
+    waiting = work.items.filter(identical=False, pk__gt=last).values_list("pk", flat=True).first()
+    return work.items.filter(pk__lt=waiting) if waiting else work.items
 
 
 @kept
@@ -55,9 +62,7 @@ def columns_of(work: Work) -> Judgments:
 
 
 def summary(work: Work) -> dict[str, Any]:
-    unjudged = work.items.filter(identical=False).count() - work.finished().values("item").distinct().count()
-    figures = summarize(columns_of(work), work.campaign.record.get("groups", False))
-    return {**vars(figures), "unjudged_items": unjudged}
+    return vars(summarize(columns_of(work), work.campaign.record.get("groups", False)))
 
 
 def table(work: Work) -> Iterator[Sequence[object]]:

@@ -84,14 +84,14 @@ def test_each_sentence_counts_once_and_only_regular_work_counts(researcher, judg
     assert (found["sides"]["left"], found["sides"]["right"]) == (4, 4)
 
 
-def test_the_page_warns_that_identical_outputs_weigh_too_much_in_unfinished_work(researcher, project):
+def test_identical_outputs_count_only_as_far_as_the_judges_have_come(researcher, project):
     work = Finished(project, "judgments")
-    first, second = work.item(), work.item()
-    work.answer(first, "Ann", verdict("first"))
-    work.answer(first, "Bo", verdict("first"))
-    assert "Items without a verdict: 1." in researcher.get(work.page).text
-    work.answer(second, "Ann", verdict("first"))
-    assert "without a verdict" not in researcher.get(work.page).text
+    first, _, second, _ = (work.item(identical=identical) for identical in (False, True, False, True))
+    counts = []
+    for item in (first, second):
+        work.answer(item, "Ann", verdict("first"))
+        counts.append(researcher.get(work.api).json()["wins"][0]["identical"])
+    assert counts == [1, 2]
 
 
 def test_a_person_has_a_check_accuracy_and_a_consistency(researcher, judged, tags, links):

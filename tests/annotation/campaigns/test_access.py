@@ -82,3 +82,12 @@ def test_the_researcher_sees_progress_time_flags_and_comments(open_campaign, wor
     assert researcher.get(f"/api{url}items/").json()["count"] == 5
     assert {researcher.get(f"{url}{path}").status_code for path in RESEARCHERS_PAGES} == {200}
     assert "2 of 5" in researcher.get(f"/projects/{campaign.project_id}/campaigns/").text
+
+
+def test_revoking_the_chosen_people_does_not_open_a_campaign_to_everyone(open_campaign, member, researcher):
+    chosen = member("annotator")
+    campaign = open_campaign("links", people=[chosen.pk])
+    researcher.post(f"/api/projects/{campaign.project_id}/members/{chosen.pk}/revoke/")
+    researcher.patch(f"/api{campaign.get_absolute_url()}", {"name": "Renamed"}, format="json")
+    campaign.refresh_from_db()
+    assert (campaign.name, campaign.everyone) == ("Renamed", False)

@@ -14,6 +14,7 @@ from django.utils import timezone
 
 from workbench.core.errors import InputError
 from workbench.core.progress import note
+from workbench.database import refresh_statistics
 from workbench.projects.archive import rows
 from workbench.projects.archive.writing import BACKUP, DATABASE, EXPORT, result_models, write_archive
 from workbench.projects.models import Person, Project
@@ -67,6 +68,7 @@ def restore(path: Path, replace: bool) -> None:
             for model in rows.own_models():
                 rows.copy(model._base_manager.using(ARCHIVE), "default")
             job.objects.update(attempt=attempt + 1)  # so that no run from before can write
+    refresh_statistics(*rows.own_models())
     for folder in before - _result_folders():
         shutil.rmtree(folder, ignore_errors=True)
 
@@ -96,6 +98,7 @@ def import_project(path: Path) -> Project:
         project = Project.objects.get(pk=new_id(Project, Project.objects.using(ARCHIVE).get().pk))
         _renumber_jobs(project)
         _move_folders(unpacked)
+    refresh_statistics(*rows.own_models())
     return project
 
 
