@@ -6,7 +6,7 @@ from typing import Any
 
 from django.db.models import Max, Q, QuerySet
 from django.db.models.fields.json import KT
-from django.http import Max, Q
+from django.http import QueryDict
 
 from annotation.engine.judgments import EQUAL, NO_JUDGE, VERDICTS, Judgment, Judgments
 from annotation.engine.ranking import sentences_with, summarize
@@ -50,7 +50,7 @@ def judgments(work: Work) -> list[Judgment]:
 
 
 def _reached(work: Work) -> QuerySet[Item]:
-    """The items as far as the judges have come, so that unfinished work does not inflate the identical ties."""
+    """The items as far as the judges have come, so that unfinished work does not inflate the ties."""
     last = work.finished().aggregate(last=Max("item", default=0))["last"]
     waiting = work.items.filter(identical=False, pk__gt=last).values_list("pk", flat=True).first()
     return work.items.filter(pk__lt=waiting) if waiting else work.items
