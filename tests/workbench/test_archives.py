@@ -1,7 +1,6 @@
 import zipfile
 
 import pytest
-from django.db import connections
 
 from alignment.models import AlignmentSet, TuningRun
 from annotation.models import Revision, Task
@@ -16,10 +15,7 @@ pytestmark = pytest.mark.django_db(transaction=True)
 
 
 @pytest.fixture
-def ids(project, run_jobs, settings, tmp_path, monkeypatch):
-    settings.DATA_DIR = tmp_path / "data"
-    wrapper = type(connections["default"]).__base__  # pytest-django refuses databases that it did not make
-    monkeypatch.setattr(wrapper, "ensure_connection", lambda self: self.connection or self.connect())
+def ids(archives, project, run_jobs):
     return populate(project, run_jobs)
 
 
