@@ -1,5 +1,17 @@
+"""What differs between SQLite and PostgreSQL."""
+
+import threading
+from contextlib import AbstractContextManager, nullcontext
+
 from django.db import connection
 from django.db.models import Model
+
+_turn = threading.Lock()
+
+
+def taking_turns() -> AbstractContextManager[object]:
+    """For frequent short writes. SQLite lets waiting writers sleep and retry, which starves some."""
+    return _turn if connection.vendor == "sqlite" else nullcontext()
 
 
 def refresh_statistics(*models: type[Model]) -> None:

@@ -1,5 +1,6 @@
 """What annotators and judges call, from the work page or from a program."""
 
+from contextlib import nullcontext
 from typing import Any
 
 from django.db.models import Max, QuerySet
@@ -14,6 +15,7 @@ from rest_framework.response import Response
 from annotation.kinds import rules_of
 from annotation.models import Campaign, Task
 from annotation.work import access, saving, showing
+from workbench.database import taking_turns
 from workbench.projects.base import ProjectViewSet
 from workbench.projects.models import Role
 
@@ -108,6 +110,10 @@ class Tasks(ProjectViewSet):
 
     roles = tuple(Role.values)
     serializer_class = OwnTaskSerializer
+
+    def dispatch(self, request: Any, *args: Any, **kwargs: Any) -> Any:
+        with taking_turns() if request.method == "PUT" else nullcontext():
+            return super().dispatch(request, *args, **kwargs)
 
     def get_queryset(self) -> QuerySet[Task]:
         if getattr(self, "swagger_fake_view", False):

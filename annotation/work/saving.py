@@ -1,7 +1,7 @@
 """Saving a change to a task. Whatever is well formed enters the history, even if it cannot be applied."""
 
 import uuid
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from django.db import transaction
 from django.db.models import F
@@ -42,17 +42,28 @@ def save(task: Task, change: Change, member: Membership) -> str:
     """Renew `task` and apply the change. Gives the key in `REFUSALS` if it was not applied, or else ""."""
     pool.lock(task.item.campaign)
     task.refresh_from_db(from_queryset=Task.objects.select_related("item__campaign", "participant"))
-    sent = task.revisions.filter(writer=change.writer, sequence__gte=change.sequence)
-    if sent.exclude(number=None).exists():
+    applied = task.revisions.filter(writer=change.writer, number__isnull=False)
+    sequence, own_revision = applied.order_by("sequence").values_list("sequence", "number").last() or (
+        -1,
+        None,
+    )
+    if sequence >= change.sequence:
         return ""
-    refusal = _refusal(task, change, member)
+    refusal = _refusal(task, member) or (
+        "" if task.revision in (change.revision, own_revision) else "conflict"
+    )
     finished = change.state == Task.State.DONE
     answer = rules_of(task).read(task, change.answer, finished and not refusal)
-    work = {"answer": answer, "state": change.state, "flagged": change.flagged, "comment": change.comment}
-    number = None if refusal else task.revision + 1
-    task.revisions.update_or_create(
-        writer=change.writer, sequence=change.sequence, defaults={**work, "number": number}
-    )
+    work: dict[str, Any] = {
+        "answer": answer,
+        "state": change.state,
+        "flagged": change.flagged,
+        "comment": change.comment,
+    }
+    work["number"] = None if refusal else task.revision + 1
+    key = {"task": task, "writer": change.writer, "sequence": change.sequence}
+    revision = Revision(**key, **work)  # it replaces the same change, if that was refused before
+    Revision.objects.bulk_create([revision], update_conflicts=True, unique_fields=key, update_fields=work)
     if not refusal:
         _apply(task, change._replace(answer=answer))
     return refusal
@@ -66,7 +77,7 @@ def restore(revision: Revision, member: Membership) -> str:
     return save(task, Change(uuid.uuid4().hex, 1, task.revision, *work), member)
 
 
-def _refusal(task: Task, change: Change, member: Membership) -> str:
+def _refusal(task: Task, member: Membership) -> str:
     campaign = task.item.campaign
     if task.purpose == Purpose.ADJUDICATION:
         rivals = task.item.tasks.filter(purpose=task.purpose, state__in=pool.HOLDING).exclude(pk=task.pk)
@@ -78,8 +89,7 @@ def _refusal(task: Task, change: Change, member: Membership) -> str:
         return "closed"
     elif not access.may_work(campaign, member):
         return "removed"
-    own = task.revisions.filter(number=task.revision, writer=change.writer)
-    return "" if change.revision == task.revision or own.exists() else "conflict"
+    return ""
 
 
 def _apply(task: Task, change: Change) -> None:

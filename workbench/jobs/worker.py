@@ -74,7 +74,7 @@ class Supervisor:
     def _supervise(self) -> None:
         command = [sys.executable, "-P", "-m", "workbench", "worker", "--supervised"]
         while not self.stopping.is_set():
-            with subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True) as worker:
+            with subprocess.Popen(command, stdin=subprocess.PIPE, process_group=0) as worker:
                 while worker.poll() is None and not self.stopping.wait(0.2):
                     pass
                 worker.kill()
