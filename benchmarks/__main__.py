@@ -18,6 +18,7 @@ SUITES = {
     "discriminative": aligning.discriminative,
     "systems": translating.systems,
     "opening": translating.opening,
+    "search": translating.search,
     "bleu-loop": translating.bleu_loop,
     "first-use": translating.first_use,
     "web": web.web,

@@ -59,6 +59,23 @@ def opening(data: Workload, arguments: Namespace) -> None:
     report(data, "command", "score 2,000 lines, without TER", run(command, data / "out"))
 
 
+def search(data: Workload, arguments: Namespace) -> None:
+    """The mean model score with the links and weights that Moses was given, beside the scores that it wrote."""
+    if data.name != "europarl":
+        return
+    shutil.rmtree(folder := data / "as-moses", ignore_errors=True)
+    links, weights = data.origin / "train.eflomal.links.gz", data.origin / "moses-weights.ini"
+    run(
+        [*WORKBENCH, "train", *data.text("train"), links, "--weights", weights, "--out", folder], data / "out"
+    )
+    theirs = mean(map(float, read_lines(data.origin / "test.moses.scores")))
+    for beam in (50, 200, 1000):
+        command = [*WORKBENCH, "translate", folder, "--n-best", 1, "--beam", beam, "--threads", 1]
+        cost = run(command, data / "best", data.text("test")[0])
+        ours = mean(float(line.split(" ||| ")[3]) for line in read_lines(data / "best"))
+        report(data, "command", f"translate test, beam {beam}", cost, f"score {ours:.3f}; Moses {theirs:.3f}")
+
+
 def bleu_loop(data: Workload, arguments: Namespace) -> None:
     """An evaluation's cost is that of a run of three, less that of a run of one, halved."""
     command = [

@@ -31,6 +31,7 @@ SOURCES = {
 @dataclass(frozen=True)
 class Workload:
     name: str
+    origin: Path
     folder: Path
     languages: tuple[str, str]
 
@@ -59,12 +60,12 @@ def write_lines(path: Path, lines: list[str]) -> Path:
 def lay_out(name: str, data: Path, scratch: Path) -> Workload:
     """Also writes `all`: the training text, then the sentences of gold-dev and gold-test."""
     source = SOURCES[name]
-    workload = Workload(name, scratch / name, source.languages)
+    workload = Workload(name, data / source.folder, scratch / name, source.languages)
     workload.folder.mkdir(parents=True, exist_ok=True)
     for suffix in (*source.languages, "links"):
         aligned = []
         for part in PARTS:
-            for path in (data / source.folder).glob(f"{part}.{suffix}*"):
+            for path in workload.origin.glob(f"{part}.{suffix}*"):
                 lines = read_lines(path)[: source.pairs if part == "train" else None]
                 lines = tokenize_lines(lines, suffix) if source.raw else lines
                 write_lines(workload / f"{part}.{suffix}", lines)
