@@ -60,7 +60,7 @@ def opening(data: Workload, arguments: Namespace) -> None:
 
 
 def search(data: Workload, arguments: Namespace) -> None:
-    """The mean model score with the links and weights that Moses was given, beside the scores that it wrote."""
+    """The mean model score with the links and weights that Moses was given, beside its own."""
     if data.name != "europarl":
         return
     shutil.rmtree(folder := data / "as-moses", ignore_errors=True)
