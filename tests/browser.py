@@ -69,6 +69,11 @@ class Server:
     def __init__(self, folder, database=""):
         self.environment = {**os.environ, "WORKBENCH_DATA": str(folder), "DATABASE_URL": database}
         self.environment["DJANGO_SETTINGS_MODULE"] = "workbench.settings"
+        if broker := os.environ.get(
+            "WORKBENCH_BROKER_URL"
+        ):  # servers that run at once must not share a queue
+            number = 1 + int(os.environ.get("PYTEST_XDIST_WORKER", "gw0").removeprefix("gw"))
+            self.environment["WORKBENCH_BROKER_URL"] = f"{broker}?virtual_host={number}"
         with socket.create_server(("127.0.0.1", 0)) as probe:
             self.port = probe.getsockname()[1]
         self.url = f"http://127.0.0.1:{self.port}"
