@@ -5,8 +5,7 @@ from alignment.engine.discriminative.arguments import add_extra_links, extra_lin
 from alignment.engine.discriminative.weights import read_weights
 from alignment.engine.formats.arguments import add_gold, gold_from
 from alignment.engine.formats.writing import FORMATS, format_links
-from alignment.engine.giza.settings import SCHEDULES
-from alignment.engine.settings import DISCRIMINATIVE, JOINT, AlignSettings
+from alignment.engine.settings import DISCRIMINATIVE, JOINT, METHODS_USING, AlignSettings
 from workbench.core.corpus import Bitext
 from workbench.core.errors import InputError
 from workbench.core.progress import note
@@ -14,10 +13,7 @@ from workbench.core.store import require_free
 from workbench.terminal import add_encoding, add_settings, add_threads, write_lines
 
 USED_BY = {
-    "symmetrize": tuple(SCHEDULES),
-    "schedule": tuple(SCHEDULES),
-    "classes": ("hmm", "ibm4"),
-    "threshold": (JOINT, DISCRIMINATIVE),
+    **METHODS_USING,
     "weights": (DISCRIMINATIVE,),
     "extra_links": (DISCRIMINATIVE,),
     "model": (JOINT,),

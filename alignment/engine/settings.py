@@ -9,6 +9,13 @@ from workbench.core.options import option
 JOINT, DISCRIMINATIVE = "joint", "discriminative"
 METHODS = (JOINT, DISCRIMINATIVE, *SCHEDULES)
 THRESHOLD = 0.5
+# The only methods that use each setting. The command and the form refuse it for the others.
+METHODS_USING = {
+    "symmetrize": tuple(SCHEDULES),
+    "schedule": tuple(SCHEDULES),
+    "classes": ("hmm", "ibm4"),
+    "threshold": (JOINT, DISCRIMINATIVE),
+}
 
 
 @dataclass(frozen=True)

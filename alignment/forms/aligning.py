@@ -6,7 +6,7 @@ from django.db import transaction
 from alignment.engine.discriminative.weights import parse_weights
 from alignment.engine.giza.settings import SCHEDULES
 from alignment.engine.heuristics import HEURISTICS
-from alignment.engine.settings import AlignSettings
+from alignment.engine.settings import METHODS_USING, AlignSettings
 from alignment.engine.tuning.settings import F_OBJECTIVE
 from alignment.forms.tuning import extra_field, require_same_corpus
 from alignment.models import AlignmentSet, GoldSet, TuningRun
@@ -18,7 +18,6 @@ from workbench.web.forms import name_field, upload_lines
 
 JOINT = ("method", ("joint",))
 DISCRIMINATIVE = ("method", ("discriminative",))
-CHAIN = ("method", tuple(SCHEDULES))
 
 
 class AlignForm(ProjectForm):
@@ -40,9 +39,7 @@ class AlignForm(ProjectForm):
     shown_when = {
         **dict.fromkeys(("gold", "model"), JOINT),
         **dict.fromkeys(("tuning", "weights", "extra"), DISCRIMINATIVE),
-        **dict.fromkeys(("symmetrize", "schedule"), CHAIN),
-        "classes": ("method", ("hmm", "ibm4")),
-        "threshold": ("method", ("joint", "discriminative")),
+        **{name: ("method", methods) for name, methods in METHODS_USING.items()},
     }
 
     corpus = CorpusField()
