@@ -57,7 +57,7 @@ def restore(path: Path, replace: bool) -> None:
         raise InputError("This server holds projects. Add --replace to put the backup in their place.")
     with _opened(path, BACKUP) as unpacked:
         if Project.objects.exists():
-            write_archive(kept := settings.DATA_DIR / f"before-restore-{timezone.now():%Y%m%d-%H%M%S}.zip")
+            write_archive(kept := settings.DATA_DIR / f"before-restore-{timezone.now():%Y%m%d-%H%M%S-%f}.zip")
             note(f"What the server held is in {kept}.")
         before = _result_folders()
         _move_folders(unpacked)
