@@ -2,15 +2,22 @@
 
 import os
 import threading
+from bisect import bisect_left
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar, copy_context
-from typing import TypeVar
+from functools import partial
+from itertools import pairwise
+from typing import TYPE_CHECKING, TypeVar
 
 from workbench.core.progress import Listener, advance, listening, note
 
+if TYPE_CHECKING:  # `--help` imports this module, and no NumPy
+    from workbench.core.arrays import Array
+
 T = TypeVar("T")
+U = TypeVar("U")
 
 _threads: ContextVar[int | None] = ContextVar("threads", default=None)
 
@@ -33,7 +40,14 @@ def using_threads(count: int | None) -> Iterator[None]:
 def map_chunks(work: Callable[[int, int], T], total: int, size: int) -> list[T]:
     """The results of `work(start, stop)` for each chunk of `size` items, in order."""
     starts = range(0, total, size)
-    return run_together(*(lambda start=start: work(start, min(start + size, total)) for start in starts))
+    return run_together(*(partial(work, start, min(start + size, total)) for start in starts))
+
+
+def map_rows(work: Callable[[int, int], T], offsets: "Array", items: int = 1 << 17) -> list[T]:
+    """`map_chunks` over the rows of a ragged array, in chunks of about equally many items."""
+    starts = dict.fromkeys(bisect_left(offsets, item) for item in range(0, offsets[-1] + 1, items))
+    bounds = [*starts, len(offsets) - 1]
+    return run_together(*(partial(work, start, stop) for start, stop in pairwise(bounds)))
 
 
 def fold_chunks(
@@ -52,6 +66,15 @@ def fold_chunks(
 
     map_chunks(with_state, total, size)
     return list(states.values()) or [new()]
+
+
+def run_both(main: Callable[[], T], beside: Callable[[], U]) -> tuple[T, U]:
+    """Do `main` with all the threads, while one more does work that cannot be split, such as Python's."""
+    if thread_count() == 1:
+        return main(), beside()
+    with ThreadPoolExecutor(1) as pool:
+        later = pool.submit(beside)
+        return main(), later.result()
 
 
 def run_together(*tasks: Callable[..., T]) -> list[T]:

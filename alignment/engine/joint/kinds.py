@@ -16,9 +16,9 @@ def frequent_marks(vocabulary: Vocabulary, count: int) -> list[str]:
     """At most `count` marks: the most frequent words, then the most frequent endings of the rest."""
     order = np.argsort(-vocabulary.frequencies, kind="stable").tolist()
     own = int(count * WORD_SHARE)
-    endings = Counter[str]()
+    endings, frequencies = Counter[str](), vocabulary.frequencies.tolist()
     for word in order[own:]:
-        endings[_ending(vocabulary.words[word])] += int(vocabulary.frequencies[word])
+        endings[_ending(vocabulary.words[word])] += frequencies[word]
     return [vocabulary.words[word] for word in order[:own]] + [
         mark for mark, _ in endings.most_common(count - own)
     ]

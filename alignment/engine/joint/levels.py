@@ -5,11 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from alignment.engine.generative.cells import CellIndex
+from alignment.engine.generative.cells import CellIndex, PairTable
 from alignment.engine.joint.spelling import likeness, plain, stem
 from workbench.core.arrays import Array, offsets_of
 from workbench.core.corpus import Bitext, Corpus
 from workbench.core.kernels import kernel
+from workbench.core.threads import run_both
 
 STEM_LETTERS = (5, 3)
 
@@ -39,23 +40,44 @@ class Level(NamedTuple):
 
 class LevelledText:
     def __init__(self, text: Bitext) -> None:
-        sides = (side.map_words(str.casefold) for side in (text.source, text.target))
-        self.index = CellIndex(Bitext(*sides))
-        self.text = self.index.text  # in lower case, with the ids of the first level
-        vocabularies = [Vocabulary(side.words, side.counts) for side in (self.text.source, self.text.target)]
-        source, target = (Vocabulary(list(map(plain, words)), counts) for words, counts in vocabularies)
-        self.likeness = likeness(self.index.table, source.words, target.words)
-        self.levels = [Level(vocabularies[0], vocabularies[1], Pairs.of(*self.index.table))]
+        lowered = Bitext(*(side.map_words(str.casefold) for side in (text.source, text.target)))
+        self.text = lowered.keep(lowered.usable)  # with the ids of the first level
+        self.index, (source, target) = run_both(
+            lambda: CellIndex(self.text),
+            lambda: (_Spellings.of(self.text.source), _Spellings.of(self.text.target)),
+        )
+        self.likeness, self.levels = run_both(
+            lambda: likeness(self.index.table, source.plain, target.plain),
+            lambda: _levels(self.index.table, source, target),
+        )
+
+
+class _Spellings(NamedTuple):
+    """One side's words at every level."""
+
+    plain: Sequence[str]
+    vocabularies: Sequence[Vocabulary]
+    parents: Sequence[Array]  # each word's id at the next level
+
+    @classmethod
+    def of(cls, side: Corpus) -> "_Spellings":
+        words = plain_words = list(map(plain, side.words))
+        vocabularies, parents = [Vocabulary(side.words, side.counts)], []
         for letters in STEM_LETTERS:
-            (source, source_stems), (target, target_stems) = _stems(source, letters), _stems(target, letters)
-            pairs = _stem_pairs(self.levels[-1].pairs, source_stems, target_stems)
-            self.levels.append(Level(source, target, pairs))
+            stems = Corpus.from_sentences([[stem(word, letters) for word in words]])
+            vocabularies.append(
+                Vocabulary(stems.words, np.bincount(stems.tokens, vocabularies[-1].frequencies))
+            )
+            parents.append(stems.tokens)
+            words = list(stems.words)
+        return cls(plain_words, vocabularies, parents)
 
 
-def _stems(vocabulary: Vocabulary, letters: int) -> tuple[Vocabulary, Array]:
-    """The stems of plain words, and each word's stem."""
-    stems = Corpus.from_sentences([[stem(word, letters) for word in vocabulary.words]])
-    return Vocabulary(stems.words, np.bincount(stems.tokens, vocabulary.frequencies)), stems.tokens
+def _levels(table: PairTable, source: _Spellings, target: _Spellings) -> list[Level]:
+    pairs = [Pairs.of(*table)]
+    for source_stems, target_stems in zip(source.parents, target.parents, strict=True):
+        pairs.append(_stem_pairs(pairs[-1], source_stems, target_stems))
+    return list(map(Level, source.vocabularies, target.vocabularies, pairs))
 
 
 def _stem_pairs(pairs: Pairs, source_stems: Array, target_stems: Array) -> Pairs:

@@ -5,6 +5,8 @@ levels on one scale, and leaves 1 for a pair that nothing is known about.
 """
 
 from collections.abc import Mapping, Sequence
+from functools import partial
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +17,7 @@ from alignment.engine.joint.levels import Level, LevelledText, Pairs
 from workbench.core.arrays import Array, offsets_of, row_numbers
 from workbench.core.corpus import pack_words, unpack_words
 from workbench.core.kernels import kernel
+from workbench.core.threads import map_rows, run_both
 
 PRIOR_LINKS = (20.0, 10.0, 10.0)  # at each level, how many links the next level's opinion is worth
 COGNATE_LINKS = np.float32(2)  # what equal spelling is worth
@@ -38,19 +41,30 @@ class LevelCounts(NamedTuple):
 
 
 def count_levels(text: LevelledText, links: Array, discount: bool) -> list[LevelCounts]:
-    """Sum the expected links of each word pair up the levels. `links` is float32, and is taken over.
+    """Sum the expected links of each word pair up the levels. `links` is float32.
 
     The discount shrinks small counts, so that a rare word cannot vouch for its own chance links.
     """
     result = []
-    sizes = [len(level.pairs.targets) for level in text.levels[1:]]
-    for level, size in zip(text.levels, [*sizes, 1], strict=True):
-        sides = level.source.frequencies, level.target.frequencies
-        source, target, above = (np.zeros(length) for length in (*map(len, sides), size))
-        _sum_links(level.pairs, links, source, target, above, discount)
-        result.append(LevelCounts(links, _word_counts(source, sides[0]), _word_counts(target, sides[1])))
-        links = above.astype(np.float32)
-    return result
+    for level, above in pairwise(text.levels):
+        sum_up = partial(_stem_links, level.pairs, links, len(above.pairs.targets))
+        counts, links = run_both(partial(_level_counts, level, links, discount), sum_up)
+        result.append(counts)
+    return [*result, _level_counts(text.levels[-1], links, discount)]
+
+
+def _level_counts(level: Level, links: Array, discount: bool) -> LevelCounts:
+    sides = level.source.frequencies, level.target.frequencies
+    source, target = (np.zeros(len(side)) for side in sides)
+    kept = np.empty_like(links)
+    _sum_by_word(level.pairs, links, discount, source, target, kept)
+    return LevelCounts(kept, _word_counts(source, sides[0]), _word_counts(target, sides[1]))
+
+
+def _stem_links(pairs: Pairs, links: Array, size: int) -> Array:
+    sums = np.zeros(size)
+    _sum_by_parent(pairs.parents, links, sums)
+    return sums.astype(np.float32)
 
 
 def _word_counts(links: Array, frequencies: Array) -> WordCounts:
@@ -64,7 +78,10 @@ def affinities(text: LevelledText, counts: Sequence[LevelCounts]) -> Array:
     for number, level in reversed(list(enumerate(text.levels))):
         above, result = result, np.empty((len(level.pairs.targets), 2), np.float32)
         likeness = text.likeness if number == 0 else text.likeness[:0]
-        _smooth(level.pairs, counts[number], likeness, above, np.float32(PRIOR_LINKS[number]), result)
+        prior = np.float32(PRIOR_LINKS[number])
+        map_rows(
+            partial(_smooth, level.pairs, counts[number], likeness, above, prior, result), level.pairs.offsets
+        )
     return result
 
 
@@ -132,8 +149,8 @@ def _select_words(counts: WordCounts, ids: Array) -> WordCounts:
 
 
 @kernel
-def _sum_links(
-    pairs: Pairs, links: Array, source: Array, target: Array, above: Array, discount: bool
+def _sum_by_word(
+    pairs: Pairs, links: Array, discount: bool, source: Array, target: Array, kept: Array
 ) -> None:
     for word in range(len(source)):
         total = 0.0
@@ -141,18 +158,29 @@ def _sum_links(
             count = links[pair]
             total += count
             target[np.uint32(pairs.targets[pair])] += count
-            above[np.uint32(pairs.parents[pair])] += count
-            if discount:
-                links[pair] = count * count / (count + 1) * (count >= LEAST_LINKS)
+            kept[pair] = count * count / (count + 1) * (count >= LEAST_LINKS) if discount else count
         source[word] = total
 
 
 @kernel
+def _sum_by_parent(parents: Array, links: Array, sums: Array) -> None:
+    for pair in range(len(links)):
+        sums[np.uint32(parents[pair])] += links[pair]
+
+
+@kernel
 def _smooth(
-    pairs: Pairs, counts: LevelCounts, likeness: Array, above: Array, prior: np.float32, result: Array
+    pairs: Pairs,
+    counts: LevelCounts,
+    likeness: Array,
+    above: Array,
+    prior: np.float32,
+    result: Array,
+    first: int,
+    last: int,
 ) -> None:
     source, target = counts.source, counts.target
-    for word in range(len(source.links)):
+    for word in range(first, last):
         rarity, total = source.rarity[word], source.links[word] + prior
         for pair in range(np.uint64(pairs.offsets[word]), np.uint64(pairs.offsets[word + 1])):
             other, parent = np.uint32(pairs.targets[pair]), np.uint32(pairs.parents[pair])

@@ -9,6 +9,7 @@ import numpy as np
 from alignment.engine.generative.cells import PairTable
 from workbench.core.arrays import Array, offsets_of
 from workbench.core.kernels import kernel, step
+from workbench.core.threads import map_rows
 
 LONGEST = 62  # letters that are compared; a word's letters are the bits of one integer
 SHORTEST_MATCH = 3
@@ -58,15 +59,22 @@ def likeness(table: PairTable, source_words: Sequence[str], target_words: Sequen
     )
     offsets = offsets_of([len(word) for word in words])
     result = np.zeros(len(table.targets), np.float32)
-    _compare(table, letters.astype(np.uint32), offsets, np.zeros(len(alphabet), np.int64), result)
+    letters = letters.astype(np.uint32)
+
+    def compare(first: int, last: int) -> None:
+        _compare(table, letters, offsets, first, last, np.zeros(len(alphabet), np.int64), result)
+
+    map_rows(compare, table.offsets)
     return result
 
 
 @kernel
-def _compare(table: PairTable, letters: Array, offsets: Array, places: Array, result: Array) -> None:
+def _compare(
+    table: PairTable, letters: Array, offsets: Array, first: int, last: int, places: Array, result: Array
+) -> None:
     """Find longest common subsequences, bit-parallel. The target words follow the source words."""
     source_words = len(table.offsets) - 1
-    for word in range(source_words):
+    for word in range(first, last):
         length = offsets[word + 1] - offsets[word]
         for place in range(length):
             places[letters[offsets[word] + place]] |= 1 << place

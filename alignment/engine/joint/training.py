@@ -13,6 +13,7 @@ from alignment.engine.joint.lexicon import LevelCounts, affinities, count_levels
 from workbench.core.arrays import Array
 from workbench.core.kernels import kernel
 from workbench.core.progress import steps
+from workbench.core.threads import run_both
 
 UNORDERED_ITERATIONS = 3
 HMM_ITERATIONS = 3
@@ -32,8 +33,10 @@ def train(text: LevelledText) -> tuple[Parameters, list[LevelCounts]]:
     """The trained parameters, and the counts behind their affinities."""
     words = text.levels[0]
     frequencies = words.source.frequencies, words.target.frequencies
-    source, target = Side.initial(words.source), Side.initial(words.target)
-    table = np.repeat(1 + COGNATE_START * text.likeness[:, None], 2, axis=1)
+    table, (source, target) = run_both(
+        lambda: np.repeat(1 + COGNATE_START * text.likeness[:, None], 2, axis=1),
+        lambda: (Side.initial(words.source), Side.initial(words.target)),
+    )
     for ordered in steps([False] * UNORDERED_ITERATIONS + [True] * HMM_ITERATIONS):
         expect = partial(_expect, Parameters(table, source, target), ordered)
         counts = text.index.count(expect, partial(_new_counts, text))
