@@ -5,6 +5,8 @@ chosen one is imported, so commands on files load no Django. Other names go to D
 """
 
 import argparse
+import atexit
+import gc
 import os
 import sys
 from importlib import import_module
@@ -48,6 +50,7 @@ def main(argv: list[str] | None = None) -> int:
     name, *arguments = (sys.argv[1:] if argv is None else argv) or ["--help"]
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "workbench.settings")
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin, and its sums vary with them
+    atexit.register(gc.freeze)  # collecting numba's objects at the exit takes a quarter of a second
     if name in ("-h", "--help", "help"):
         print(_overview())
         return 0

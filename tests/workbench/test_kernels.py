@@ -8,7 +8,7 @@ import pytest
 from workbench.core import kernels, progress, store
 from workbench.core.errors import InputError
 from workbench.core.options import Settings, option
-from workbench.core.threads import fold_chunks, map_chunks, using_threads
+from workbench.core.threads import fold_chunks, map_chunks, map_rows, run_both, using_threads
 
 
 @kernels.kernel
@@ -44,6 +44,22 @@ def test_chunks_are_the_same_on_any_number_of_threads(threads):
         assert map_chunks(lambda start, stop: (start, stop), 7, 3) == [(0, 3), (3, 6), (6, 7)]
         states = fold_chunks(lambda seen, start, stop: seen.extend(range(start, stop)), 50, 4, list)
     assert sorted(item for seen in states for item in seen) == list(range(50))
+
+
+@pytest.mark.parametrize("threads", [1, 3])
+@pytest.mark.parametrize("offsets", [[0], [0, 0, 0], [0, 0, 9, 9, 10, 12, 12], [0, 1, 2, 3, 4, 5, 6, 7, 8]])
+def test_chunks_of_ragged_rows_hold_each_row_once(threads, offsets):
+    with using_threads(threads):
+        chunks, rows = run_both(lambda: map_rows(range, np.array(offsets), 4), lambda: len(offsets) - 1)
+    assert [row for chunk in chunks for row in chunk] == list(range(rows))
+
+
+def test_kernels_start_without_scipys_algebra_and_leave_it_usable():
+    code = (
+        "import sys, workbench.core.kernels; assert 'scipy.linalg' not in sys.modules;"
+        "import scipy.linalg.cython_blas, scipy.optimize"
+    )
+    assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
 
 
 def test_nested_stages_add_up():

@@ -3,8 +3,10 @@
 import hashlib
 import os
 import re
+import sys
 from collections.abc import Callable
 from functools import cache
+from importlib import import_module
 from pathlib import Path
 from typing import Any, TypeVar, overload
 
@@ -18,6 +20,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 ROOT = Path(__file__).parents[2]
 CACHE = Path(os.environ.get("NUMBA_CACHE_DIR") or user_cache_path("alignment-workbench") / "kernels")
+BLAS = "scipy.linalg.cython_blas"
 OWN_IMPORT = re.compile(r"^from ((?:workbench|alignment|translation|annotation)[\w.]*) import ", re.MULTILINE)
 
 
@@ -64,6 +67,14 @@ def _fingerprint(file: Path) -> str:
     return state.hexdigest()[:16]
 
 
+def _start_without_blas() -> None:
+    """numba looks for BLAS by importing SciPy, which is a third of its start. No kernel uses BLAS."""
+    if BLAS not in sys.modules:
+        sys.modules[BLAS] = None  # type: ignore[assignment]  # Python's way to make an import fail
+        import_module("numba.np.arraymath")
+        del sys.modules[BLAS]
+
+
 class _CompileNotice(event.Listener):
     """Explains the pause of a first run, once."""
 
@@ -78,4 +89,5 @@ class _CompileNotice(event.Listener):
         pass
 
 
+_start_without_blas()
 event.register("numba:compile", _CompileNotice())
