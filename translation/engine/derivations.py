@@ -38,10 +38,10 @@ class Derivations:
     def of(cls, source: Corpus, batches: Sequence[Hypotheses]) -> "Derivations":
         """From the 1-best lists of consecutive parts of the source."""
         sizes = [np.empty(0, np.int64), *(np.diff(batch.unit_offsets) for batch in batches)]
-        target = reduce(add, (batch.words for batch in batches), Corpus.from_lines([]))
+        target = reduce(add, (batch.words.compact() for batch in batches), Corpus.from_lines([]))
         return cls(
             source,
-            Corpus.from_lines(target.lines()),  # without the rest of the model's vocabulary
+            Corpus.from_lines(target.lines()),  # numbered as if read, whatever the batches
             offsets_of(np.concatenate(sizes)),
             np.concatenate([np.empty((0, 3), np.int32), *(batch.units for batch in batches)]),
             np.concatenate([np.empty(0, np.int32), *(batch.order for batch in batches)]),

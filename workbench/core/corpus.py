@@ -115,7 +115,7 @@ class Corpus:
 
     def map_words(self, change: Callable[[str], str], known: Sequence[str] = ()) -> "Corpus":
         """The text with each word changed, as by `str.lower`; words that become equal share an id."""
-        changed = Corpus.from_sentences([[change(word) for word in self.words]], known)
+        changed = Corpus.from_sentences([list(map(change, self.words))], known)
         return Corpus(changed.tokens[self.tokens], self.offsets, changed.words)
 
     def __add__(self, other: "Corpus") -> "Corpus":

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import repeat
 
 import numpy as np
 
@@ -46,8 +47,7 @@ class LanguageModel:
 
     def ids(self, words: Sequence[str]) -> Array:
         """The model's id of each word, or that of `<unk>`."""
-        known, unknown = self._ids, self.automaton.unknown
-        return np.array([known.get(word, unknown) for word in words], np.int32)
+        return np.fromiter(map(self._ids.get, words, repeat(self.automaton.unknown)), np.int32, len(words))
 
     def score(self, text: Corpus) -> Array:
         """The natural log probability of each sentence, with its end."""
