@@ -1,4 +1,5 @@
 import json
+import random
 import re
 
 import numpy as np
@@ -50,6 +51,41 @@ def test_bleu_chrf_and_ter_are_sacrebleus(lowercase):
     }
     for name, peer in peers.items():
         assert ours[name] == pytest.approx(peer.corpus_score(HYPOTHESES, REFERENCES).score)
+
+
+def assert_ter_is_sacrebleus(hypotheses, references):
+    ours = Scorer(references, ScoreSettings()).measure(hypotheses, ["ter"])["ter"]
+    peer = sacrebleu.TER(case_sensitive=True)
+    assert ours.statistics.tolist() == peer._extract_corpus_statistics(hypotheses, references)
+    assert ours.signature == str(peer.get_signature())
+
+
+def test_ter_counts_sacrebleus_edits_in_each_real_sentence(data):
+    output, *references = (
+        read_lines(data / "outputs" / f"{name}.en")[::25] for name in ("PJATK", "reference", "online-B")
+    )
+    assert_ter_is_sacrebleus(output, references)
+
+
+def test_ter_counts_sacrebleus_edits_at_the_limits_of_its_search():
+    draw = random.Random(1)
+
+    def line(words, length):
+        return " ".join(str(draw.randrange(words)) for _ in range(length))
+
+    shapes = [
+        (2, 24, 24),
+        (9, 1, 120),
+        (9, 2, 130),
+        (9, 70, 3),
+        (60, 30, 90),
+    ]  # too many shifts; narrow beams
+    shapes += [(3, draw.randrange(10), draw.randrange(10)) for _ in range(200)]
+    pairs = [(line(words, own), line(words, other)) for words, own, other in shapes]
+    counting = [f"w{number}" for number in range(60)]
+    pairs += [(" ".join(counting[cut:] + counting[:cut]), " ".join(counting)) for cut in (3, 12, 30)]
+    hypotheses, references = zip(*pairs, strict=True)
+    assert_ter_is_sacrebleus(hypotheses, [references])
 
 
 def test_error_rates_take_each_sentences_closest_reference():

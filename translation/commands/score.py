@@ -18,7 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         nargs="+",
         choices=LABELS,
         default=list(LABELS),
-        help="metrics to compute (default: all; TER takes far longer than the rest)",
+        help="metrics to compute (default: all)",
     )
     parser.add_argument("--no-ter", action="store_true", help="leave TER out")
     parser.add_argument("--intervals", action="store_true", help="add 95%% bootstrap intervals")

@@ -16,7 +16,6 @@ from workbench.core.store import product_version
 from workbench.core.text import split_tokens
 
 CHUNK = 200  # sentences that sacrebleu scores between two reports of progress
-COSTS = {"ter": 20}  # relative to the other metrics, for the progress bar
 OWN_METRICS: dict[str, tuple[Callable[..., Array], Callable[[list[float]], float]]] = {
     "nist": (nist.statistics, nist.score),
     "wer": (error_rates.wer_statistics, error_rates.rate),
@@ -48,6 +47,16 @@ def formula_of(name: str) -> Callable[[list[float]], float]:
     return lambda totals: metric._compute_score_from_stats(totals).score
 
 
+class CompiledTER(TER):
+    """sacrebleu's words, formula and signature, with a kernel in place of its search for the same edits."""
+
+    def _compute_segment_statistics(self, hypothesis: str, ref_kwargs: dict[str, Any]) -> list[float]:
+        from translation.engine.metrics.ter import edits  # the other metrics need no numba
+
+        words, references = hypothesis.split(), ref_kwargs["ref_words"]
+        return [min(edits(words, own) for own in references), sum(map(len, references)) / len(references)]
+
+
 class Scorer:
     """Scores outputs against one or more references. All have the same number of lines, at least one."""
 
@@ -57,15 +66,15 @@ class Scorer:
         self._sacrebleu: dict[str, Any] = {
             "bleu": BLEU(lowercase=lowercase, tokenize=settings.tokenize, force=True),
             "chrf": CHRF(lowercase=lowercase),
-            "ter": TER(case_sensitive=not lowercase, normalized=chinese, asian_support=chinese),
+            "ter": CompiledTER(case_sensitive=not lowercase, normalized=chinese, asian_support=chinese),
         }
 
     def measure(
         self, hypotheses: Sequence[str], names: Sequence[str] = tuple(LABELS)
     ) -> dict[str, Measurement]:
-        measured, total = {}, sum(COSTS.get(name, 1) for name in names)
+        measured = {}
         for name in names:
-            with stage(f"Scoring {LABELS[name]}", COSTS.get(name, 1) / total):
+            with stage(f"Scoring {LABELS[name]}", 1 / len(names)):
                 measure = self._own if name in OWN_METRICS else self._through_sacrebleu
                 measured[name] = measure(name, hypotheses)
         return measured
