@@ -1,7 +1,7 @@
 """The options that a system had for one phrase or tuple of a translation, scored in its place."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import combinations
+from itertools import chain, combinations
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +10,7 @@ from translation.engine.analysis.causes import Option
 from translation.engine.analysis.differences import Tokens, places_of
 from translation.engine.derivations import Unit
 from translation.engine.lm.automaton import score_sentences
+from translation.engine.lm.model import LanguageModel
 from translation.engine.model import Factored
 from translation.engine.phrases.extraction import DISCONTINUOUS, MONOTONE, SWAP
 from translation.engine.phrases.features import CONTEXTUAL, FORWARD, REORDERING
@@ -24,6 +25,7 @@ from workbench.core.corpus import Corpus
 SCORED = 200  # options of one source side that the language model scores
 KEPT = 20  # of those, for each source side
 MAX_PART = 7  # source words
+UNKNOWN_TAG = ""  # of a word that a tuple system copied
 
 
 class Place(NamedTuple):
@@ -38,43 +40,60 @@ class Place(NamedTuple):
         return self.units[self.at]
 
 
+class _Stream(NamedTuple):
+    """What one language model reads: words, or their tags."""
+
+    lm: LanguageModel
+    units: Sequence[list[str]]  # of each unit of the sentence
+    options: Corpus  # of each translation on offer
+
+    def score(self, at: int, rows: Array) -> Array:
+        """The whole sentence's score with each of these translations in the place of one unit."""
+        before, after = (list(chain(*units)) for units in (self.units[:at], self.units[at + 1 :]))
+        sentences = ([*before, *self.options.sentence(row), *after] for row in rows)
+        return self.lm.score(Corpus.from_sentences(sentences))
+
+
 class _Side(NamedTuple):
     """All translations of one source side, a row for each."""
 
     source: list[str]
     numbers: Array
+    rows: Array  # in `target`, and in each stream's `options`
     target: Corpus
     features: Mapping[str, Array]
+    streams: Mapping[str, _Stream]  # by feature
 
 
 def options_at(system: System, place: Place, expected: Tokens = ()) -> list[Option]:
     """The best options for the unit's source words and for each part of them, best first.
 
     The unit itself and the best options with the `expected` words are among them, however they rank. A whole
-    option's score holds all that changes when it takes the unit's place, except the models over tags.
+    option's score holds all that changes when it takes the unit's place.
     """
     if place.unit.copied:
         return []
     model = system.model
     assert isinstance(model, PhraseModel | TupleModel)
-    if isinstance(model, PhraseModel):
-        sides, language_model = _phrase_sides(system, model, place), "lm"
-    else:
-        sides, language_model = _tuple_sides(model, place), "language_model"
-    options = [found for side in sides for found in _best(system, side, place, language_model, expected)]
+    sides = (
+        _phrase_sides(system, model, place)
+        if isinstance(model, PhraseModel)
+        else _tuple_sides(system, model, place)
+    )
+    options = [found for side in sides for found in _best(system, side, place, expected)]
     return sorted(options, key=lambda option: (not option.whole, -option.score))
 
 
-def _best(system: System, side: _Side, place: Place, language_model: str, expected: Tokens) -> list[Option]:
+def _best(system: System, side: _Side, place: Place, expected: Tokens) -> list[Option]:
     scores = sum(system.weights[name] * column for name, column in side.features.items())
     ranked = np.argsort(-np.asarray(scores), kind="stable")
-    wanted = ranked[_holding(side.target.compact(), expected)[ranked]][:KEPT]
+    wanted = ranked[_holding(side.target.select(side.rows).compact(), expected)[ranked]][:KEPT]
     rows = np.unique(
         np.concatenate((ranked[:SCORED], wanted, np.flatnonzero(side.numbers == place.unit.number)))
     )
-    targets = [side.target.sentence(row) for row in rows]
+    targets = [side.target.sentence(row) for row in side.rows[rows]]
     features = {name: column[rows] for name, column in side.features.items()}
-    features[language_model] = _in_context(system, place, targets)
+    features |= {name: stream.score(place.at, side.rows[rows]) for name, stream in side.streams.items()}
     totals = np.sum([system.weights[name] * column for name, column in features.items()], axis=0)
     whole, options = len(side.source) == len(place.unit.source), []
     for rank, index in enumerate(np.argsort(-totals, kind="stable").tolist()):
@@ -93,31 +112,37 @@ def _holding(text: Corpus, words: Tokens) -> Array:
     return holding
 
 
-def _in_context(system: System, place: Place, targets: Sequence[list[str]]) -> Array:
-    """The language model's score of the whole sentence with each target in the unit's place."""
-    before, after = (
-        [word for unit in units for word in unit.target]
-        for units in (place.units[: place.at], place.units[place.at + 1 :])
-    )
-    return system.lm.score(Corpus.from_sentences([*before, *target, *after] for target in targets))
-
-
 def _phrase_sides(system: System, model: PhraseModel, place: Place) -> Iterator[_Side]:
-    positions, bounds = place.unit.positions, offsets_of([len(place.unit.positions)])
-    sentence = system.source.prepare(place.source, system.settings)
-    source = Factored._make(side and Corpus(side.tokens[positions], bounds, side.words) for side in sentence)
-    phrases, found, vocabulary = model.candidates(source)
+    phrases, found, vocabulary = model.candidates(system.source.prepare(place.source, system.settings))
     target = Corpus(found.words, offsets_of(found.lengths), vocabulary)
     features = {name: found.score(name) for name in system.weights if name not in CONTEXTUAL}
+    scores = np.sum([system.weights[name] * column for name, column in features.items()], axis=0)
+
+    def rows_of(positions: Sequence[int]) -> Array:
+        return np.flatnonzero(found.phrases == phrases.spans[len(positions) - 1, positions[0]])
+
+    def row_of(unit: Unit) -> int:
+        """A lemma can give one form under several tags. The likeliest stands for them."""
+        rows = rows_of(unit.positions)
+        spelled = (
+            row for row in rows[found.units[rows] == unit.number] if target.sentence(row) == unit.target
+        )
+        return max(spelled, key=scores.__getitem__)
+
+    streams = {"lm": _Stream(system.lm, [unit.target for unit in place.units], target)}
+    if system.tag_lm and model.lemma_path:
+        tags = Corpus(found.tags, target.offsets, model.lemma_path.tags.target.words)
+        streams["tag_lm"] = _Stream(
+            system.tag_lm, [tags.sentence(row_of(unit)) for unit in place.units], tags
+        )
     if system.settings.lexicalised:
         for column in _orientations(place):
             features[list(REORDERING)[column]] = found.reordering[found.tallies, column]
-    for phrase, (start, length) in enumerate(zip(phrases.starts, phrases.lengths, strict=True)):
-        if len(rows := np.flatnonzero((found.phrases == phrase) & (found.units >= 0))):
+    for start, stop in combinations(range(len(place.unit.source) + 1), 2):
+        rows = rows_of(place.unit.positions[start:stop])
+        if len(rows := rows[found.units[rows] >= 0]):
             own = {name: column[rows] for name, column in features.items()}
-            yield _Side(
-                place.unit.source[start : start + length], found.units[rows], target.select(rows), own
-            )
+            yield _Side(place.unit.source[start:stop], found.units[rows], rows, target, own, streams)
 
 
 def _orientations(place: Place) -> Iterator[int]:
@@ -129,9 +154,13 @@ def _orientations(place: Place) -> Iterator[int]:
         yield first_column + (MONOTONE if later.start == earlier.stop else swapped)
 
 
-def _tuple_sides(model: TupleModel, place: Place) -> Iterator[_Side]:
+def _tuple_sides(system: System, model: TupleModel, place: Place) -> Iterator[_Side]:
     table, unit = model.scorers.table, place.unit
     ids = table.source.ids(unit.number)
+    streams = {"language_model": _Stream(system.lm, [own.target for own in place.units], table.target)}
+    if system.tag_lm and table.tags is not None:
+        tags = [[UNKNOWN_TAG] if own.copied else table.tags.sentence(own.number) for own in place.units]
+        streams["tag_model"] = _Stream(system.tag_lm, tags, table.tags)
     for start, stop in combinations(range(len(ids) + 1), 2):
         if MAX_PART < stop - start < len(ids):
             continue
@@ -143,7 +172,7 @@ def _tuple_sides(model: TupleModel, place: Place) -> Iterator[_Side]:
         if side[0] >= 0 and len(rows := np.arange(*table.sides[side[0] : side[0] + 2])):
             features = dict(zip(TUPLE_FEATURES, model.scorers.tuple_features(rows).T, strict=True))
             features = {"tuple_model": _tuple_scores(model, place, rows), **features}
-            yield _Side(unit.source[start:stop], rows, table.target.select(rows), features)
+            yield _Side(unit.source[start:stop], rows, rows, table.target, features, streams)
 
 
 def _tuple_scores(model: TupleModel, place: Place, rows: Array) -> Array:
