@@ -3,7 +3,7 @@ import shutil
 from alignment.engine.discriminative.weights import Weights
 from alignment.engine.gold import join_gold
 from alignment.engine.joint.model import JointModel
-from alignment.engine.methods import align
+from alignment.engine.methods import align, with_threshold
 from alignment.engine.settings import AlignSettings
 from alignment.engine.symmetrize import symmetrize
 from alignment.engine.tuning.history import tuning_record
@@ -23,14 +23,14 @@ def align_corpus(run: Run) -> None:
     text, extra = _with_gold_sentences(alignment), None
     if alignment.extra:  # a gold pair without the feature would be scored as if the other set linked nothing
         text, extra = linked_part(alignment.extra, text)
-    if alignment.tuning:
-        record["weights"] = Weights.from_record(alignment.tuning.weights, str(alignment.tuning)).record()
+    if weights := _weights(alignment):
+        record["weights"] = weights.record()
     with stage("Aligning", 0.95):
         aligned = align(
             text,
             AlignSettings.pick(record["settings"]),
             alignment.gold.gold if alignment.gold and record["taught"] else None,
-            weights=Weights.from_record(record["weights"], "the weights") if "weights" in record else None,
+            weights=weights,
             extra=extra,
             model=JointModel.load(alignment.base.folder / "model") if alignment.base else None,
         )
@@ -42,6 +42,16 @@ def align_corpus(run: Run) -> None:
         record["cross_validated"] = aligned.scores._asdict()
     with run.finish():
         alignment.save()
+
+
+def _weights(alignment: AlignmentSet) -> Weights | None:
+    """A tuning run's or a file's, at the threshold that was asked for, if one was."""
+    given = alignment.tuning.weights if alignment.tuning else alignment.record.get("weights")
+    if not alignment.tuning and not given:
+        return None
+    weights = Weights.from_record(given, str(alignment.tuning or "the weights"))
+    threshold = alignment.record.get("threshold")
+    return with_threshold(weights, threshold) if threshold else weights
 
 
 def _with_gold_sentences(alignment: AlignmentSet) -> Bitext:

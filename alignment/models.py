@@ -36,6 +36,16 @@ def open_links(folder: Path) -> Links:
     return Links.from_arrays(store.load(folder, LINKS_KIND)[1])
 
 
+def informed_by(*inputs: Result | None) -> dict[str, Any]:
+    """For the record of what is made from these: the names, by key, of the test sets that informed them.
+
+    A test set informs links when its errors chose which pairs to correct.
+    """
+    records = (used.record.get("informed_by", {}) for used in inputs if used)
+    names = {key: name for record in records for key, name in record.items()}
+    return {"informed_by": names} if names else {}
+
+
 class GoldSet(Result):
     """Sentence pairs with Sure and Possible links. It holds its own text, and never changes."""
 

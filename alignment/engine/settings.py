@@ -29,7 +29,7 @@ class AlignSettings(GizaSettings):
     )
     threshold: float = option(
         THRESHOLD,
-        "A higher one gives fewer and surer links. Left at 0.5, tuned weights keep their own",
+        "A higher one gives fewer and surer links. If none is given, tuned weights keep their own",
         low=0.001,
         high=0.999,
     )

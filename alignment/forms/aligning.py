@@ -9,7 +9,7 @@ from alignment.engine.heuristics import HEURISTICS
 from alignment.engine.settings import METHODS_USING, AlignSettings
 from alignment.engine.tuning.settings import F_OBJECTIVE
 from alignment.forms.tuning import extra_field, require_same_corpus
-from alignment.models import AlignmentSet, GoldSet, TuningRun
+from alignment.models import AlignmentSet, GoldSet, TuningRun, informed_by
 from workbench.core.errors import InputError
 from workbench.corpora.forms import CorpusField
 from workbench.jobs import queue
@@ -74,6 +74,7 @@ class AlignForm(ProjectForm):
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
+        self.fields["threshold"].initial, self.fields["threshold"].required = None, False
         scored_on: Any = self.fields["scored_on"]
         scored_on.initial = list(scored_on.queryset.values_list("pk", flat=True))
         if self.project and not scored_on.initial:
@@ -92,7 +93,7 @@ class AlignForm(ProjectForm):
         if data["tuning"] and data["weights"]:
             raise InputError("Give the weights of a tuning run or a weights file, not both.")
         require_same_corpus(data["extra"], data["corpus"])
-        self.record: dict[str, Any] = {"settings": self.settings.record()}
+        self.record: dict[str, Any] = {"settings": self.settings.record(), "threshold": data["threshold"]}
         if data["tuning"] and bool(data["tuning"].extra_id) != bool(data["extra"]):
             how = "with" if data["tuning"].extra_id else "without"
             raise InputError(
@@ -162,4 +163,5 @@ def _start(alignment: AlignmentSet, name: str, kind: str, needs: list[Any]) -> A
     alignment.name = alignment.free_name(name)
     inputs = {role: getattr(alignment, role) for role in ("corpus", "gold", "tuning", "base", "extra")}
     alignment.record["inputs"] = {role: str(used) for role, used in inputs.items() if used}
+    alignment.record |= informed_by(*inputs.values())
     return queue.start(alignment, kind, f"Align {alignment.corpus}: {alignment}", needs)

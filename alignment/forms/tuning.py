@@ -4,7 +4,7 @@ from django import forms
 
 from alignment.engine.discriminative.weights import EXTENDED, Weights
 from alignment.engine.tuning.settings import F_OBJECTIVE, TuneSettings
-from alignment.models import AlignmentSet, GoldSet, TuningRun
+from alignment.models import AlignmentSet, GoldSet, TuningRun, informed_by
 from alignment.objectives import REGISTERED
 from workbench.core.errors import InputError
 from workbench.corpora.forms import CorpusField
@@ -81,5 +81,5 @@ class TuningForm(ProjectForm):
         run = TuningRun(project=self.project, objective=self.settings.objective, **inputs)
         run.name = self.cleaned_data["name"] or run.free_name(f"{run.measure}, seed {self.settings.seed}")
         run.record = {"inputs": {role: str(used) for role, used in inputs.items() if used}}
-        run.record["settings"] = self.settings.record()
+        run.record |= {"settings": self.settings.record(), **informed_by(*inputs.values())}
         return queue.start(run, "alignment.tune", f"Tune the aligner: {run}", inputs.values())

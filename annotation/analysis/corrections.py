@@ -45,6 +45,9 @@ class SendForm(TraceForm):
         }
         campaign: Campaign = CampaignForm.filled(values, project=self.project).submit()
         campaign.record["trace"] = {"output": self.output.key.hex, **self.cleaned_data}
+        campaign.record.setdefault("informed_by", {})[self.output.test_set.key.hex] = (
+            self.output.test_set.name
+        )
         campaign.save(update_fields=["record"])
         return campaign
 
@@ -103,19 +106,21 @@ class RebuildForm(ProjectForm):
             self.fields["campaigns"].initial = [campaign.pk for campaign in self.traced]
 
     def save(self) -> Rebuilt:
-        values, corrections, lines = self.cleaned_data, {}, set()
+        values, corrections, lines, used = self.cleaned_data, {}, set(), []
         for campaign in sorted(values["campaigns"] or self.traced, key=lambda campaign: campaign.pk):
-            pairs = finished_pairs(Work(campaign))
+            if not (pairs := finished_pairs(Work(campaign))):
+                continue
+            used.append(campaign)
             for pair in pairs:
                 merged = pair.merged(values["rule"])
                 corrections[pair.line - 1] = [
                     Link(i, j) for i, j, sure in merged if sure or values["possible"]
                 ]
             source = traced_output(campaign)
-            if pairs and source and source.test_set_id == self.output.test_set_id:
+            if source and source.test_set_id == self.output.test_set_id:
                 lines.add(campaign.record["trace"]["line"])
         if not corrections:
             raise InputError(
                 "No pair is finished yet. Send a trace's pairs to a campaign, and correct their links."
             )
-        return Rebuilt(rebuild(self.output, corrections, lines, values["name"]))
+        return Rebuilt(rebuild(self.output, corrections, lines, values["name"], used))

@@ -5,7 +5,7 @@ from typing import Any
 from django import forms
 from django.db import transaction
 
-from alignment.models import AlignmentSet, GoldSet
+from alignment.models import AlignmentSet, GoldSet, informed_by
 from annotation.campaigns.choosing import fitting_rows, parse_lines
 from annotation.campaigns.guidelines import default_guidelines
 from annotation.campaigns.managing import admit, guidelines_field, people_field
@@ -124,6 +124,7 @@ class CampaignForm(ProjectForm):
             guidelines=values["guidelines"] or default_guidelines(kind, scheme),
         )
         campaign.name = values["name"] or campaign.free_name(f"{kind.label} on {self.source_corpus}")
+        campaign.record = informed_by(campaign.alignment)
         outputs = [] if kind == Kind.LINKS else list(values["outputs"])
         needs = [self.source_corpus, campaign.alignment, *outputs]
         queue.start(campaign, "annotation.open_campaign", f"Open “{campaign}”", needs)

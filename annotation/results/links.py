@@ -8,7 +8,7 @@ from django.db import transaction
 from django.http import QueryDict
 
 from alignment.engine.links import Gold, Link, Links
-from alignment.models import GoldSet
+from alignment.models import GoldSet, informed_by
 from annotation.engine.merging import LinkAgreement, disputed, link_agreement, merge
 from annotation.models import Item, Purpose
 from annotation.results.work import AIDED, Sentences, Work, kept, key_of
@@ -165,6 +165,7 @@ def freeze(work: Work, name: str, rule: str, split: bool, complete_only: bool) -
     )
     tokens, campaign = texts(work), work.campaign
     origin = {"campaign": campaign.name, "campaign_key": campaign.key.hex, "merge_rule": rule}
+    origin |= informed_by(campaign)
     made = [
         (
             GoldSet(project=campaign.project).free_name(f"{name[:85]} {part}".strip()),

@@ -198,6 +198,14 @@ def test_the_best_weights_align_any_corpus(api, corpus, gold, run_jobs, research
     assert "<svg" in researcher.get(run.get_absolute_url()).text
 
 
+@pytest.mark.parametrize(("asked", "used"), [({}, 0.9), ({"threshold": 0.5}, 0.5)])
+def test_tuned_weights_keep_their_threshold_unless_one_is_given(api, corpus, gold, run_jobs, asked, used):
+    run = api("tuning-runs/", corpus=corpus.pk, gold=gold, evaluations=1, threshold=0.9)["id"]
+    made = api("alignments/", corpus=corpus.pk, method="discriminative", tuning=run, **asked)["id"]
+    run_jobs()
+    assert api(f"alignments/{made}/")["record"]["weights"]["aligner"]["threshold"] == used
+
+
 @pytest.mark.parametrize(
     ("path", "values", "message"),
     [

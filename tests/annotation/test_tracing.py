@@ -1,5 +1,7 @@
 """Traces, and the loop from an error through corrected links to a rebuilt system."""
 
+from itertools import chain
+
 import pytest
 from playwright.sync_api import expect
 
@@ -10,8 +12,11 @@ from annotation.models import Campaign
 from tests.annotation.campaigns.people import Worker, tag
 from tests.annotation.campaigns.screens import at_item, cell_centre, saved, serious_faults
 from tests.translation.toy import ORDER, pairs
+from translation.browsing import open_system
+from translation.engine.model import Factored
 from translation.forms import SystemForm
 from translation.models import Output
+from workbench.core.corpus import Corpus
 
 RIGHT, DIAGONAL = list(enumerate(ORDER)), [(place, place) for place in range(7)]
 EXTRA = [  # faro is linked wrongly, twice in one text. oso has no link, and coche is once an automobile
@@ -52,6 +57,17 @@ def trace(researcher):
     return lambda output, **query: researcher.get(f"/api{output.get_absolute_url()}trace/", query).json()
 
 
+def assert_scored_as_by_the_search(output, report):
+    """A rival's margin is the gap between the two whole translations in an n-best list."""
+    system = open_system(output.system.model_folder)
+    (found,) = system.decode(Factored(Corpus.from_sentences([report["source"]])), 100)
+    scores = dict(zip(found.words.lines(), found.scores, strict=True))
+    rival = next(own for own in report["options"] if own["whole"] and not own["chosen"])
+    targets = [unit["target"] for unit in report["units"]]
+    targets[report["unit"]] = rival["target"]
+    assert rival["margin"] == pytest.approx(scores[" ".join(chain(*targets))] - found.scores[0], abs=1e-3)
+
+
 @pytest.mark.parametrize("kind", ["pb-msd", "pbf-distance", "nb-monotone", "nb-graph"])
 def test_a_trace_names_the_cause_and_the_training_pairs(kind, build, trace, researcher):
     output = build(kind)
@@ -61,6 +77,7 @@ def test_a_trace_names_the_cause_and_the_training_pairs(kind, build, trace, rese
     assert next(own for own in wrong["options"] if own["chosen"])["count"] == 2
     assert "automobile" in next(own for own in lost["options"] if own["better"])["target"]
     assert not unknown["pairs"]
+    assert_scored_as_by_the_search(output, lost)
     missing = trace(output, line=2, side="reference", word=6, pairs="better")
     assert (missing["unit"], [pair["line"] for pair in missing["pairs"]]) == (lost["unit"], [124])
     assert trace(output, line=2, word=6, expected="wagon")["cause"] == "no-better"
@@ -107,6 +124,21 @@ def test_the_api_rebuilds_with_the_old_weights_once_links_have_changed(build, re
         0,
     )
     assert traced["scores"]["chrf"]["difference"] > 0
+
+    def made(path, **values):
+        return researcher.post(f"/api/projects/{old.project_id}/{path}/", values).json()
+
+    corrected, corpus = new.system.alignment_id, old.system.alignment.corpus_id
+    combined = made("alignments/combine", forward=old.system.alignment_id, reverse=corrected)
+    system = made("systems", alignment=combined["id"], system="nb-monotone", test_set=old.test_set_id)
+    run_jobs()
+    assert Output.objects.get(system=system["id"]).record["informed"]
+    (gold,) = made(f"results/{sent['id']}/freeze")["gold_sets"]
+    run = made("tuning-runs", corpus=corpus, gold=gold["id"])
+    tuned = made("alignments", corpus=corpus, method="discriminative", tuning=run["id"])
+    featured = made("alignments", corpus=corpus, method="discriminative", extra=corrected)
+    for derived in (combined, gold, run, tuned, featured):
+        assert list(derived["record"]["informed_by"].values()) == ["held out"]
 
 
 @pytest.mark.django_db(transaction=True)

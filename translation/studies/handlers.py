@@ -7,7 +7,7 @@ from alignment.engine.tuning.history import Evaluation
 from alignment.engine.tuning.settings import F_OBJECTIVE
 from alignment.evaluation import gold_coverage
 from alignment.handlers import align_corpus
-from alignment.models import AlignmentSet
+from alignment.models import AlignmentSet, informed_by
 from translation.engine.preprocessing import Side
 from translation.engine.studies.data import GOLD, SETS, Aligned, Built, HeldOut, StudyData, Time, sample_rows
 from translation.engine.studies.plan import Align, Build, Step, Tune, percent
@@ -92,6 +92,7 @@ def align_with_winner(run: Run) -> None:
     alignment.tuning = study.made[winner.label][0]
     alignment.gold = study.gold_dev if winner.settings.objective == F_OBJECTIVE else None
     alignment.record["inputs"]["tuning"] = str(alignment.tuning)
+    alignment.record |= informed_by(alignment.tuning)
     note(f"Of {len(step.runs)} runs, “{winner.label}” is number {step.rank + 1} on development data.")
     with run.checkpoint({}):
         alignment.save()

@@ -84,7 +84,7 @@ class _Launcher:
         gold = [self.study.inputs[name].pk for name in GOLD if name in self.study.inputs]
         teacher = self.study.gold_dev_id if step.learns else None
         values = {**self._common(step), **step.settings.record(), "scored_on": gold, "gold": teacher}
-        alignment = self._submit(AlignForm, values)
+        alignment = self._submit(AlignForm, values | {"threshold": None})
         if step.runs:
             alignment.job.kind = "translation.align_with_winner"
             alignment.job.save()

@@ -8,7 +8,7 @@ import numpy as np
 from django.db import transaction
 
 from alignment.engine.links import Link, Links
-from alignment.models import LINKS_KIND, AlignmentSet
+from alignment.models import LINKS_KIND, AlignmentSet, informed_by
 from translation import scores
 from translation.analysis.subsets import compare_on
 from translation.comparison import Comparison
@@ -19,15 +19,23 @@ from workbench.core.arrays import Array
 from workbench.core.corpus import Bitext
 from workbench.core.errors import InputError
 from workbench.jobs import queue
+from workbench.jobs.models import Result
 from workbench.jobs.running import Run
 
 CORRECTED = "corrected"  # the method of an alignment set
 
 
 def rebuild(
-    old: Output, corrections: Mapping[int, Sequence[Link]], traced: Collection[int], name: str
+    old: Output,
+    corrections: Mapping[int, Sequence[Link]],
+    traced: Collection[int],
+    name: str,
+    origins: Sequence[Result],
 ) -> Output:
-    """Queue the corrected set, the system and its output. `traced` are the test set's lines, from 1."""
+    """Queue the corrected set, the system and its output.
+
+    `traced` are the test set's lines, from 1, and `origins` are where the corrections were made.
+    """
     assert old.system
     base, test_set = old.system.alignment, old.test_set
     links = Links.from_rows(corrections.values())
@@ -35,7 +43,8 @@ def rebuild(
         raise InputError("The finished pairs have the links that they had, so the system would not change.")
     alignment = AlignmentSet(project=old.project, corpus=base.corpus, method=CORRECTED, base=base)
     alignment.name = alignment.free_name(f"{base.name[:80]}, corrected")
-    alignment.record = {"informed_by": {**old.system.informed_by, test_set.key.hex: test_set.name}}
+    alignment.record = informed_by(base, *origins)
+    alignment.record.setdefault("informed_by", {})[test_set.key.hex] = test_set.name
     system = System(project=old.project, kind=old.system.kind, alignment=alignment)
     system.name = name or system.free_name(f"{old.system.name[:80]}, corrected")
     system.record = {
@@ -64,7 +73,6 @@ def correct_links(run: Run) -> None:
     links = (old + Links.from_arrays(arrays)).select(
         np.where(corrected < 0, np.arange(len(old)), len(old) + corrected)
     )
-    shutil.rmtree(alignment.folder / "links", ignore_errors=True)  # of an earlier attempt
     alignment.store_links(text, links)
     changed = sum(links.row(row) != old.row(row) for row in np.flatnonzero(corrected >= 0).tolist())
     alignment.record |= {"corrected_pairs": int((corrected >= 0).sum()), "changed_pairs": changed}
