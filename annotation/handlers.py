@@ -42,9 +42,11 @@ def _link_items(campaign: Campaign) -> building.Built:
     assert campaign.corpus
     built = building.link_items(campaign, *campaign.corpus.text.sides[:2])
     items = list(filter(suggestions.may_be_suggested, built.items))
+    checks = suggestions.checks_to_disguise(built.items, campaign.options.seed)
     if campaign.alignment:
         suggestions.offer(items, campaign.alignment.links.select([item.line for item in items]))
-    elif campaign.options.suggestions and items:
+    items = checks if campaign.alignment else items + checks
+    if campaign.options.suggestions and items:
         nothing_yet = suggestions.finished_dev_pairs(campaign)
         suggestions.offer(items, _align(campaign, suggestions.text_of(items), nothing_yet))
     return built

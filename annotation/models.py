@@ -133,7 +133,9 @@ class Item(models.Model):
         ordering = ["id"]
         indexes = [
             models.Index(fields=["campaign", "id"], condition=Q(vacancies__gt=0), name="item_pool"),
-            models.Index(fields=["campaign", "purpose"], name="item_purpose"),
+            models.Index(
+                fields=["campaign", "purpose", "identical", "wanted", "vacancies"], name="item_figures"
+            ),
         ]
 
     def __str__(self) -> str:
@@ -181,7 +183,22 @@ class Task(models.Model):
         constraints = [
             models.UniqueConstraint(fields=["item", "participant", "turn"], name="one_task_per_turn")
         ]
-        indexes = [models.Index(fields=["participant", "state"])]
+        indexes = [
+            models.Index(fields=["participant", "state"]),
+            models.Index(
+                fields=[
+                    "participant",
+                    "touched",
+                    "revision",
+                    "purpose",
+                    "state",
+                    "passed",
+                    "flagged",
+                    "seconds",
+                ],
+                name="task_figures",
+            ),
+        ]
 
     def __str__(self) -> str:
         return f"Task {self.pk}"

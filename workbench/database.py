@@ -1,9 +1,11 @@
 """What differs between SQLite and PostgreSQL."""
 
 import threading
+from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
+from typing import Any
 
-from django.db import connection
+from django.db import connection, connections
 from django.db.models import Model
 
 _turn = threading.Lock()
@@ -12,6 +14,23 @@ _turn = threading.Lock()
 def taking_turns() -> AbstractContextManager[object]:
     """For frequent short writes. SQLite lets waiting writers sleep and retry, which starves some."""
     return _turn if connection.vendor == "sqlite" else nullcontext()
+
+
+def insert_rows(template: Model, rows: Sequence[Mapping[str, Any]]) -> None:
+    """Insert copies of an unsaved row that differ in the same few fields. `bulk_create` is far slower."""
+    if not rows:
+        return
+    database, meta = connections["default"], template._meta
+    varying = [field for field in meta.fields if field.name in rows[0]]
+    fixed = [field for field in meta.fields if field not in varying and not field.primary_key]
+    common = [field.get_db_prep_save(getattr(template, field.attname), database) for field in fixed]
+    values = [
+        [field.get_db_prep_save(row[field.name], database) for field in varying] + common for row in rows
+    ]
+    columns = [database.ops.quote_name(field.column) for field in varying + fixed]
+    marks = ", ".join(["%s"] * len(columns))
+    with database.cursor() as cursor:
+        cursor.executemany(f"INSERT INTO {meta.db_table} ({', '.join(columns)}) VALUES ({marks})", values)
 
 
 def refresh_statistics(*models: type[Model]) -> None:

@@ -6,11 +6,13 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
+from django.db.models import Q
 
-from annotation.engine.judgments import EQUAL, FIRST
+from annotation.engine.groups import group_members, ungroup
+from annotation.engine.judgments import EQUAL, FIRST, Judgments
 from annotation.engine.schemes import Tag
 from annotation.engine.tagging import Reading, by_output, counted
-from annotation.models import Campaign, Entrant, Kind
+from annotation.models import Campaign, Entrant, Item, Kind, Purpose
 from annotation.results.errors import readings
 from annotation.results.judgments import columns_of
 from annotation.results.work import Work, kept
@@ -42,22 +44,60 @@ class Evidence:
     def __init__(self, comparison: Comparison) -> None:
         self.comparison = comparison
         self.outputs = {output.pk: output for output in comparison.finished}
-        entrants = Entrant.objects.filter(output__in=self.outputs).select_related("campaign__job")
-        self._output_of = {entrant.pk: entrant.output_id for entrant in entrants}
-        self.campaigns = [own for own in dict.fromkeys(entrant.campaign for entrant in entrants) if own.ready]
+        entered = Q(pk__in=Entrant.objects.filter(output__in=self.outputs).values("campaign"))
+        found = Campaign.objects.filter(entered | Q(imported=True), corpus=comparison.test_set)
+        self.campaigns = [own for own in found.select_related("job").order_by("pk") if own.ready]
+        self._works = Work.of_each(self.campaigns)
+        self._output_of = {
+            own.pk: own.output_id for campaign in self.campaigns for own in campaign.entrants.all()
+        }
 
     def works(self, kind: Kind) -> list[Work]:
-        return [Work(campaign) for campaign in self.campaigns if campaign.kind == kind]
+        return [work for work in self._works if work.campaign.kind == kind]
+
+    @cached_property
+    def _judged(self) -> list[tuple[Work, Judgments, list[int]]]:
+        """Each campaign's judgments, and the output behind each of their systems, or else 0."""
+        found = []
+        for work in self.works(Kind.JUDGMENTS):
+            judgments = _single_judgments(work)
+            named = map(self._output_named, judgments.systems)
+            outputs = named if work.campaign.imported else (self._output_of[pk] or 0 for pk in work.systems)
+            found.append((work, judgments, list(outputs)))
+        return found
+
+    def _output_named(self, system: str) -> int:
+        """WMT puts a system's name between full stops, as in newstest2017.uedin-nmt.5016.lv-en."""
+        names = {pk: output.name for pk, output in self.outputs.items()}
+        fitting = [pk for pk, name in names.items() if name == system] or [
+            pk for pk, name in names.items() if f".{name}." in f".{system}."
+        ]
+        return fitting[0] if len(fitting) == 1 else 0
+
+    @property
+    def imports(self) -> list[dict[str, Any]]:
+        """Which output each system of each imported campaign is taken for."""
+        return [
+            {
+                "campaign": work.campaign.pk,
+                "name": work.campaign.name,
+                "outputs": {
+                    name: self.outputs[pk].name if pk else None
+                    for name, pk in zip(judgments.systems, outputs, strict=True)
+                },
+            }
+            for work, judgments, outputs in self._judged
+            if work.campaign.imported
+        ]
 
     @cached_property
     def verdicts(self) -> Array:
         """A VERDICT for each judgment."""
         parts = [np.empty(0, VERDICT)]
-        for work in self.works(Kind.JUDGMENTS):
-            found, outputs = columns_of(work), np.array([self._output_of[pk] for pk in work.systems])
-            found = found.take(~found.repeat & ~found.identical)
-            columns = found.sentence - 1, outputs[found.first], outputs[found.second], found.verdict
-            parts.append(np.rec.fromarrays(columns, dtype=VERDICT))
+        for _, found, outputs in self._judged:
+            first, second = np.take(outputs, found.first), np.take(outputs, found.second)
+            rows = np.rec.fromarrays((found.sentence - 1, first, second, found.verdict), dtype=VERDICT)
+            parts.append(rows[(first != second) & (first > 0) & (second > 0)])
         return np.concatenate(parts)
 
     @cached_property
@@ -82,8 +122,10 @@ class Evidence:
             if found.row in wanted:
                 tagged[found.row, found.output].append(found)
         frozen = _frozen_sides(self.campaigns, wanted) if tagged else {}
+        verdicts = self.verdicts[np.isin(self.verdicts["row"], list(wanted))]
         for row in rows:
-            row["verdicts"] = self._tallies(row["line"] - 1, [own["output"] for own in row["translations"]])
+            outputs = [own["output"] for own in row["translations"]]
+            row["verdicts"] = self._tallies(verdicts[verdicts["row"] == row["line"] - 1], outputs)
             for own in row["translations"]:
                 groups = tagged[row["line"] - 1, own["output"]]
                 tags = [
@@ -91,10 +133,10 @@ class Evidence:
                 ]
                 own["tags"] = tags if groups else None
 
-    def _tallies(self, row: int, outputs: Sequence[int]) -> list[dict[str, Any]]:
+    def _tallies(self, verdicts: Array, outputs: Sequence[int]) -> list[dict[str, Any]]:
         """For each judged pair of these outputs, how many judges found either better or both equal."""
         tallies: dict[tuple[int, int], list[int]] = defaultdict(lambda: [0, 0, 0])
-        for _, first, second, verdict in self.verdicts[self.verdicts["row"] == row].tolist():
+        for _, first, second, verdict in verdicts.tolist():
             if first in outputs and second in outputs:
                 pair, verdict = ((first, second), verdict) if first < second else ((second, first), -verdict)
                 tallies[pair][2 if verdict == EQUAL else verdict != FIRST] += 1
@@ -125,6 +167,13 @@ class Evidence:
 
 
 @kept
+def _single_judgments(work: Work) -> Judgments:
+    """What people judged, with a group of systems as each of its members."""
+    found = columns_of(work)
+    return ungroup(found, group_members(found) if work.campaign.record.get("groups") else {}).counted
+
+
+@kept
 def _counted_readings(work: Work) -> dict[tuple[str, int], Sequence[Reading]]:
     return {output: counted(group) for output, group in by_output(readings(work)).items()}
 
@@ -133,10 +182,9 @@ def _frozen_sides(
     campaigns: Sequence[Campaign], rows: set[int]
 ) -> dict[tuple[int, int], dict[str, list[str]]]:
     """The tokens that taggers saw, by entrant and row."""
-    items = (Work(own).items.filter(line__in=rows) for own in campaigns if own.kind == Kind.ERRORS)
+    tagged = [own for own in campaigns if own.kind == Kind.ERRORS]
     return {
         (entrant or 0, item.line): {"source": item.source, "reference": item.target, "output": tokens}
-        for found in items
-        for item in found
+        for item in Item.objects.filter(campaign__in=tagged, purpose=Purpose.REGULAR, line__in=rows)
         for entrant, tokens in zip((item.first_id, item.second_id), item.outputs, strict=False)
     }

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from django.db.models import QuerySet
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import serializers
 from rest_framework.decorators import action
@@ -10,7 +11,7 @@ from rest_framework.response import Response
 
 from annotation.campaigns import managing
 from annotation.campaigns.forms import CampaignForm
-from annotation.campaigns.progress import TASK_FILTERS, completion, find_tasks, people, tasks_in
+from annotation.campaigns.progress import TASK_FILTERS, completions, find_tasks, people, tasks_with
 from annotation.kinds import ADJUDICATION
 from annotation.models import Campaign, Item, Task
 from annotation.work import access, showing
@@ -56,6 +57,9 @@ class Campaigns(ResultViewSet):
     serializer_class = CampaignSerializer
     forms = {"create": CampaignForm, "partial_update": managing.EditForm, "state": managing.StateForm}
 
+    def get_queryset(self) -> QuerySet[Campaign]:
+        return super().get_queryset().prefetch_related("entrants")
+
     def partial_update(self, request: Request, **_: Any) -> Response:
         """Change the name, the people or the guidelines."""
         return Response(self.get_serializer(self.valid_form(campaign=self.get_object()).save()).data)
@@ -73,7 +77,7 @@ class Campaigns(ResultViewSet):
     def progress(self, request: Request, **_: Any) -> Response:
         """The answers wanted and done, and each person's counts, time per item and checks."""
         campaign = self.get_object()
-        return Response({**completion(campaign), "people": people(campaign)})
+        return Response({**completions([campaign])[0], "people": people(campaign)})
 
     @extend_schema(responses=ItemSerializer(many=True))
     @action(detail=True)
@@ -92,8 +96,8 @@ class Campaigns(ResultViewSet):
     @action(detail=True)
     def tasks(self, request: Request, **_: Any) -> Response:
         """Everybody's work, with answers in the order of their item's systems."""
-        page = self.paginate_queryset(find_tasks(tasks_in(self.get_object()), request.GET))
-        return self.get_paginated_response(TaskSerializer(page, many=True).data)
+        page = self.paginate_queryset(find_tasks(self.get_object(), request.GET)) or []
+        return self.get_paginated_response(TaskSerializer(tasks_with(page), many=True).data)
 
     @extend_schema(responses=HandSerializer)
     @action(["post"], detail=True)

@@ -1,14 +1,25 @@
 """How far a campaign and its people are, for researchers."""
 
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from typing import Any
 
-from django.db.models import Avg, Count, IntegerField, Max, OuterRef, Q, QuerySet, Subquery, Sum
-from django.db.models.functions import Coalesce, Least
+from django.db.models import Avg, Count, Max, Q, QuerySet, Sum
+from django.db.models.functions import Greatest
 
-from annotation.models import Campaign, Purpose, Task
+from annotation.models import Campaign, Item, Purpose, Task
 
-DONE = Q(state=Task.State.DONE)
-COUNTED = DONE & Q(purpose=Purpose.REGULAR)
+COUNTED = Q(tasks__state=Task.State.DONE, tasks__purpose=Purpose.REGULAR)
+CHECKS = Q(tasks__state=Task.State.DONE, tasks__purpose=Purpose.CHECK)
+FIGURES = {  # of a participant. The index `task_figures` holds all that they read
+    "done": Count("tasks", filter=COUNTED),
+    "mean_seconds": Avg("tasks__seconds", filter=COUNTED & Q(tasks__seconds__gt=0)),
+    "skipped": Count("tasks", filter=Q(tasks__state=Task.State.SKIPPED)),
+    "flags": Count("tasks", filter=Q(tasks__flagged=True)),
+    "checks": Count("tasks", filter=CHECKS),
+    "checks_passed": Count("tasks", filter=CHECKS & Q(tasks__passed=True)),
+    "last_change": Max("tasks__touched", filter=Q(tasks__revision__gt=0)),
+}
 TASK_FILTERS = {
     "flagged": Q(flagged=True),
     "commented": ~Q(comment=""),
@@ -22,45 +33,49 @@ def tasks_in(campaign: Campaign) -> QuerySet[Task]:
     return Task.objects.filter(participant__campaign=campaign).select_related("item__campaign", "participant")
 
 
-def find_tasks(tasks: QuerySet[Task], query: Any) -> QuerySet[Task]:
-    """Narrow tasks by the query's `show`, `person` and `line` (from 1). Other values are ignored."""
-    tasks = tasks.filter(TASK_FILTERS.get(query.get("show"), Q()))
+def find_tasks(campaign: Campaign, query: Any) -> Any:
+    """The ids of the tasks that fit a query's `show`, `person` and `line` (from 1). Others are ignored."""
+    tasks = tasks_in(campaign).filter(TASK_FILTERS.get(query.get("show"), Q())).values_list("pk", flat=True)
     person, line = (query.get(name, "")[:9] for name in ("person", "line"))
     tasks = tasks.filter(participant=int(person)) if person.isdecimal() else tasks
     return tasks.filter(item__line=int(line) - 1) if line.isdecimal() else tasks
 
 
-def completion(campaign: Campaign) -> dict[str, int]:
-    """The answers that are wanted, and how many of them are in. An item's surplus answers are not counted."""
-    if campaign.imported:
-        return dict.fromkeys(("wanted", "done"), tasks_in(campaign).filter(COUNTED).count())
-    answers = (
-        Task.objects.filter(COUNTED, item=OuterRef("pk")).order_by().values("item").annotate(n=Count("id"))
+def tasks_with(ids: Iterable[int]) -> QuerySet[Task]:
+    """One page of `find_tasks`."""
+    return Task.objects.filter(pk__in=list(ids)).select_related("item__campaign", "participant")
+
+
+def completions(campaigns: Sequence[Campaign]) -> list[dict[str, int]]:
+    """The answers that each wants, and how many of them are in. An item's surplus answers are not counted."""
+    live = [campaign for campaign in campaigns if not campaign.imported]
+    items = Item.objects.filter(campaign__in=live).order_by().values_list("campaign")
+    wanted, lacking = Counter[int](), Counter[int]()
+    for pk, places, vacant in items.annotate(places=Sum("wanted"), vacant=Sum(Greatest("vacancies", 0))):
+        wanted[pk], lacking[pk] = places, vacant
+    held = Task.objects.filter(participant__campaign__in=live, state=Task.State.OPEN, purpose=Purpose.REGULAR)
+    by_item = held.order_by().values_list("participant__campaign", "item", "item__vacancies")
+    for pk, _, vacancies, holders in by_item.annotate(Count("id")):
+        lacking[pk] += max(0, holders + min(0, vacancies))
+    wanted.update({own.pk: own.record["answers"] for own in campaigns if own.imported})
+    return [{"wanted": wanted[own.pk], "done": wanted[own.pk] - lacking[own.pk]} for own in campaigns]
+
+
+def task_figures(campaign: Campaign, *names: str) -> dict[int, dict[str, Any]]:
+    """These FIGURES for each participant, by id."""
+    rows = (
+        campaign.participants.order_by("pk")
+        .values_list("pk")
+        .annotate(**{name: FIGURES[name] for name in names})
     )
-    done = Least(Coalesce(Subquery(answers.values("n")), 0), "wanted", output_field=IntegerField())
-    sums = campaign.items.aggregate(places=Sum("wanted", default=0), done=Sum(done, default=0))
-    return {"wanted": sums["places"], "done": sums["done"]}
+    return {pk: dict(zip(names, values, strict=True)) for pk, *values in rows}
 
 
 def people(campaign: Campaign) -> list[dict[str, Any]]:
     """A row for each person who was added or has begun."""
-    checks = DONE & Q(purpose=Purpose.CHECK)
-    figures = {
-        "done": Count("id", filter=COUNTED),
-        "mean_seconds": Avg("seconds", filter=COUNTED & Q(seconds__gt=0)),
-        "skipped": Count("id", filter=TASK_FILTERS["skipped"]),
-        "flags": Count("id", filter=TASK_FILTERS["flagged"]),
-        "checks": Count("id", filter=checks),
-        "checks_passed": Count("id", filter=checks & Q(passed=True)),
-        "last_change": Max("touched", filter=Q(revision__gt=0)),
-    }
-    rows = {
-        row["participant"]: row
-        for row in tasks_in(campaign).order_by().values("participant").annotate(**figures)
-    }
-    unbegun = {name: 0 if isinstance(figure, Count) else None for name, figure in figures.items()}
+    participants, figures = list(campaign.participants.all()), task_figures(campaign, *FIGURES)
     return [
-        {"participant": person.pk, "name": person.name, **rows.get(person.pk, unbegun)}
-        for person in campaign.participants.all()
-        if person.active or person.pk in rows
+        {"participant": person.pk, "name": person.name, **figures[person.pk]}
+        for person in participants
+        if person.active or figures[person.pk]["last_change"]
     ]

@@ -1,5 +1,6 @@
 """Which link items get suggestions, and what the aligner learns them from."""
 
+import random
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
@@ -21,9 +22,21 @@ def may_be_suggested(item: Item) -> bool:
     return item.split == Item.Split.DEV and item.wanted == 1
 
 
+def checks_to_disguise(items: Sequence[Item], seed: int) -> list[Item]:
+    """Checks get suggestions as often as regular items do, or they would stand out."""
+    regular, checks = (
+        [item for item in items if item.purpose == own] for own in (Purpose.REGULAR, Purpose.CHECK)
+    )
+    share = sum(map(may_be_suggested, regular)) / len(regular)
+    return random.Random(seed).sample(checks, round(share * len(checks)))
+
+
 def waiting_items(campaign: Campaign) -> list[Item]:
-    pool = campaign.items.filter(vacancies__gt=0, suggestion__isnull=False)
-    return list(pool[:RENEWED_ITEMS])
+    suggested = campaign.items.filter(suggestion__isnull=False)
+    return [
+        *suggested.filter(vacancies__gt=0)[:RENEWED_ITEMS],
+        *suggested.filter(purpose=Purpose.CHECK)[:RENEWED_ITEMS],
+    ]
 
 
 def text_of(items: Sequence[Item]) -> Bitext:

@@ -21,7 +21,8 @@ SUMMARY_ROWS = 6
 
 
 def _with_completion(campaigns: Any) -> dict[str, Any]:
-    return {"rows": [(campaign, progress.completion(campaign)) for campaign in campaigns]}
+    campaigns = list(campaigns)
+    return {"rows": list(zip(campaigns, progress.completions(campaigns), strict=True))}
 
 
 @researcher_required
@@ -48,7 +49,7 @@ def detail(request: MemberRequest, project: Project, pk: int) -> HttpResponse:
     context = {
         "campaign": campaign,
         "public_title": showing.title(campaign),
-        "completion": progress.completion(campaign),
+        "completion": progress.completions([campaign])[0],
         "people": progress.people(campaign),
         "may_work": access.may_work(campaign, request.membership),
         "disputed": campaign.items.filter(disputed=True).count() if campaign.kind in ADJUDICATION else 0,
@@ -59,7 +60,8 @@ def detail(request: MemberRequest, project: Project, pk: int) -> HttpResponse:
 @researcher_required
 def tasks(request: MemberRequest, project: Project, pk: int) -> HttpResponse:
     campaign = get_object_or_404(Campaign.of(project), pk=pk)
-    page = paginate(request, progress.find_tasks(progress.tasks_in(campaign), request.GET))
+    page = paginate(request, progress.find_tasks(campaign, request.GET))
+    page.object_list = progress.tasks_with(page)
     context = {"campaign": campaign, "page": page, "filters": progress.TASK_FILTERS}
     return render(request, "annotation/tasks.html", context)
 

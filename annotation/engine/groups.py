@@ -49,10 +49,7 @@ def ungroup(judgments: Judgments, groups: Mapping[str, Sequence[str]]) -> Judgme
     rows = replace(rows.take(row_numbers(spread)), first=member[places])
     places, spread = select_rows(offsets, rows.second)
     rows = replace(rows.take(row_numbers(spread)), second=member[places], systems=names)
-    turn = np.sign(rows.second - rows.first)
-    first, second = np.minimum(rows.first, rows.second), np.maximum(rows.first, rows.second)
-    rows = replace(rows, first=first, second=second, verdict=turn * rows.verdict, left=turn * rows.left)
-    return rows.take(turn != 0)
+    return rows.take(rows.first != rows.second).turned()
 
 
 def _with_own_ties(judgments: Judgments, is_group: Array) -> Judgments:

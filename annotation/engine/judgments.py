@@ -49,20 +49,25 @@ class Judgments:
         sentence, judge, first, second, verdict, flipped, repeat = columns
         names = [*systems, *sorted({*first, *second}.difference(systems))]
         judges = sorted({NO_JUDGE, *judge})
-        one, other, who = _numbers(first, names), _numbers(second, names), _numbers(judge, judges)
-        turn = np.where(one < other, 1, -1)
+        who = _numbers(judge, judges)
         return cls(
             systems=names,
             judges=judges,
             sentence=np.array(sentence, np.int64),
             judge=who,
-            first=np.minimum(one, other),
-            second=np.maximum(one, other),
-            verdict=turn * np.array(verdict, np.int64),
-            left=turn * (_numbers(flipped, (True, None, False)) - 1),
+            first=_numbers(first, names),
+            second=_numbers(second, names),
+            verdict=np.array(verdict, np.int64),
+            left=_numbers(flipped, (True, None, False)) - 1,
             repeat=np.array(repeat, bool),
             identical=who == judges.index(NO_JUDGE),
-        )
+        ).turned()
+
+    def turned(self) -> "Judgments":
+        """From rows that name their two systems in either order."""
+        turn = np.where(self.first < self.second, 1, -1)
+        first, second = np.minimum(self.first, self.second), np.maximum(self.first, self.second)
+        return replace(self, first=first, second=second, verdict=turn * self.verdict, left=turn * self.left)
 
     def __len__(self) -> int:
         return len(self.verdict)

@@ -160,7 +160,8 @@ def expected_wins(judgments: Judgments) -> list[Rank]:
     pairs, pair = np.unique(decided.pair, return_inverse=True)
     cells = (2 * block + (decided.verdict != FIRST)) * len(pairs) + pair
     counts = np.bincount(cells, minlength=blocks * 2 * len(pairs)).reshape(blocks, -1).astype(float)
-    draws = np.vstack([np.ones(blocks), random.multinomial(blocks, np.full(blocks, 1 / blocks), RESAMPLES)])
+    drawn = random.integers(blocks, size=(RESAMPLES, blocks))
+    draws = np.vstack([np.ones(blocks), *(np.bincount(row, minlength=blocks) for row in drawn)])
     systems, opponents = np.unique(
         np.concatenate(np.divmod(pairs, len(decided.systems))), return_inverse=True
     )

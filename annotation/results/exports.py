@@ -11,7 +11,7 @@ from django.http import Http404, HttpResponse
 from django.utils.text import slugify
 
 from alignment.engine.formats.writing import FORMATS, format_links, naacl_sentences
-from annotation.engine.judgments import NO_JUDGE
+from annotation.engine.judgments import Judgment
 from annotation.engine.merging import RULES
 from annotation.engine.mqm import Segment, Text, mqm_lines
 from annotation.engine.tagging import by_output, counted
@@ -40,10 +40,13 @@ class Export(NamedTuple):
 
 def _wmt(work: Work) -> str:
     """People's verdicts alone: the format cannot tell a repeat or a tie of identical outputs from one."""
-    rows = [row for row in judgments.judgments(work) if row.judge != NO_JUDGE and not row.repeat]
-    if work.campaign.record.get("numbered_from") == 0:
-        rows = [row._replace(sentence=row.sentence - 1) for row in rows]
-    rows.sort(key=lambda row: row[:4])
+    found = judgments.columns_of(work).counted
+    sentences = found.sentence - (work.campaign.record.get("numbered_from") == 0)
+    columns = (own.tolist() for own in (sentences, found.judge, found.first, found.second, found.verdict))
+    rows = sorted(
+        Judgment(sentence, found.judges[judge], found.systems[first], found.systems[second], verdict)
+        for sentence, judge, first, second, verdict in zip(*columns, strict=True)
+    )
     return "".join(ranking_lines(rows, (work.campaign.source_language, work.campaign.target_language)))
 
 

@@ -13,7 +13,8 @@ from annotation.results.schemes import project_schemes
 from annotation.results.work import Work
 from workbench.core.errors import InputError
 from workbench.core.progress import Listener, listening
-from workbench.corpora.forms import default_name
+from workbench.corpora.forms import CorpusField, default_name
+from workbench.corpora.models import Purpose
 from workbench.projects.base import ProjectForm
 from workbench.web.forms import encoding_field, name_field, upload_lines
 
@@ -86,8 +87,7 @@ class ImportForm(ProjectForm):
     advanced = ("languages", "groups", "encoding")
     shown_when = {
         "scheme": ("format", ("mqm",)),
-        "languages": ("format", ("wmt",)),
-        "groups": ("format", ("wmt",)),
+        **dict.fromkeys(("test_set", "languages", "groups"), ("format", ("wmt",))),
     }
 
     format = forms.ChoiceField(
@@ -98,6 +98,12 @@ class ImportForm(ProjectForm):
     file = forms.FileField(help_text="It may be gzipped")
     scheme = forms.ChoiceField(
         initial="mqm", help_text="Gives the weights. Categories that it lacks are added"
+    )
+    test_set = CorpusField(
+        Purpose.EVALUATION,
+        required=False,
+        help_text="If the file judges its outputs, the verdicts appear beside them and test the metrics. "
+        "Sentence numbers must be its line numbers, and systems must have the outputs' names",
     )
     name = name_field("By default, the file's")
     languages = forms.CharField(
@@ -125,6 +131,7 @@ class ImportForm(ProjectForm):
             kind=Kind.JUDGMENTS if ranking else Kind.ERRORS,
             state=Campaign.State.CLOSED,
             imported=True,
+            corpus=data["test_set"] if ranking else None,
             everyone=False,
             source_language=self.project.source_language,
             target_language=self.project.target_language,
@@ -136,6 +143,12 @@ class ImportForm(ProjectForm):
         with listening(self.notes):
             self.contents = read_contents(self.campaign, self.lines)
         self.campaign.record["notes"] = self.notes.lines
+        last = 1 + max((entry.fields["line"] for entry in self.contents.entries), default=0)
+        if (test_set := self.campaign.corpus) and last > test_set.pairs:
+            raise InputError(
+                f"The file judges line {last:,}, but “{test_set}” has only {test_set.pairs:,}. "
+                "Choose the test set that was judged, or none."
+            )
 
     def preview(self) -> dict[str, Any]:
         systems = sorted(self.contents.systems, key=lambda name: name.count("+"))

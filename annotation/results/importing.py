@@ -1,6 +1,6 @@
 """WMT ranking files and MQM files as closed campaigns, which have the same results as any other."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -17,7 +17,7 @@ from annotation.models import Campaign, Entrant, Item, Kind, Participant, Purpos
 from workbench.core import store
 from workbench.core.errors import InputError
 from workbench.core.progress import advance, stage
-from workbench.database import refresh_statistics
+from workbench.database import insert_rows, refresh_statistics
 from workbench.jobs import queue
 from workbench.jobs.running import Run
 
@@ -156,39 +156,27 @@ def import_annotations(run: Run) -> None:
     with stage("Storing the answers", 0.9):
         for start in range(run.job.checkpoint["items"], len(contents.entries), BATCH):
             advance(start / len(contents.entries))
-            entries = contents.entries[start : start + BATCH]
-            items = [_item(campaign, entry, systems) for entry in entries]
-            tasks = [
-                task
-                for item, entry in zip(items, entries, strict=True)
-                for task in _tasks(item, entry, people)
-            ]
             with run.checkpoint({"items": start + BATCH}):
-                Item.objects.bulk_create(items)
-                Task.objects.bulk_create(tasks)
+                _store(campaign, contents.entries[start : start + BATCH], systems, people)
     refresh_statistics(Item, Task)
 
 
-def _item(campaign: Campaign, entry: Entry, systems: Mapping[str, int]) -> Item:
-    entrants = zip(("first_id", "second_id"), map(systems.__getitem__, entry.systems), strict=False)
-    return Item(campaign_id=campaign.pk, **dict(entrants), **entry.fields)
-
-
-def _tasks(item: Item, entry: Entry, people: Mapping[str, int]) -> list[Task]:
-    turns: Counter[str] = Counter()
+def _store(
+    campaign: Campaign, entries: Sequence[Entry], systems: Mapping[str, int], people: Mapping[str, int]
+) -> None:
+    items = [
+        {**dict(zip(("first", "second"), map(systems.get, entry.systems), strict=False)), **entry.fields}
+        for entry in entries
+    ]
+    insert_rows(Item(campaign=campaign), items)
     tasks = []
-    for person, answer in entry.answers:
-        tasks.append(
-            Task(
-                item=item,
-                participant_id=people[person],
-                turn=turns[person],
-                state=Task.State.DONE,
-                answer=answer,
-            )
-        )
-        turns[person] += 1
-    return tasks
+    newest = list(campaign.items.reverse().values_list("pk", flat=True)[: len(entries)])
+    for item, entry in zip(reversed(newest), entries, strict=True):
+        turns: dict[str, int] = {}
+        for person, answer in entry.answers:
+            turns[person] = turn = turns.get(person, -1) + 1
+            tasks.append({"item": item, "participant": people[person], "turn": turn, "answer": answer})
+    insert_rows(Task(state=Task.State.DONE), tasks)
 
 
 @transaction.atomic

@@ -1,64 +1,59 @@
 """The results of a campaign of pairwise judgments."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from django.db.models import Max, Q, QuerySet
-from django.db.models.fields.json import KT
+import numpy as np
+from django.db.models import Min, Q
 from django.http import QueryDict
 
-from annotation.engine.judgments import EQUAL, NO_JUDGE, VERDICTS, Judgment, Judgments
+from annotation.engine.judgments import EQUAL, NO_JUDGE, VERDICTS, Judgments
 from annotation.engine.ranking import sentences_with, summarize
-from annotation.models import Item, Purpose
+from annotation.models import Item
+from annotation.results import ledger
 from annotation.results.work import Sentences, Work, kept, key_of
 from translation.engine.analysis.differences import differing
+from workbench.core.arrays import Array
 from workbench.core.errors import InputError
-
-
-def judgments(work: Work) -> list[Judgment]:
-    """The verdicts and repeats, and the ties between identical outputs. Sentences count from 1."""
-    people, systems = work.people, work.systems
-    tasks = work.finished(Purpose.REPEAT).order_by()
-    columns = (
-        "item__line",
-        "participant",
-        "item__first",
-        "item__second",
-        KT("answer__verdict"),
-        "flipped",
-        "purpose",
-    )
-    repeat = Purpose.REPEAT.value
-    judged = [
-        Judgment(
-            line + 1,
-            people[person],
-            systems[first],
-            systems[second],
-            VERDICTS[verdict],
-            flipped,
-            why == repeat,
-        )
-        for line, person, first, second, verdict, flipped, why in tasks.values_list(*columns)
-    ]
-    identical = _reached(work).filter(identical=True).values_list("line", "first", "second")
-    return judged + [
-        Judgment(line + 1, NO_JUDGE, systems[first], systems[second], EQUAL)
-        for line, first, second in identical
-    ]
-
-
-def _reached(work: Work) -> QuerySet[Item]:
-    """The items as far as the judges have come, so that unfinished work does not inflate the ties."""
-    last = work.finished().aggregate(last=Max("item", default=0))["last"]
-    waiting = work.items.filter(identical=False, pk__gt=last).values_list("pk", flat=True).first()
-    return work.items.filter(pk__lt=waiting) if waiting else work.items
 
 
 @kept
 def columns_of(work: Work) -> Judgments:
-    return Judgments.from_rows(judgments(work), list(work.systems.values()))
+    """The verdicts and repeats, and the ties between identical outputs. Sentences count from 1."""
+    people = {pk: name for pk, name in work.people.items() if pk not in work.without}
+    rows = ledger.task_rows(work)
+    rows = rows[(rows["use"] != ledger.UNUSED) & np.isin(rows["participant"], list(people))]
+    rows = np.concatenate([rows, _identical(work, rows["item"].max(initial=0))])
+    judges = {NO_JUDGE: 0, **dict(sorted((name, pk) for pk, name in people.items()))}
+    return Judgments(
+        systems=list(work.systems.values()),
+        judges=list(judges),
+        sentence=rows["line"] + 1,
+        judge=_places(rows["participant"], judges.values()),
+        first=_places(rows["first"], work.systems),
+        second=_places(rows["second"], work.systems),
+        verdict=rows["verdict"],
+        left=rows["left"],
+        repeat=rows["use"] == ledger.REPEAT,
+        identical=rows["participant"] == 0,
+    ).turned()
+
+
+def _places(values: Array, among: Iterable[int]) -> Array:
+    keys = np.fromiter(among, np.int64)
+    order = np.argsort(keys)
+    return order[np.searchsorted(keys[order], values)]
+
+
+def _identical(work: Work, last_judged: int) -> Array:
+    """A ledger's row for each tie as far as the judges have come, so that unfinished work inflates none."""
+    waiting = work.items.filter(identical=False, pk__gt=last_judged).aggregate(first=Min("pk"))["first"]
+    reached = work.items.filter(pk__lt=waiting) if waiting else work.items
+    ties = list(reached.filter(identical=True).order_by().values_list("line", "first", "second"))
+    rows = np.zeros(len(ties), ledger.ROW)
+    rows[["line", "first", "second"]], rows["verdict"] = ties, EQUAL
+    return rows
 
 
 def summary(work: Work) -> dict[str, Any]:

@@ -4,8 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from django.db.models import Count
-
+from annotation.campaigns.progress import task_figures
 from annotation.engine.merging import dice
 from annotation.engine.schemes import Tag
 from annotation.engine.tagging import marked_words
@@ -27,30 +26,21 @@ class Person(NamedTuple):
 
 
 def people(work: Work) -> list[Person]:
-    tasks = Task.objects.filter(participant__campaign=work.campaign).order_by()
-    counts: Counter[tuple[Any, ...]] = Counter()
-    for *key, passed, count in tasks.values_list("participant", "purpose", "state", "passed").annotate(
-        Count("pk")
-    ):
-        counts[*key] += count
-        counts[*key, passed] += count
     repeats, common, total = _repeats(work)
     rows = []
-    for pk, name in work.people.items():
-        finished, skipped = (
-            counts[pk, Purpose.REGULAR, state] for state in (Task.State.DONE, Task.State.SKIPPED)
-        )
-        passed, failed = (counts[pk, Purpose.CHECK, Task.State.DONE, outcome] for outcome in (True, False))
-        checks = passed + failed, passed, 100 * passed / (passed + failed) if passed + failed else None
+    for pk, own in task_figures(work.campaign, "done", "skipped", "checks", "checks_passed").items():
+        accuracy = 100 * own["checks_passed"] / own["checks"] if own["checks"] else None
         again = repeats[pk], dice(common[pk], total[pk])
-        rows.append(Person(pk, name, pk in work.without, finished, skipped, *checks, *again))
-    return [row for row in rows if row.finished or row.skipped or row.checks or row.left_out]
+        if pk in work.people and (any(own.values()) or pk in work.without):
+            rows.append(Person(pk, work.people[pk], pk in work.without, *own.values(), accuracy, *again))
+    return rows
 
 
 def _repeats(work: Work) -> tuple[Counter[int], Counter[int], Counter[int]]:
     """For each person: their repeats, the marks that both answers share, and the marks in the two."""
-    everyone = Work(work.campaign).finished(Purpose.REPEAT)
-    tasks = everyone.filter(item__in=everyone.filter(purpose=Purpose.REPEAT).values("item"))
+    again = Task.objects.filter(participant__campaign=work.campaign, purpose=Purpose.REPEAT)
+    purposes = Purpose.REGULAR, Purpose.REPEAT
+    tasks = Task.objects.filter(item__in=again.values("item"), state=Task.State.DONE, purpose__in=purposes)
     repeats: Counter[int] = Counter()
     common, total = repeats.copy(), repeats.copy()
     firsts = {}

@@ -1,21 +1,54 @@
 """The work in a campaign that results are made of."""
 
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from functools import cached_property, lru_cache
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
+from uuid import UUID
 
-from django.db.models import BooleanField, Count, ExpressionWrapper, Q, QuerySet, Sum
+from django.db.models import (
+    BooleanField,
+    Count,
+    ExpressionWrapper,
+    Max,
+    Q,
+    QuerySet,
+    Sum,
+    prefetch_related_objects,
+)
 from django.http import QueryDict
 
 from annotation.engine.schemes import Scheme
-from annotation.models import Campaign, Item, Purpose, Task
+from annotation.models import Campaign, Entrant, Item, Participant, Purpose, Task
 from workbench.core.errors import InputError
 
 T = TypeVar("T")
 
-KEPT = 8  # states of campaigns, for each kind of figure
+KEPT = 32  # campaigns, for each kind of figure
 AIDED = ExpressionWrapper(Q(suggestion__isnull=False), BooleanField())  # a task was shown suggestions
+
+
+class Changes(NamedTuple):
+    """Differs whenever a campaign's work does: tasks are only ever added, and each save raises a revision."""
+
+    tasks: int = 0
+    revisions: int = 0
+    touched: datetime | None = None
+
+
+def _changes_of(campaigns: Sequence[Campaign]) -> dict[int, Changes]:
+    """Summed by person first, as the tasks' index is ordered, which spares the database a sort."""
+    found = {own.pk: Changes(own.record["answers"] if own.imported else 0) for own in campaigns}
+    live = [own for own in campaigns if not own.imported]  # an import never changes
+    people = Participant.objects.filter(campaign__in=live).values_list("pk", "campaign").order_by()
+    figures = Count("tasks"), Sum("tasks__revision"), Max("tasks__touched")
+    for _, pk, tasks, revisions, touched in people.annotate(*figures).filter(tasks__count__gt=0):
+        own = found[pk]
+        found[pk] = Changes(
+            own.tasks + tasks, own.revisions + revisions, max(touched, own.touched or touched)
+        )
+    return found
 
 
 @dataclass(frozen=True)
@@ -35,13 +68,26 @@ class Work:
             raise InputError("Somebody to leave out is not in this campaign. Give participants' ids.")
         return cls(campaign, sorted(known[pk] for pk in chosen))
 
+    @classmethod
+    def of_each(cls, campaigns: Sequence[Campaign]) -> list["Work"]:
+        """With all that a look at their kept figures needs, in a fixed number of queries."""
+        prefetch_related_objects(campaigns, "participants", "entrants")
+        works, changes = list(map(cls, campaigns)), _changes_of(campaigns)
+        for work in works:
+            vars(work)["changes"] = changes[work.campaign.pk]
+        return works
+
+    @cached_property
+    def changes(self) -> Changes:
+        return _changes_of([self.campaign])[self.campaign.pk]
+
     @cached_property
     def people(self) -> dict[int, str]:
-        return _distinct(self.campaign.participants.values_list("pk", "name"))
+        return _distinct(self.campaign.participants.all())
 
     @cached_property
     def systems(self) -> dict[int, str]:
-        return _distinct(self.campaign.entrants.values_list("pk", "name"))
+        return _distinct(self.campaign.entrants.all())
 
     @cached_property
     def scheme(self) -> Scheme:
@@ -58,31 +104,33 @@ class Work:
         done = tasks.filter(state=Task.State.DONE, purpose__in=[Purpose.REGULAR, *also])
         return done.exclude(participant__in=self.without, purpose__in=[Purpose.REGULAR, Purpose.REPEAT])
 
-    def stamp(self) -> Hashable:
-        """Changes whenever the work does: tasks are only ever added, and each save raises a revision."""
-        tasks = Task.objects.filter(participant__in=self.people).aggregate(Count("pk"), Sum("revision"))
-        return self.campaign.key, *self.people.items(), *tasks.values()
-
 
 def kept(compute: Callable[[Work], T]) -> Callable[[Work], T]:
     """Compute once for each state of the work. Callers share the result, so they must not change it."""
 
     @lru_cache(KEPT)
-    def of_state(campaign: Campaign, without: tuple[int, ...], _stamp: Hashable) -> T:
-        return compute(Work(campaign, without))
+    def holder(_campaign: UUID, _without: tuple[int, ...]) -> list[Any]:
+        return [(None, None)]
 
-    return lambda work: of_state(work.campaign, tuple(work.without), work.stamp())
+    def look_up(work: Work) -> T:
+        latest, state = holder(work.campaign.key, tuple(work.without)), (work.changes[:2], work.people)
+        computed_for, value = latest[0]
+        if computed_for != state:
+            latest[0] = state, (value := compute(work))
+        return value
+
+    return look_up
 
 
-def _distinct(named: Iterable[tuple[int, str]]) -> dict[int, str]:
+def _distinct(named: Iterable[Participant | Entrant]) -> dict[int, str]:
     """Results go by name, so two that share one are told apart by a number."""
     keys: dict[str, int] = {}
-    for pk, name in named:
-        label, number = name, 1
+    for own in named:
+        label, number = own.name, 1
         while not label or label in keys:
             number += 1
-            label = f"{name} ({number})"
-        keys[label] = pk
+            label = f"{own.name} ({number})"
+        keys[label] = own.pk
     return {pk: label for label, pk in keys.items()}
 
 

@@ -86,13 +86,10 @@ class Work(ProjectViewSet):
         return campaign
 
     def list(self, request: Request, *args: Any, **kwargs: Any) -> Response:
-        member = self.membership
-        return self.rows(
-            [showing.campaign_record(campaign, member) for campaign in showing.campaigns_of(member)]
-        )
+        return self.rows(showing.campaign_records(self.membership))
 
     def retrieve(self, request: Request, *args: Any, **kwargs: Any) -> Response:
-        return Response(showing.campaign_record(self.get_object(), self.membership))
+        return Response(showing.campaign_records(self.membership, pk=self.get_object().pk)[0])
 
     @extend_schema(responses=HandSerializer)
     @action(["post"], detail=True)
@@ -122,10 +119,10 @@ class Tasks(ProjectViewSet):
 
     def list(self, request: Request, *args: Any, **kwargs: Any) -> Response:
         page = self.paginate_queryset(self.get_queryset()) or []
-        return self.get_paginated_response([showing.task_record(task) for task in page])
+        return self.get_paginated_response(showing.task_records(page))
 
     def retrieve(self, request: Request, *args: Any, **kwargs: Any) -> Response:
-        return Response(showing.task_record(self.get_object()))
+        return Response(showing.task_records([self.get_object()])[0])
 
     @extend_schema(request=ChangeSerializer, responses={200: dict, 409: dict})
     def update(self, request: Request, **_: Any) -> Response:
@@ -133,7 +130,7 @@ class Tasks(ProjectViewSet):
         task, change = self.get_object(), ChangeSerializer(data=request.data)
         change.is_valid(raise_exception=True)
         if code := saving.save(task, saving.Change(**change.validated_data), self.membership):
-            refusal = {"code": code, "detail": saving.REFUSALS[code], "task": showing.task_record(task)}
+            refusal = {"code": code, "detail": saving.REFUSALS[code], "task": showing.task_records([task])[0]}
             return Response(refusal, status.HTTP_409_CONFLICT)
         own = task.revisions.filter(writer=change.validated_data["writer"]).aggregate(last=Max("number"))
         return Response({"revision": own["last"], "feedback": showing.feedback(task)})

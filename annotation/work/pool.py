@@ -2,6 +2,7 @@
 
 import random
 from collections import Counter
+from collections.abc import Collection, Sequence
 from datetime import timedelta
 from typing import NamedTuple
 
@@ -16,6 +17,8 @@ from annotation.work.access import own_tasks
 
 HAND = 2  # the item on the screen, and the next one
 HOLDING = (Task.State.OPEN, Task.State.DONE)  # in these states a task fills one of its item's places
+GIVEN = (*HOLDING, Task.State.SKIPPED)
+DEALT = tuple(purpose for purpose in Purpose if purpose != Purpose.ADJUDICATION)
 REPEAT_DISTANCE = 10  # finished items between an item and its repeat, while the pool lasts
 BLOCK = (False, False, True, True)  # sides are shuffled within blocks, so they balance without alternating
 
@@ -24,6 +27,31 @@ class Hand(NamedTuple):
     tasks: list[Task]
     done: int
     left: int
+
+
+class Standing(NamedTuple):
+    """One person in one campaign."""
+
+    tasks: Counter[tuple[str, str]]  # by purpose and state
+    free: int  # items in the pool that they have not had
+
+    def count_of(self, purposes: Collection[str], states: Collection[str]) -> int:
+        return sum(self.tasks[purpose, state] for purpose in purposes for state in states)
+
+
+def standings(person: int | None, campaigns: Sequence[Campaign]) -> dict[int, Standing]:
+    """Where a person stands in each of these campaigns, by its id."""
+    own = Task.objects.filter(participant__campaign__in=campaigns, participant__user=person).order_by()
+    in_pool = Item.objects.filter(campaign__in=campaigns, vacancies__gt=0).order_by()
+    had = own.filter(item__vacancies__gt=0, purpose__in=DEALT, state__in=GIVEN)
+    free = Counter(dict(in_pool.values_list("campaign").annotate(Count("id"))))
+    free.subtract(dict(had.values_list("participant__campaign").annotate(Count("item", distinct=True))))
+    found = {campaign.pk: Standing(Counter(), free[campaign.pk]) for campaign in campaigns}
+    for pk, purpose, state, count in own.values_list("participant__campaign", "purpose", "state").annotate(
+        Count("id")
+    ):
+        found[pk].tasks[purpose, state] = count
+    return found
 
 
 def lock(campaign: Campaign) -> None:
@@ -71,25 +99,28 @@ class Dealer:
                     if (place and self._scarce()) or not self.deal():
                         break
         tasks = list(held.select_related("item__campaign", "participant")[:HAND]) if self.dealing() else []
-        return Hand(tasks, self.done(), self.left())
+        standing = standings(self.participant.user_id, [self.campaign])[self.campaign.pk]
+        return Hand(tasks, self.done(standing), self.left(standing))
 
     def dealing(self) -> bool:
         return self.campaign.state == Campaign.State.OPEN
 
-    def done(self) -> int:
-        return self.tasks.filter(state=Task.State.DONE).count()
+    def done(self, standing: Standing) -> int:
+        return standing.count_of([Purpose.ADJUDICATION] if self.adjudicating else DEALT, [Task.State.DONE])
 
-    def left(self) -> int:
+    def left(self, standing: Standing) -> int:
         """Counts the checks and repeats to come, or the number would stand still at each and betray it."""
-        given, free = self._given(), self._count_available()
-        if not free + given[Purpose.REGULAR]:
+        given = {purpose: standing.count_of([purpose], GIVEN) for purpose in DEALT}
+        if not (total := given[Purpose.REGULAR] + standing.free):
             return 0
-        total = given[Purpose.REGULAR] + free
-        hidden = sum(
-            max(0, self._owed(name, total) - given[name]) for name in (Purpose.CHECK, Purpose.REPEAT)
-        )
-        unfinished = self.tasks.filter(state=Task.State.OPEN).count()
-        return free + hidden + unfinished + self._unseen(Purpose.PRACTICE).count()
+        repeatable = total - standing.tasks[Purpose.REGULAR, Task.State.SKIPPED]
+        owed = {
+            Purpose.PRACTICE: self.campaign.record.get("practice_items", 0),
+            Purpose.CHECK: self._owed(Purpose.CHECK, total),
+            Purpose.REPEAT: min(self._owed(Purpose.REPEAT, total), repeatable),
+        }
+        extra = sum(max(0, count - given[purpose]) for purpose, count in owed.items())
+        return standing.free + extra + standing.count_of(DEALT, [Task.State.OPEN])
 
     def available(self) -> QuerySet[Item]:
         return self._not_mine(self.campaign.items.filter(vacancies__gt=0))
@@ -130,11 +161,6 @@ class Dealer:
         )
         rivals = sum(RULES[self.campaign.kind].role in member.roles for member in others)
         return self.available()[: rivals + 1].count() <= rivals
-
-    def _count_available(self) -> int:
-        """`available().count()`, without a look at this person's tasks for each item of the pool."""
-        mine = self.tasks.filter(item__vacancies__gt=0).exclude(state=Task.State.ABANDONED)
-        return self.campaign.items.filter(vacancies__gt=0).count() - mine.values("item").distinct().count()
 
     def _not_mine(self, items: QuerySet[Item]) -> QuerySet[Item]:
         mine = self.tasks.filter(item=OuterRef("pk")).exclude(state=Task.State.ABANDONED)
@@ -191,8 +217,8 @@ class AdjudicationDealer(Dealer):
     def dealing(self) -> bool:
         return True
 
-    def left(self) -> int:
-        return self.available().count() + self.tasks.filter(state=Task.State.OPEN).count()
+    def left(self, standing: Standing) -> int:
+        return self.available().count() + standing.tasks[Purpose.ADJUDICATION, Task.State.OPEN]
 
     def available(self) -> QuerySet[Item]:
         tasks = Task.objects.filter(item=OuterRef("pk"))

@@ -1,6 +1,10 @@
 """All that annotators and judges are told. Nothing here names a system, a line, a check or a repeat."""
 
+from collections import defaultdict
+from collections.abc import Sequence
 from typing import Any
+
+from django.db.models import Q
 
 from annotation.kinds import RULES, rules_of
 from annotation.models import Campaign, Participant, Purpose, Task
@@ -21,18 +25,22 @@ def title(campaign: Campaign) -> str:
     return f"{RULES[campaign.kind].title} #{campaign.pk}"
 
 
-def campaigns_of(member: Membership) -> list[Campaign]:
-    campaigns = Campaign.objects.filter(project=member.project, imported=False)
-    return [campaign for campaign in campaigns if access.may_work(campaign, member)]
+def campaign_records(member: Membership, **only: int) -> list[dict[str, Any]]:
+    """The campaigns that a member may work on."""
+    joined = Participant.objects.filter(campaign__project=member.project, user=member.person)
+    participants = {own.campaign_id: own for own in joined.select_related("campaign")}
+    admitted = Q(everyone=True) | Q(pk__in=[pk for pk, own in participants.items() if own.active])
+    found = Campaign.objects.filter(admitted, project=member.project, imported=False, **only)
+    campaigns = [campaign for campaign in found if access.has_role(campaign, member)]
+    standings = pool.standings(member.person_id, campaigns)
+    return [_record(own, participants.get(own.pk), standings[own.pk]) for own in campaigns]
 
 
-def campaign_record(campaign: Campaign, member: Membership) -> dict[str, Any]:
-    participant = campaign.participants.filter(user=member.person).first()
+def _record(campaign: Campaign, participant: Participant | None, standing: pool.Standing) -> dict[str, Any]:
+    done, left = 0, standing.free
     if participant:
         dealer = pool.Dealer(participant)
-        done, left = dealer.done(), dealer.left()
-    else:
-        done, left = 0, campaign.items.filter(vacancies__gt=0).count()
+        done, left = dealer.done(standing), dealer.left(standing)
     facts = {name: getattr(campaign, name) for name in ("id", "kind", "state", "guidelines")}
     return {**facts, "title": title(campaign), "done": done, "left": left}
 
@@ -43,17 +51,26 @@ def feedback(task: Task) -> dict[str, Any] | None:
     return rules_of(task).grade(task, task.item.expected or {})._asdict()
 
 
-def task_record(task: Task) -> dict[str, Any]:
-    rules = rules_of(task)
-    own = access.own_tasks(task.participant, task.purpose == Purpose.ADJUDICATION).values_list(
-        "id", flat=True
-    )
+def task_records(tasks: Sequence[Task]) -> list[dict[str, Any]]:
+    """Each with its place among its person's tasks, or among their adjudications."""
+    series = defaultdict(list)
+    others = Task.objects.filter(participant__in={task.participant_id for task in tasks})
+    for pk, participant, purpose in others.values_list("pk", "participant", "purpose"):
+        series[participant, purpose == Purpose.ADJUDICATION].append(pk)
+    return [
+        _task_record(task, series[task.participant_id, task.purpose == Purpose.ADJUDICATION])
+        for task in tasks
+    ]
+
+
+def _task_record(task: Task, series: list[int]) -> dict[str, Any]:
+    rules, place = rules_of(task), series.index(task.pk)
     facts = ("id", "state", "flagged", "comment", "seconds", "revision")
     return {
         **{name: getattr(task, name) for name in facts},
-        "number": own.filter(id__lte=task.pk).count(),
-        "previous": own.filter(id__lt=task.pk).last(),
-        "next": own.filter(id__gt=task.pk).first(),
+        "number": place + 1,
+        "previous": series[place - 1] if place else None,
+        "next": series[place + 1] if place + 1 < len(series) else None,
         "practice": task.purpose == Purpose.PRACTICE,
         "feedback": feedback(task),
         "content": rules.content(task),
@@ -65,5 +82,5 @@ def draw(participant: Participant, adjudicating: bool) -> dict[str, Any]:
     """Fill the person's hand. The message says why it is empty, if it is."""
     hand = (pool.AdjudicationDealer if adjudicating else pool.Dealer)(participant).draw()
     message = NO_DISPUTES if adjudicating else WAITING[Campaign.State(participant.campaign.state)]
-    tasks = [task_record(task) for task in hand.tasks]
+    tasks = task_records(hand.tasks)
     return {"tasks": tasks, "done": hand.done, "left": hand.left, "message": "" if tasks else message}

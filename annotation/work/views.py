@@ -22,8 +22,7 @@ from workbench.web.pagination import paginate
 
 @member_required
 def own_campaigns(request: MemberRequest, project: Project) -> HttpResponse:
-    member = request.membership
-    campaigns = [showing.campaign_record(campaign, member) for campaign in showing.campaigns_of(member)]
+    campaigns = showing.campaign_records(request.membership)
     return render(request, "annotation/own_campaigns.html", {"campaigns": campaigns})
 
 

@@ -1,7 +1,9 @@
+from datetime import timedelta
+
 import pytest
 
 from annotation.campaigns.forms import CampaignForm
-from annotation.models import Campaign
+from annotation.models import Campaign, Task
 from annotation.results import reports
 from annotation.results.work import Work
 from tests.annotation.campaigns.people import Worker
@@ -80,15 +82,39 @@ def test_tags_stand_beside_their_output_and_filter_by_any_level(open_on, browse,
     assert researcher.get(address, {"category": "Missing"}).status_code == 400
 
 
+def test_imported_judgments_count_for_the_outputs_that_they_name(
+    open_on, test_set, browse, researcher, address
+):
+    def imported(*rows):
+        file = upload("wmt.csv", ["srcIndex,judgeId,system1Id,system1rank,system2Id,system2rank", *rows])
+        values = {"file": file, "test_set": test_set.pk}
+        return researcher.post(f"/api/projects/{test_set.project_id}/imported-campaigns/", values).json()
+
+    assert "has only 3" in imported("4,Ann,first,1,second,2")["detail"]
+    imported("1,Ann,first,1,news.second.7,2", "2,Ann,first+third,2,news.second.7,1", "3,Ann,third,1,first,2")
+    answer(open_on("judgments"), "Bob", [verdict("second")])
+    assert [list(browse(verdict=word)) for word in ("judged", "better", "disputed")] == [[1, 2], [2], [1]]
+    found = researcher.get(f"/api{address}agreement/").json()
+    assert (found["decided"], found["metrics"][0]["concordant"]) == (3, 2)
+    assert found["imports"][0]["outputs"] == {"first": "first", "news.second.7": "second", "third": None}
+
+
 def test_results_are_kept_until_the_work_changes(open_on, member, django_assert_max_num_queries):
-    def wins():
-        return reports.results(Work(campaign))["wins"][0]
+    def equal():
+        return reports.results(Work(campaign))["wins"][0].equal
 
     campaign = open_on("judgments")
     worker = Worker(campaign, member("judge"))
-    worker.save(task := worker.draw(), {"verdict": "left"})
-    assert wins().equal == 0
+    first, second, _ = worker.finish_all()
+    assert equal() == 0
     with django_assert_max_num_queries(2):
-        wins()
-    worker.save(task, {"verdict": "equal"})
-    assert wins().equal == 1
+        equal()
+    worker.save(first, {"verdict": "equal"})
+    assert equal() == 1
+    worker.save(second, {"verdict": "equal"})
+    Task.objects.filter(pk=second["id"]).update(
+        touched=campaign.created - timedelta(hours=1)
+    )  # a clock set back
+    assert equal() == 2
+    worker.save(first, {"verdict": None}, "skipped")
+    assert equal() == 1

@@ -6,7 +6,9 @@ from itertools import accumulate, chain
 from django.db import connection
 from django.utils import timezone
 
+from annotation.campaigns.progress import completions
 from annotation.models import Task
+from annotation.work.pool import release
 from tests.annotation.campaigns.people import CLEAN, row_of, tag
 
 
@@ -155,3 +157,22 @@ def test_a_check_on_error_tags_is_passed_by_finding_the_planted_word(open_campai
         for person in (careless, thorough)
         for purpose in ("practice", "check")
     }
+
+
+def test_nothing_is_left_when_too_few_items_were_finished_to_repeat(open_campaign, worker):
+    person = worker(open_campaign("judgments", size=6, repeats=50))
+    person.save(person.draw())
+    while task := person.draw():
+        person.save(task, {"verdict": None}, "skipped")
+    assert person.hand()["left"] == 0
+
+
+def test_progress_counts_no_held_item_and_no_surplus_answer(open_campaign, worker):
+    campaign = open_campaign("judgments", size=4)
+    late, other = worker(campaign), worker(campaign)
+    task = late.draw()
+    release(Task.objects.all())
+    other.save(other.draw())
+    late.save(task)
+    assert other.draw() and Task.objects.counted().count() == 2
+    assert completions([campaign]) == [{"wanted": 4, "done": 1}]

@@ -1,3 +1,5 @@
+import pytest
+
 from alignment.forms.uploads import ImportLinksForm
 from annotation.campaigns.suggestions import finished_dev_pairs
 from annotation.models import Task
@@ -14,6 +16,14 @@ def test_test_items_and_shared_items_get_no_suggestions(open_campaign, worker):
         suggested == set(campaign.items.filter(split="dev", wanted=1).values_list("line", flat=True)) != set()
     )
     assert len(finished_dev_pairs(campaign).text) == 10
+
+
+@pytest.mark.parametrize(("test_share", "suggested"), [(0, 4), (50, 2)])
+def test_checks_get_suggestions_as_often_as_other_items(open_campaign, gold, test_share, suggested):
+    campaign = open_campaign(
+        "links", size=8, suggestions=True, test_share=test_share, checks=50, gold=gold.pk
+    )
+    assert campaign.items.filter(purpose="check", suggestion__isnull=False).count() == suggested
 
 
 def test_a_link_keeps_its_origin_whatever_the_client_says(open_campaign, worker):

@@ -21,11 +21,17 @@ class Difference(NamedTuple):
     significant: bool  # the 95% interval leaves out zero
 
 
-def resample(statistics: Array, formula: Callable[[list[float]], float]) -> Array:
-    """The score of each resample. Outputs of equal length get the same resamples, which pairs them."""
+def resampled_sums(statistics: Array) -> Array:
+    """A row for each resample. Outputs of equal length get the same resamples, which pairs them."""
     random, count = np.random.default_rng(SEED), len(statistics)
     draws = (np.bincount(random.integers(count, size=count), minlength=count) for _ in range(RESAMPLES))
-    return np.array([formula(np.einsum("s,sc->c", times, statistics).tolist()) for times in draws])
+    columns = np.ascontiguousarray(statistics.T)
+    return np.array([np.einsum("cs,s->c", columns, times.astype(float)) for times in draws])
+
+
+def resample(statistics: Array, formula: Callable[[list[float]], float]) -> Array:
+    """The score of each resample."""
+    return np.array([formula(sums) for sums in resampled_sums(statistics).tolist()])
 
 
 def interval(samples: Array) -> tuple[float, float]:
