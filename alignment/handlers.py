@@ -1,5 +1,3 @@
-import shutil
-
 from alignment.engine.discriminative.weights import Weights
 from alignment.engine.gold import join_gold
 from alignment.engine.joint.model import JointModel
@@ -18,7 +16,7 @@ from workbench.jobs.running import Run
 
 
 def align_corpus(run: Run) -> None:
-    alignment = _afresh(run)
+    alignment = run.result(AlignmentSet)
     record = alignment.record
     text, extra = _with_gold_sentences(alignment), None
     if alignment.extra:  # a gold pair without the feature would be scored as if the other set linked nothing
@@ -62,7 +60,7 @@ def _with_gold_sentences(alignment: AlignmentSet) -> Bitext:
 
 
 def combine(run: Run) -> None:
-    alignment = _afresh(run)
+    alignment = run.result(AlignmentSet)
     assert alignment.base and alignment.extra
     text = alignment.corpus.text.bitext
     if alignment.base.joined:
@@ -72,13 +70,6 @@ def combine(run: Run) -> None:
     alignment.store_links(text, symmetrize(forward, reverse, alignment.method))
     with run.finish():
         alignment.save()
-
-
-def _afresh(run: Run) -> AlignmentSet:
-    """The job's set, without the files of an earlier attempt. What was costly to make is shared work."""
-    alignment = run.result(AlignmentSet)
-    shutil.rmtree(alignment.folder, ignore_errors=True)
-    return alignment
 
 
 def tune(run: Run) -> None:

@@ -9,7 +9,7 @@ from hypothesis import settings
 
 from workbench import cli
 
-pytest_plugins = ["tests.web", "tests.browser"]
+pytest_plugins = ["tests.web", "tests.processes", "tests.browser"]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
@@ -28,6 +28,7 @@ def data():
 @pytest.fixture
 def command(capsysbinary, monkeypatch, tmp_path):
     """Run `workbench ARGUMENTS` in this process. Gives (exit code, standard output, standard error)."""
+    monkeypatch.setattr(cli.ProgressLine, "update", lambda *_: None)  # only a slow machine would print these
 
     def run(*arguments, stdin=""):
         path = tmp_path / "standard-input"

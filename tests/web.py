@@ -56,8 +56,7 @@ def signed_in(person):
 
 
 @pytest.fixture
-def owner(db, monkeypatch):
-    monkeypatch.setattr(running, "HEARTBEAT_SECONDS", 3600)  # its thread cannot see the test's transaction
+def owner(db):
     cache.clear()  # the throttles' counts
     return Person.owner()
 

@@ -126,8 +126,6 @@ def rescore(run: Run) -> None:
         if lacking := scores.unscored(comparison):
             output, part = lacking[0]
             scores.store_part(comparison, output, part)
-            if not Output.objects.filter(pk=output.pk).exists():  # storing has made its folder again
-                shutil.rmtree(output.folder, ignore_errors=True)
         if run.others_wait:
             with run.checkpoint({}, pause=True):
                 return

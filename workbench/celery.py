@@ -15,7 +15,9 @@ app.conf.update(
     task_publish_retry=False,  # the reconciler sends a lost message again
 )
 if settings.BROKER_URL:
-    app.conf.broker_url = settings.BROKER_URL
+    # A request that queues a job does not wait for a broker that is down.
+    options = {"max_retries": 0, "socket_connect_timeout": 2, "socket_timeout": 10}
+    app.conf.update(broker_url=settings.BROKER_URL, broker_transport_options=options)
 else:
     folder = settings.DATA_DIR / "broker"
     folder.mkdir(exist_ok=True)

@@ -83,6 +83,7 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
+    "workbench.web.errors.FullDiskMiddleware",
 ]
 ROOT_URLCONF = "workbench.urls"
 AUTH_USER_MODEL = "projects.Person"

@@ -58,10 +58,13 @@ document.addEventListener("htmx:afterSettle", () => {
 
 for (const name of ["htmx:sendError", "htmx:responseError"]) {
   document.addEventListener(name, (event) => {
-    const { target, requestConfig } = /** @type {CustomEvent} */ (event).detail;
+    const { target, requestConfig, xhr } = /** @type {CustomEvent} */ (event).detail;
     if (requestConfig.verb !== "post") return;
     const notice = Object.assign(document.createElement("p"), { className: "notice error", role: "alert" });
-    notice.textContent = "The server did not take that. Check the connection and any file's size, then try again.";
+    notice.textContent =
+      xhr.status === 507
+        ? JSON.parse(xhr.responseText).detail
+        : "The server did not take that. Check the connection and any file's size, then try again.";
     target.replaceChildren(notice);
   });
 }

@@ -10,20 +10,20 @@ from playwright.sync_api import expect
 
 from annotation import demo
 from tests.annotation.campaigns.screens import at_item, press, saved, serious_faults
+from tests.processes import until
 from tests.web import toy_pairs
-
-JOBS = 400_000  # milliseconds; the first jobs compile their kernels
 
 
 def click(page, name):
     page.get_by_role("link", name=name, exact=True).or_(
         page.get_by_role("button", name=name, exact=True)
     ).first.click()
+    page.wait_for_load_state()  # a page's fields appear before its scripts have run
 
 
 def finished(page):
-    expect(page.locator(".figures").first).to_be_visible(timeout=JOBS)
-    expect(page.locator(".job")).to_have_count(0, timeout=JOBS)
+    expect(page.locator(".figures").first).to_be_visible()
+    expect(page.locator(".job")).to_have_count(0)
     assert not serious_faults(page)
 
 
@@ -42,7 +42,7 @@ def work(page, title, keys, items):
     start = page.url
     page.get_by_role("link", name=f"Start {title}").click()
     for number in range(1, items + 1):
-        expect(page.locator("#place")).to_have_text(f"Item {number}", timeout=JOBS)
+        expect(page.locator("#place")).to_have_text(f"Item {number}")
         press(page, keys)
     at_item(page, items + 1)
     saved(page)
@@ -65,20 +65,32 @@ def upload_raw_text(page):
     finished(page)
 
 
+def log_lines(page, url):
+    """Each line of a job's log, as it comes. The job's page shows only the latest."""
+    seen = 0
+
+    def news():
+        reply = page.request.get(url, params={"page": 1 + seen // 1000, "page_size": 1000})
+        return reply.json().get("results", [])[seen % 1000 :]
+
+    while True:
+        for line in until(news):
+            seen += 1
+            yield line["text"]
+
+
 def tune_through_a_killed_worker(page, server):
     click(page, "Alignment")
     click(page, "Tune the aligner")
     page.get_by_label("Gold set").select_option(label="Link words")
     page.get_by_label("Evaluations").fill("10000")
     click(page, "Start tuning")
-    expect(page.locator("#curve svg")).to_be_visible(timeout=JOBS)
+    expect(page.locator("#curve svg")).to_be_visible()
     os.kill(int(subprocess.check_output(["pgrep", "-P", str(server.process.pid)])), signal.SIGKILL)
-    run = page.url
-    click(page, "Log")
-    resumed = re.compile(r"resumes from its checkpoint.*Evaluation \d+:", re.DOTALL)
-    expect(page.locator("#log")).to_contain_text(resumed, timeout=JOBS)
-    assert "Evaluation 1:" not in page.inner_text("#log").partition("resumes from its checkpoint")[2]
-    page.goto(run)
+    job = page.get_by_role("link", name="Log", exact=True).get_attribute("href")
+    lines = log_lines(page, f"{server.url}/api{job}log/")
+    assert any("resumes from its checkpoint" in line for line in lines)
+    assert not next(line for line in lines if line.startswith("Evaluation")).startswith("Evaluation 1:")
     click(page, "Cancel")
     expect(page.get_by_role("button", name="Retry")).to_be_visible()
 
@@ -124,7 +136,7 @@ def test_from_manual_links_to_error_tables(owner_page, new_page, server):
     finished(page)
     page.get_by_label("A sentence to translate").fill(toy_pairs(30)[1][0])
     click(page, "Translate")
-    expect(page.locator("#translated")).to_contain_text(toy_pairs(30)[0][0].split(" ")[1], timeout=JOBS)
+    expect(page.locator("#translated")).to_contain_text(toy_pairs(30)[0][0].split(" ")[1])
 
 
 def test_the_demo_text_is_real_and_its_sets_are_apart():

@@ -4,34 +4,26 @@ import os
 import re
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from django.contrib.admindocs.views import simplify_regex
 from django.core.management import call_command
+from django.db import transaction
 from django.urls import URLResolver, get_resolver
 from rest_framework.test import APIClient
 
-from tests.web import signed_in
+from annotation.models import Task
+from annotation.results.forms import ImportForm
+from tests.web import signed_in, upload
 from tests.workbench.world import populate
 from workbench.projects.forms import NewProjectForm
 from workbench.projects.models import Person
 
-ANYONE, SIGNED_IN, MEMBER, OWN, RESEARCHER = "anyone", "signed in", "member", "own work", "researcher"
-# Routes by their start, without /api and the project's address. The longest match counts.
-OUTSIDE_PROJECTS = {
-    ANYONE: "health/ signin/ signout/ docs/ schema/",
-    SIGNED_IN: "account/ tokens/ projects/",
-    OWN: "tokens/<pk>/ account/tokens/<pk>/",
-    MEMBER: "projects/<pk>/",
-}
-IN_PROJECTS = {
-    MEMBER: "work/ tasks/",
-    OWN: "tasks/<pk>/ revisions/<pk>/",
-    RESEARCHER: """settings/ delete/ people/ members/ jobs/ corpora/ alignment/ alignments/ gold-sets/
-        tuning-runs/ translation/ systems/ system-exports/ outputs/ comparisons/ campaigns/
-        imported-campaigns/ results/ schemes/ studies/ judged-studies/""",
-}
-HOMES = {"/": SIGNED_IN, "/api/": ANYONE, "/projects/<project_id>/": MEMBER}
+AUDIENCES = ("anyone", "signed-in", "member", "own", "researcher", "owner")
+ANYONE, SIGNED_IN, MEMBER, OWN, RESEARCHER, OWNER = AUDIENCES
+_, *ROWS = Path(__file__).with_name("routes.txt").read_text().splitlines()
+AUDIENCE = {route: who for who, route in map(str.split, ROWS)}
 METHODS = ("get", "post", "put", "patch", "delete")
 
 
@@ -41,23 +33,9 @@ def routes(patterns=None, prefix=""):
         yield from routes(entry.url_patterns, route) if isinstance(entry, URLResolver) else [f"/{route}"]
 
 
-def audience(route):
-    if route in HOMES:
-        return HOMES[route]
-    table = IN_PROJECTS if "<project_id>" in route else OUTSIDE_PROJECTS
-    starts = {start: who for who, text in table.items() for start in text.split()}
-    fitting = [start for start in starts if tail(route).startswith(start)]
-    assert fitting, f"add {route} to the table"
-    return starts[max(fitting, key=len)]
-
-
-def tail(route):
-    return route.removeprefix("/api").removeprefix("/projects/<project_id>")[1:]
-
-
 def address(route, project, ids):
     before = re.search(r"([\w-]+)/<(pk|key)>", route)
-    values = {"project_id": project.pk, "kind": "pharaoh", "name": "work.csv"}
+    values = {"project_id": project.pk, "kind": "pharaoh", "name": "all.csv"}
     values["pk"] = values["key"] = before and {**ids, "projects": project.pk}[before[1]]
     return re.sub(r"<(\w+)>", lambda match: str(values.get(match[1], 1)), route)
 
@@ -75,12 +53,19 @@ def admitted(client, url):
 
 @pytest.fixture
 def ids(project, run_jobs):
-    return populate(project, run_jobs)
+    rankings = ["srcIndex,judgeId,system1Id,system1rank,system2Id,system2rank", "1,judge,a,1,b,2"]
+    imported = ImportForm.filled({"file": upload("ranks.csv", rankings)}, project=project).submit()
+    return populate(project, run_jobs) | {"imported-campaigns": imported.pk}
+
+
+def test_the_table_holds_every_route_and_no_other():
+    assert set(routes()) == set(AUDIENCE), "mend routes.txt"
+    assert set(AUDIENCE.values()) == set(AUDIENCES)
 
 
 def test_a_stranger_gets_nowhere(project, ids):
     for route in routes():
-        if audience(route) != ANYONE:
+        if AUDIENCE[route] != ANYONE:
             assert not admitted(APIClient(), address(route, project, ids)), route
 
 
@@ -88,7 +73,7 @@ def test_a_stranger_gets_nowhere(project, ids):
 def test_a_role_opens_nothing_of_researchers_or_of_other_people(project, ids, member, role):
     client = signed_in(member(role).person)
     for route in routes():
-        if audience(route) in (RESEARCHER, OWN):
+        if AUDIENCE[route] in (RESEARCHER, OWNER, OWN):
             assert not admitted(client, address(route, project, ids)), route
 
 
@@ -98,7 +83,7 @@ def test_a_member_of_another_project_reaches_nothing_by_either_address(project, 
     outsider = other.memberships.create(person=Person.objects.create(name="outsider"), roles=["researcher"])
     client = signed_in(outsider.person)
     for route in routes():
-        if audience(route) not in (ANYONE, SIGNED_IN):
+        if AUDIENCE[route] not in (ANYONE, SIGNED_IN):
             assert not admitted(client, address(route, project, ids)), route
         if "<project_id>" in route and re.search("<(pk|key)>", route):
             assert not admitted(client, address(route, other, ids)), route
@@ -110,11 +95,24 @@ def test_a_researcher_meets_no_fault_on_any_page(project, ids, researcher):
     assert sum(code == 200 for code in codes.values()) > len(codes) / 2
 
 
+def test_each_route_admits_its_audience(project, ids, owner):
+    """Or a refusal in the other tests might come of a wrong address."""
+    annotator, shut = Task.objects.get(pk=ids["tasks"]).participant.user, []
+    for route in routes():
+        person = owner if AUDIENCE[route] in (RESEARCHER, OWNER) else annotator
+        with transaction.atomic():
+            codes = admitted(signed_in(person), address(route, project, ids))
+            transaction.set_rollback(True)
+        if not codes or max(codes.values()) >= 500:
+            shut.append((route, codes))
+    assert not shut
+
+
 def test_the_api_description_is_valid_and_complete(db, tmp_path):
     call_command("spectacular", "--validate", "--fail-on-warn", "--file", tmp_path / "schema")
     described = set(re.findall(r"^  (/api/.*):$", (tmp_path / "schema").read_text(), re.MULTILINE))
     assert len(described) == sum(
-        route.startswith("/api/") and audience(route) != ANYONE for route in routes()
+        route.startswith("/api/") and AUDIENCE[route] != ANYONE for route in routes()
     )
 
 

@@ -4,10 +4,15 @@ import pytest
 
 from alignment.models import AlignmentSet, TuningRun
 from annotation.models import Revision, Task
+from tests.processes import sweep_next_week
 from tests.workbench.world import populate
+from workbench import disk
+from workbench.core.progress import Listener, listening
+from workbench.corpora import importing
 from workbench.corpora.models import ParallelCorpus
 from workbench.jobs import queue
 from workbench.projects.archive import rows
+from workbench.projects.archive.writing import write_archive
 from workbench.projects.forms import NewProjectForm
 from workbench.projects.models import Person, Project
 
@@ -40,6 +45,32 @@ def test_a_backup_restores_every_row_and_file(ids, command, tmp_path, make_corpu
     )
     assert command("restore", next(settings.DATA_DIR.glob("before-restore-*")), "--replace")[0] == 0
     assert (ParallelCorpus.objects.first(), later.folder.exists()) == (later, True)
+
+
+def test_a_backup_keeps_the_files_that_are_freed_while_it_runs(
+    archives, make_corpus, run_jobs, command, tmp_path, monkeypatch
+):
+    deleted = make_corpus(["adiós"], ["goodbye"])
+    monkeypatch.setattr(importing, "AT_ONCE_CHARACTERS", 0)
+    importing_now = make_corpus(["hola"], ["hello"])
+
+    class Meanwhile(Listener):
+        """Is told of progress only after the rows have been copied."""
+
+        def update(self, fraction, label):
+            run_jobs()
+            ParallelCorpus.objects.filter(pk=deleted.pk).delete()
+
+    with listening(Meanwhile()):
+        write_archive(tmp_path / "all.zip")
+    disk.sweep()
+    assert not deleted.folder.exists() and not (importing_now.folder / "upload").exists()
+
+    assert command("restore", tmp_path / "all.zip", "--replace")[0] == 0
+    sweep_next_week()
+    assert [corpus.ready for corpus in ParallelCorpus.objects.all()] == [False, True]
+    run_jobs()
+    assert [corpus.pair(0)["source"] for corpus in ParallelCorpus.objects.all()] == [["hola"], ["adiós"]]
 
 
 def test_a_project_moves_to_a_server_that_has_others(

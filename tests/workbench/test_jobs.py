@@ -4,6 +4,7 @@ import pytest
 from django.utils import timezone
 
 from tests.web import signed_in
+from workbench.core import store
 from workbench.core.errors import InputError
 from workbench.core.progress import advance, note
 from workbench.jobs import queue, running
@@ -60,7 +61,8 @@ def test_a_job_waits_for_what_it_needs(handle, run_jobs):
     [
         (InputError("Mend the file."), "Mend the file."),
         (MemoryError(), "ran out of memory"),
-        (OSError(28, "No space left on device"), "No space left on device"),
+        (OSError(28, "No space left on device"), "The disk is full"),
+        (OSError(13, "Permission denied"), "Permission denied"),
         (KeyError("x"), "a fault in the workbench"),
     ],
 )
@@ -121,6 +123,24 @@ def test_a_job_that_keeps_killing_workers_is_given_up(handle):
     job = handle(lambda run: None)
     assert [expire(job) or state(job) for _ in range(3)] == ["queued", "queued", "failed"]
     assert "died 3 times" in job.error
+
+
+def test_a_job_queued_as_the_one_it_needs_fails_does_not_wait_for_ever(handle):
+    first = handle(lambda run: None)
+    second = handle(lambda run: None, needs=[first])
+    Job.objects.filter(pk=first.pk).update(status="failed")
+    queue.reconcile()
+    assert state(second) == "failed" and str(first) in second.error
+
+
+def test_a_cancelled_attempt_that_stores_a_part_does_not_fail_the_retry(handle, tmp_path):
+    def overtaken(run):
+        with store.writing_folder(tmp_path / "part") as draft:
+            (draft / "file").write_text("the same")
+            store.save(tmp_path / "part", "trial", {}, {})  # the other attempt
+
+    running.execute((job := handle(overtaken)).pk)
+    assert state(job) == "done" and [path.name for path in tmp_path.iterdir()] == ["part"]
 
 
 def test_a_lost_message_is_sent_again(handle, monkeypatch, django_capture_on_commit_callbacks):

@@ -12,7 +12,7 @@ from alignment.models import AlignmentSet, TuningRun
 from annotation.models import Campaign, Task
 from tests.web import signed_in
 from translation.models import System
-from workbench.projects.archive.writing import result_models
+from workbench.disk import result_models
 from workbench.projects.models import Project
 
 pytestmark = pytest.mark.django_db(transaction=True)

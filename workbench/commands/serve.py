@@ -28,6 +28,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--worker", action=argparse.BooleanOptionalAction, default=True, help="run a worker (default: yes)"
     )
+    parser.add_argument(
+        "--link",
+        action=argparse.BooleanOptionalAction,
+        default=True,
+        help="print the owner's sign-in link (default: yes); turn it off where the output is logged",
+    )
 
 
 def add_public_url(parser: argparse.ArgumentParser) -> None:
@@ -106,6 +112,6 @@ def _serve(listener: socket.socket, args: argparse.Namespace) -> None:
         on_loopback = ipaddress.ip_address(listener.getsockname()[0]).is_loopback
         if on_loopback and not (links_are_local() or settings.SECURE_SSL_REDIRECT):
             note("Only this computer can connect. Without a proxy, add --host 0.0.0.0 to let others in.")
-        print(f"Your data is in {settings.DATA_DIR}. Press Ctrl+C to stop. Sign in here:", flush=True)
-        print(f"\n    {owner_link()}\n", flush=True)
+        entry = f"Sign in here:\n\n    {owner_link()}\n" if args.link else "`workbench signin` prints a link."
+        print(f"Your data is in {settings.DATA_DIR}. Press Ctrl+C to stop. {entry}", flush=True)
         server.run()

@@ -6,10 +6,11 @@ import os
 import shutil
 import uuid
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from importlib.metadata import version
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -19,6 +20,7 @@ from workbench.core.errors import InputError
 
 FORMAT = 1
 MANIFEST = "manifest.json"
+DRAFT = ".draft-"  # starts the name of whatever is not whole
 
 _shared_root: ContextVar[Path | None] = ContextVar("shared_root", default=None)
 
@@ -27,11 +29,20 @@ def product_version() -> str:
     return version("alignment-workbench")
 
 
+def draft_beside(path: Path) -> Path:
+    return path.with_name(f"{DRAFT}{uuid.uuid4().hex}")
+
+
 @contextmanager
 def writing_folder(path: Path) -> Iterator[Path]:
-    """Give a draft folder that becomes `path` if the block succeeds. `path` must be absent or empty."""
-    require_free(path)
-    draft = path.resolve().with_name(f".draft-{uuid.uuid4().hex}")
+    """Give a draft folder that becomes `path` if the block succeeds. `path` must be absent or empty.
+
+    Within `sharing_work`, another run may have made the same folder meanwhile. Then that one stays.
+    """
+    sharing = _shared_root.get() is not None
+    if not sharing:
+        require_free(path)
+    draft = draft_beside(path.resolve())
     draft.mkdir(parents=True)
     try:
         yield draft
@@ -39,9 +50,22 @@ def writing_folder(path: Path) -> Iterator[Path]:
             if file.is_file():
                 with file.open("rb+") as handle:
                     os.fsync(handle.fileno())
-        draft.rename(path.resolve())
+        try:
+            draft.rename(path.resolve())
+        except OSError:
+            if not (sharing and path.is_dir()):
+                raise
     finally:
         shutil.rmtree(draft, ignore_errors=True)
+
+
+def remove(path: Path) -> None:
+    """Remove a folder or file if possible. It is renamed first, so that nobody finds half of it."""
+    with suppress(OSError):
+        path = path.rename(draft_beside(path))
+    shutil.rmtree(path, ignore_errors=True)
+    with suppress(OSError):
+        path.unlink()
 
 
 def require_free(path: Path) -> None:
@@ -54,7 +78,9 @@ def save(path: Path, kind: str, record: Mapping[str, Any], arrays: Mapping[str, 
     """Store a JSON record and arrays as the folder `path`."""
     with writing_folder(path) as draft:
         for name, array in arrays.items():
-            np.save(draft / f"{name}.npy", array, allow_pickle=False)
+            with (draft / f"{name}.npy").open("wb") as file:
+                # Given the file itself, NumPy misses a disk that fills up within the last block.
+                np.save(SimpleNamespace(write=file.write), array, allow_pickle=False)
         manifest = {"kind": kind, "format": FORMAT, "version": product_version(), "arrays": list(arrays)}
         text = json.dumps({**manifest, "record": record}, indent=1, ensure_ascii=False)
         (draft / MANIFEST).write_text(text, encoding="utf-8")
@@ -75,7 +101,7 @@ def load(path: Path, kind: str) -> tuple[dict[str, Any], dict[str, Array]]:
             )
         arrays = {name: np.load(path / f"{name}.npy", mmap_mode="c") for name in manifest["arrays"]}
         return manifest["record"], {name: np.asarray(array) for name, array in arrays.items()}
-    except (OSError, EOFError, ValueError, KeyError, TypeError) as error:
+    except (FileNotFoundError, NotADirectoryError, EOFError, ValueError, KeyError, TypeError) as error:
         cause = f"this is not a whole stored {kind}"
         raise InputError.at(path, None, cause, "Give a folder that the workbench wrote") from error
 
@@ -93,7 +119,7 @@ def part(prefix: str, arrays: Mapping[str, Array]) -> dict[str, Array]:
 
 @contextmanager
 def sharing_work(root: Path) -> Iterator[None]:
-    """Keep the results of `shared` under `root`."""
+    """Keep the results of `shared` under `root`, which may be removed at any time."""
     token = _shared_root.set(root)
     try:
         yield
@@ -109,11 +135,10 @@ def shared(
     if root is None:
         return build()
     path = root / f"{kind}-{hashlib.sha256(json.dumps(key, sort_keys=True).encode()).hexdigest()[:24]}"
-    if not path.exists():
-        arrays = build()
-        try:
-            save(path, kind, key, arrays)
-        except (InputError, OSError):
-            if not path.exists():  # otherwise another worker stored the same arrays first
-                raise
-    return load(path, kind)[1]
+    with suppress(InputError):
+        return load(path, kind)[1]
+    arrays = build()
+    with suppress(InputError, FileNotFoundError):
+        save(path, kind, key, arrays)
+        return load(path, kind)[1]
+    return arrays

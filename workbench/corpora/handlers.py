@@ -1,5 +1,4 @@
-import shutil
-
+from workbench import disk
 from workbench.core.progress import stage
 from workbench.corpora.importing import UPLOAD, store_texts
 from workbench.corpora.models import ParallelCorpus
@@ -13,4 +12,4 @@ def import_corpus(run: Run) -> None:
     with run.finish():
         for each in made:
             each.save()
-    shutil.rmtree(corpus.folder / UPLOAD)
+        disk.free(corpus.folder / UPLOAD)

@@ -1,6 +1,5 @@
 """From checked lines to stored corpora."""
 
-import shutil
 from collections.abc import Sequence
 
 import numpy as np
@@ -17,7 +16,7 @@ from workbench.core.tokenising import tokenize_lines
 from workbench.corpora.models import ParallelCorpus, Purpose, TextForm
 from workbench.corpora.storage import KIND, side_arrays
 from workbench.jobs import queue
-from workbench.jobs.running import execute
+from workbench.jobs.running import claim, perform
 
 UPLOAD = "upload"
 AT_ONCE_CHARACTERS = 500_000  # less text than this takes about a second, and is not worth a wait in the queue
@@ -36,6 +35,7 @@ def start_import(
         "version": store.product_version(),
     }
     arrays = {str(number): pack_words(side.lines) for number, side in enumerate(parallel.sides)}
+    small = sum(map(len, arrays.values())) < AT_ONCE_CHARACTERS
     with corpus.storing():
         store.save(corpus.folder / UPLOAD, UPLOAD, {}, arrays)
         with transaction.atomic():
@@ -44,8 +44,10 @@ def start_import(
                 same = {name: getattr(corpus, name) for name in ("project", "job", "text_form")}
                 own = {"name": f"{corpus.name[:90]}, {part}", "record": {**corpus.record, "part": part}}
                 ParallelCorpus.objects.create(purpose=Purpose.EVALUATION, pairs=pairs, **same, **own)
-    if corpus.job_id and sum(map(len, arrays.values())) < AT_ONCE_CHARACTERS:
-        execute(corpus.job_id)
+            # Claimed before any worker hears of it, so that a small corpus is always ready on return.
+            run = claim(corpus.job_id) if corpus.job_id and small else None
+    if run:
+        perform(run)
     return ParallelCorpus.objects.get(pk=corpus.pk)
 
 
@@ -94,7 +96,6 @@ def _store_rows(
             [raw[number].lines[row] for row in rows.tolist()] if corpus.text_form == TextForm.RAW else None
         )
         arrays |= side_arrays(number, parts, lines)
-    shutil.rmtree(corpus.folder / "text", ignore_errors=True)  # an earlier attempt's
     store.save(corpus.folder / "text", KIND, {"sides": len(sides)}, arrays)
     corpus.pairs = len(rows)
     corpus.record |= {

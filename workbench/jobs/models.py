@@ -1,7 +1,6 @@
-import shutil
 import uuid
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
+from functools import partial
 from itertools import count
 from pathlib import Path
 from typing import Any, Self
@@ -11,6 +10,7 @@ from django.db import models, transaction
 from django.db.models.signals import post_delete
 from django.urls import reverse
 
+from workbench import disk
 from workbench.core.errors import InputError
 from workbench.projects.models import Project
 
@@ -130,14 +130,9 @@ class Result(models.Model):
         """Holds stored folders, each written whole, so one that exists is a step that need not run again."""
         return settings.DATA_DIR / "results" / self.key.hex
 
-    @contextmanager
-    def storing(self) -> Iterator[None]:
+    def storing(self) -> AbstractContextManager[None]:
         """For a request that writes a new result's files and then its row: a failure leaves no files."""
-        try:
-            yield
-        except BaseException:
-            shutil.rmtree(self.folder, ignore_errors=True)
-            raise
+        return disk.storing(self.folder)
 
     def job_fields(self) -> dict[str, Any]:
         """How the job that makes this result finds it."""
@@ -158,8 +153,9 @@ class Result(models.Model):
 
 
 def _free_folder(instance: Result, **_: Any) -> None:
-    """A signal, so that it also follows the deletion of a whole project."""
-    transaction.on_commit(lambda: shutil.rmtree(instance.folder, ignore_errors=True))
+    """A signal, so that it also follows the deletion of a whole project. Shared work may hold its text."""
+    disk.free(instance.folder)
+    transaction.on_commit(partial(disk.free_shared, instance.project_id))
 
 
 def _has_results(job: Job) -> bool:

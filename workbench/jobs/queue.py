@@ -67,7 +67,11 @@ def stop(jobs: QuerySet[Job], status: Status, error: str = "", blocked: bool = F
     for job in Job.objects.filter(pk__in=jobs.values("pk"), status__in=ACTIVE).select_for_update():
         Job.objects.filter(pk=job.pk).update(status=status, error=error, blocked=blocked, lease=None)
         job.log.create(text=error or "Cancelled.")
-        stop(job.needed_by.all(), status, f"It needs the job “{job}”, which has stopped.", blocked=True)
+        _stop_waiting_for(job, status)
+
+
+def _stop_waiting_for(job: Job, status: Status) -> None:
+    stop(job.needed_by.all(), status, f"It needs the job “{job}”, which has stopped.", blocked=True)
 
 
 def cancel(job: Job) -> None:
@@ -110,4 +114,7 @@ def reconcile() -> None:
     expired = Job.objects.filter(status=Status.RUNNING, lease__lt=now)
     if expired.exists():
         release(expired, lost=True)
+    # On PostgreSQL a job can stop unseen by the transaction that queues another behind it.
+    for job in Job.objects.filter(status__in=STOPPED, needed_by__status=Status.QUEUED).distinct():
+        _stop_waiting_for(job, Status(job.status))
     publish(Job.objects.filter(Q(published=None) | Q(published__lt=now - REPUBLISH_AFTER)))

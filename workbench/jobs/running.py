@@ -5,6 +5,7 @@ only then. It may run again after a crash, so it writes to the database only ins
 `run.finish`.
 """
 
+import errno
 import logging
 import os
 import socket
@@ -17,11 +18,11 @@ from queue import Empty, SimpleQueue
 from typing import Any, TypeVar
 
 from django.apps import apps
-from django.conf import settings
-from django.db import DatabaseError, connection, transaction
+from django.db import DatabaseError, OperationalError, connection, transaction
 from django.db.models import F, Model
 from django.utils import timezone
 
+from workbench import disk
 from workbench.core.errors import InputError
 from workbench.core.progress import Listener, listening
 from workbench.core.store import sharing_work
@@ -123,28 +124,40 @@ class Run(Listener):
                     connection.close()
             connection.close()
 
-        threading.Thread(target=beat, daemon=True).start()
+        heart = threading.Thread(target=beat, daemon=True)
+        if connection.in_atomic_block:  # as when the demo loads: no other connection sees the job yet
+            over.set()
+        heart.start()
         try:
             yield
         finally:
             over.set()
-            self._write_notes()
+            heart.join()
+            with suppress(DatabaseError):  # the job was deleted, or its failure is the database's
+                self._write_notes()
 
 
 def execute(job_id: int) -> None:
-    """Claim the job and run it here. Does nothing if it is taken, finished or waiting for another."""
+    """Run the job here, unless it is taken, finished or waiting for another."""
+    if run := claim(job_id):
+        perform(run)
+
+
+@transaction.atomic
+def claim(job_id: int) -> Run | None:
     same = Job.objects.filter(pk=job_id)
-    claim = {
+    taken = {
         "status": Status.RUNNING,
         "worker": worker_name(os.getpid()),
         "lease": timezone.now() + queue.LEASE,
     }
-    with transaction.atomic():
-        if not queue.runnable(same).update(attempt=F("attempt") + 1, **claim):
-            return
-        run = Run(same.get())
+    return Run(same.get()) if queue.runnable(same).update(attempt=F("attempt") + 1, **taken) else None
+
+
+def perform(run: Run) -> None:
+    shared = disk.shared_folder(run.job.project_id)
     try:
-        with suppress(Superseded), run.leased(), listening(run), sharing_work(settings.DATA_DIR / "shared"):
+        with suppress(Superseded), run.leased(), listening(run), sharing_work(shared):
             _handler(run.job.kind)(run)
             with run.finish():  # raises Superseded if the handler has finished or paused the job itself
                 pass
@@ -161,8 +174,13 @@ def _cause(error: Exception) -> str:
     if isinstance(error, InputError):
         return str(error)
     logger.exception("A job failed")
-    if isinstance(error, MemoryError):
+    no_stack = str(error) == "can't start new thread"
+    if isinstance(error, MemoryError) or getattr(error, "errno", None) == errno.ENOMEM or no_stack:
         return "The worker ran out of memory. Use a smaller corpus, or a worker with more memory."
+    if disk.is_full(error):
+        return "The disk is full. Make room, then retry."
+    if isinstance(error, OperationalError):
+        return f"The database did not take the job's work: {error}. Retry when it is well again."
     if isinstance(error, OSError):
         return f"A file could not be read or written: {error.strerror or error}. Mend that, then retry."
     return (

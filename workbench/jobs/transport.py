@@ -13,6 +13,8 @@ from typing import Any
 from kombu.transport import filesystem
 from kombu.utils.json import dumps, loads
 
+from workbench.core.store import draft_beside
+
 
 class Channel(filesystem.Channel):
     @property
@@ -21,18 +23,17 @@ class Channel(filesystem.Channel):
 
     def _put(self, queue: str, payload: Any, **kwargs: Any) -> None:
         message = Path(self.data_folder_in) / f"{time.time_ns()}_{uuid.uuid4().hex}.{queue}.msg"
-        draft = message.with_suffix(".draft")
+        draft = draft_beside(message)
         draft.write_text(dumps(payload))
         draft.rename(message)
 
     def _get(self, queue: str) -> Any:
         for message in sorted(Path(self.data_folder_in).glob(f"*.{queue}.msg")):
             try:
-                taken = message.rename(message.with_suffix(".taken"))
+                text = message.read_text()
+                message.unlink()
             except FileNotFoundError:  # another worker was first
                 continue
-            text = taken.read_text()
-            taken.unlink()
             if text:  # a power cut can leave it empty; the reconciler sends it again
                 return loads(text)
         raise Empty

@@ -7,14 +7,18 @@ import sys
 import threading
 import time
 import warnings
+from collections.abc import Callable
+from functools import partial
 
-from django.db import close_old_connections
+from django.db import close_old_connections, connection
 
+from workbench import disk
 from workbench.jobs import queue
 from workbench.jobs.models import Job
 from workbench.jobs.running import execute, worker_name
 
 RECONCILE_SECONDS = 5
+SWEEP_SECONDS = 60
 NICENESS = 10  # people who are saving their work come before jobs
 
 logger = logging.getLogger(__name__)
@@ -22,31 +26,57 @@ logger = logging.getLogger(__name__)
 
 def work(jobs_at_once: int) -> None:
     """Run jobs until stopped. They run on threads, which share compiled kernels and prepared corpora."""
+    from celery.bootsteps import StartStopStep
     from celery.exceptions import SecurityWarning
+    from celery.signals import worker_shutting_down
 
     from workbench.celery import app  # the web process imports this module for its supervisor alone
 
+    leaving = threading.Thread(target=_hand_back)
+
     @app.task(name=queue.TASK)
     def run_job(job_id: int) -> None:
-        close_old_connections()
-        execute(job_id)
+        if not leaving.ident:
+            close_old_connections()
+            execute(job_id)
 
+    class Republish(StartStopStep):
+        """Starts at each connection to the broker, which may have lost its messages since the last."""
+
+        requires = ["celery.worker.consumer.tasks:Tasks"]
+
+        def start(self, consumer: object) -> None:
+            _attempt(lambda: queue.publish(Job.objects.all()))
+
+    app.steps["consumer"].add(Republish)
+    worker_shutting_down.connect(lambda **_: leaving.ident or leaving.start(), weak=False)
     warnings.simplefilter("ignore", SecurityWarning)  # Celery's advice on root is about pickle, which is off
     os.nice(NICENESS)
-    queue.publish(Job.objects.all())
-    threading.Thread(target=_reconcile_forever, daemon=True).start()
+    for chore in ((queue.reconcile, RECONCILE_SECONDS), (disk.sweep, SWEEP_SECONDS)):
+        threading.Thread(target=_repeat, args=chore, daemon=True).start()
     quiet = ["--without-mingle", "--without-gossip", "--without-heartbeat", "--loglevel=WARNING"]
     app.worker_main(["--quiet", "worker", "--pool=threads", f"--concurrency={jobs_at_once}", *quiet])
 
 
-def _reconcile_forever() -> None:
+def _hand_back() -> None:
+    """On Ctrl+C or SIGTERM, requeue the jobs and exit. Celery would wait for them, perhaps for hours."""
+    _attempt(partial(queue.release, Job.objects.filter(worker=worker_name(os.getpid())), lost=False))
+    os._exit(0)
+
+
+def _repeat(chore: Callable[[], None], seconds: float) -> None:
     while True:
-        try:
-            close_old_connections()
-            queue.reconcile()
-        except Exception:
-            logger.exception("Could not reconcile the jobs; trying again")
-        time.sleep(RECONCILE_SECONDS)
+        _attempt(chore)
+        time.sleep(seconds)
+
+
+def _attempt(chore: Callable[[], None]) -> None:
+    """Chores wait out a database that is down: a later round does what this one could not."""
+    try:
+        close_old_connections()
+        chore()
+    except Exception:
+        logger.exception("A chore of the worker failed, and will be tried again")
 
 
 def exit_with_parent() -> None:
@@ -78,10 +108,7 @@ class Supervisor:
                 while worker.poll() is None and not self.stopping.wait(0.2):
                     pass
                 worker.kill()
-            try:
-                queue.release(
-                    Job.objects.filter(worker=worker_name(worker.pid)), lost=not self.stopping.is_set()
-                )
-            except Exception:
-                logger.exception("Could not requeue the worker's jobs; their leases will run out")
+            jobs = Job.objects.filter(worker=worker_name(worker.pid))
+            _attempt(partial(queue.release, jobs, lost=not self.stopping.is_set()))
+            connection.close()
             self.stopping.wait(1)

@@ -3,14 +3,17 @@
 from typing import Any
 
 from django.db.models import ProtectedError, RestrictedError
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
+from django.utils.deprecation import MiddlewareMixin
 from rest_framework import status
 from rest_framework.response import Response
 
+from workbench import disk
 from workbench.core.errors import InputError
 
 REFUSALS = (InputError, ProtectedError, RestrictedError)
+FULL_DISK = "The server's disk is full, so this was not saved. Try again when there is room."
 
 
 def refusal_text(error: Exception) -> str:
@@ -28,6 +31,19 @@ def api_error(error: Exception, context: dict[str, Any]) -> Response | None:
         code = status.HTTP_400_BAD_REQUEST if isinstance(error, InputError) else status.HTTP_409_CONFLICT
         return Response({"detail": refusal_text(error)}, code)
     return exception_handler(error, context)
+
+
+class FullDiskMiddleware(MiddlewareMixin):
+    """Names a full disk. It is no refusal: the work page must keep its change and send it again."""
+
+    def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
+        if not disk.is_full(error):
+            return None
+        if request.path.startswith("/api/") or "HX-Request" in request.headers:
+            return JsonResponse({"detail": FULL_DISK}, status=status.HTTP_507_INSUFFICIENT_STORAGE)
+        return render(
+            request, "400.html", {"problem": FULL_DISK}, status=status.HTTP_507_INSUFFICIENT_STORAGE
+        )
 
 
 def stale_form(request: HttpRequest, reason: str = "") -> HttpResponse:

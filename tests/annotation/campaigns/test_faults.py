@@ -96,7 +96,7 @@ def test_nothing_is_lost_when_the_server_is_killed_in_mid_task(server, new_page)
     pages = {kind: home.context.new_page() for kind in KINDS}
     for kind, page in pages.items():
         page.goto(f"/projects/{project}/work/{campaigns[kind]}/")
-        expect(page.locator("#place")).to_have_text("Item 1", timeout=60_000)
+        expect(page.locator("#place")).to_have_text("Item 1")
     for kind, page in pages.items():
         press(page, ONE_ITEM[kind])
     server.kill()

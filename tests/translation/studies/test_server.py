@@ -1,8 +1,5 @@
 import re
 
-import pytest
-
-from alignment.forms.uploads import GoldForm
 from alignment.models import AlignmentSet, TuningRun
 from tests.annotation.campaigns.people import CLEAN, Worker, tag
 from tests.translation.studies.toy import COMPARISON, TUNING, rows, texts, write_study
@@ -11,26 +8,6 @@ from translation.models import Output, System
 from translation.studies.models import Study
 from workbench.jobs import queue, running
 from workbench.jobs.models import Job
-
-
-@pytest.fixture
-def start(project, researcher, make_corpus):
-    """Store the inputs, and post a study on them. Gives the response."""
-
-    def store(role, files):
-        if role.startswith("gold"):
-            named = {
-                name: upload(role, own)
-                for name, own in zip(("source", "target", "links"), files, strict=True)
-            }
-            return GoldForm.filled(named, project=project).submit()
-        return make_corpus(*files, name=role, purpose="training" if role == "train" else "evaluation")
-
-    def post(inputs, **values):
-        stored = {role: store(role, files).pk for role, files in inputs.items()}
-        return researcher.post(f"/api/projects/{project.pk}/studies/", stored | values)
-
-    return post
 
 
 def test_jobs_give_the_commands_figures(start, run_jobs, researcher, command, tmp_path):

@@ -4,7 +4,6 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from django.apps import apps
 from django.conf import settings
@@ -12,11 +11,13 @@ from django.db import DatabaseError, transaction
 from django.db.models import Max, Model
 from django.utils import timezone
 
+from workbench import disk
+from workbench.core import store
 from workbench.core.errors import InputError
 from workbench.core.progress import note
 from workbench.database import refresh_statistics
 from workbench.projects.archive import rows
-from workbench.projects.archive.writing import BACKUP, DATABASE, EXPORT, result_models, write_archive
+from workbench.projects.archive.writing import BACKUP, DATABASE, EXPORT, write_archive
 from workbench.projects.models import Person, Project
 
 ARCHIVE = "archive"  # the alias of the database being read
@@ -25,7 +26,7 @@ ARCHIVE = "archive"  # the alias of the database being read
 @contextmanager
 def _opened(path: Path, kind: bytes) -> Iterator[Path]:
     """Unpack an archive beside the data, and open its database."""
-    with TemporaryDirectory(dir=settings.DATA_DIR) as scratch:
+    with disk.archiving() as scratch:
         try:
             with zipfile.ZipFile(path) as archive:
                 if archive.comment != kind or DATABASE not in archive.namelist():
@@ -36,19 +37,22 @@ def _opened(path: Path, kind: bytes) -> Iterator[Path]:
                 if sum(member.file_size for member in archive.infolist()) > shutil.disk_usage(scratch).free:
                     raise InputError.at(path, None, "it unpacks to more than the disk has free", "Make room")
                 archive.extractall(scratch)  # which keeps every name inside the folder
-            with rows.archive_database(Path(scratch) / DATABASE, ARCHIVE):
-                yield Path(scratch)
+            with rows.archive_database(scratch / DATABASE, ARCHIVE):
+                yield scratch
         except (zipfile.BadZipFile, zlib.error, EOFError, DatabaseError) as error:
             raise InputError.at(path, None, f"it cannot be loaded ({error})", "Try another copy") from error
 
 
-def _move_folders(unpacked: Path) -> None:
-    """Stored folders never change, so a part that is here already stays."""
-    for part in unpacked.glob("results/*/*"):
-        place = settings.DATA_DIR / part.relative_to(unpacked)
-        if not place.exists():
-            place.parent.mkdir(parents=True, exist_ok=True)
-            part.rename(place)
+@contextmanager
+def _moving_in(unpacked: Path) -> Iterator[None]:
+    """Put the files in place for the rows that the block writes. A part that is here already is the same."""
+    with disk.storing(*(folder for folder in _result_folders(ARCHIVE) if not folder.exists())):
+        for part in list(unpacked.glob("results/*/*")):
+            place = settings.DATA_DIR / part.relative_to(unpacked)
+            if not place.exists():
+                place.parent.mkdir(parents=True, exist_ok=True)
+                part.rename(place)
+        yield
 
 
 def restore(path: Path, replace: bool) -> None:
@@ -60,9 +64,8 @@ def restore(path: Path, replace: bool) -> None:
             write_archive(kept := settings.DATA_DIR / f"before-restore-{timezone.now():%Y%m%d-%H%M%S-%f}.zip")
             note(f"What the server held is in {kept}.")
         before = _result_folders()
-        _move_folders(unpacked)
         job = apps.get_model("jobs.Job")
-        with transaction.atomic():
+        with _moving_in(unpacked), transaction.atomic():
             attempt = job.objects.aggregate(last=Max("attempt", default=0))["last"]
             rows.empty_database()
             for model in rows.own_models():
@@ -70,42 +73,48 @@ def restore(path: Path, replace: bool) -> None:
             job.objects.update(attempt=attempt + 1)  # so that no run from before can write
     refresh_statistics(*rows.own_models())
     for folder in before - _result_folders():
-        shutil.rmtree(folder, ignore_errors=True)
+        disk.free(folder)
+    store.remove(settings.DATA_DIR / "shared")
 
 
 def _result_folders(database: str = "default") -> set[Path]:
-    results = (model._base_manager.using(database).only("key") for model in result_models())
-    return {result.folder for found in results for result in found}  # type: ignore[attr-defined]
+    results = (model._base_manager.using(database).only("key") for model in disk.result_models())
+    return {result.folder for found in results for result in found}
 
 
 def import_project(path: Path) -> Project:
     """Add an exported project under new ids. Its owner's work becomes this owner's; others need new links."""
-    with _opened(path, EXPORT) as unpacked, transaction.atomic():
+    with _opened(path, EXPORT) as unpacked:
         if _result_folders() & _result_folders(ARCHIVE):
             raise InputError.at(path, None, "this project is on this server already", "Delete it first")
-        owner, former_owner = Person.owner(), Person.objects.using(ARCHIVE).get(is_owner=True)
-        shifts = {
-            model: model._base_manager.aggregate(last=Max("pk", default=0))["last"]
-            for model in rows.own_models()
-        }
-
-        def new_id(model: type[Model], pk: int) -> int:
-            return owner.pk if model is Person and pk == former_owner.pk else pk + shifts[model]
-
-        for model in shifts:
-            stored = model._base_manager.using(ARCHIVE)
-            rows.copy(stored.exclude(pk=former_owner.pk) if model is Person else stored, "default", new_id)
-        project = Project.objects.get(pk=new_id(Project, Project.objects.using(ARCHIVE).get().pk))
-        _renumber_jobs(project)
-        _move_folders(unpacked)
+        with _moving_in(unpacked):
+            project = _add_rows()
     refresh_statistics(*rows.own_models())
+    return project
+
+
+@transaction.atomic
+def _add_rows() -> Project:
+    owner, former_owner = Person.owner(), Person.objects.using(ARCHIVE).get(is_owner=True)
+    shifts = {
+        model: model._base_manager.aggregate(last=Max("pk", default=0))["last"] for model in rows.own_models()
+    }
+
+    def new_id(model: type[Model], pk: int) -> int:
+        return owner.pk if model is Person and pk == former_owner.pk else pk + shifts[model]
+
+    for model in shifts:
+        stored = model._base_manager.using(ARCHIVE)
+        rows.copy(stored.exclude(pk=former_owner.pk) if model is Person else stored, "default", new_id)
+    project = Project.objects.get(pk=new_id(Project, Project.objects.using(ARCHIVE).get().pk))
+    _renumber_jobs(project)
     return project
 
 
 def _renumber_jobs(project: Project) -> None:
     """Point each job at its result's new id. Jobs without one only renew what pages can ask for again."""
     project.jobs.update(result_url="")
-    for model in result_models():
+    for model in disk.result_models():
         for result in rows.rows_of(model, project.pk).exclude(job=None).reverse():
             project.jobs.filter(pk=result.job_id).update(**result.job_fields())
     project.jobs.filter(result_url="").delete()
