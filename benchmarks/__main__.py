@@ -5,7 +5,7 @@ import os
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks import aligning, translating, web
+from benchmarks import aligning, comparing, phrase_based, scale, studies, translating, web
 from benchmarks.measure import print_head
 from benchmarks.workloads import SOURCES, lay_out
 from translation.engine.settings import SYSTEMS
@@ -18,11 +18,31 @@ SUITES = {
     "discriminative": aligning.discriminative,
     "systems": translating.systems,
     "opening": translating.opening,
-    "search": translating.search,
+    "language-model": phrase_based.language_model,
+    "tables": phrase_based.tables,
+    "search": phrase_based.search,
+    "moses-loop": phrase_based.moses_loop,
+    "export": phrase_based.export,
     "bleu-loop": translating.bleu_loop,
     "first-use": translating.first_use,
+    "scale": scale.scale,
     "web": web.web,
+    "comparison": comparing.comparison,
+    "studies": studies.short_studies,
 }
+PEERS = {
+    "--eflomal": "the eflomal-align program, for joint",
+    "--fast-align": "the fast_align program, for joint",
+    "--mgiza": "the folder with mgiza, mkcls, plain2snt and snt2cooc, for ibm4",
+    "--lmplz": "KenLM's lmplz program, with build_binary beside it, for language-model",
+    "--moses": "the folder with Moses's bin and scripts, for tables, moses-loop and export",
+    "--moses2": "the moses2 program, for search and export; needs --moses",
+}
+
+
+def absolute(path: str) -> Path:
+    """Some peers run in a folder of their own."""
+    return Path(path).absolute()
 
 
 def main() -> None:
@@ -33,9 +53,13 @@ def main() -> None:
     parser.add_argument("--only", nargs="+", choices=SUITES, default=list(SUITES), help="the suites to run")
     parser.add_argument("--systems", nargs="+", choices=SYSTEMS, help="for the systems suite (default: all)")
     parser.add_argument("--seeds", type=int, default=1, help="for the systems suite")
-    parser.add_argument("--eflomal", type=Path, metavar="PATH", help="the eflomal-align program")
-    parser.add_argument("--keep", type=Path, metavar="DIR", help="keep the files here")
+    parser.add_argument("--keep", type=absolute, metavar="DIR", help="keep the files here")
+    peers = parser.add_argument_group("peers, each timed in the suites named")
+    for flag, text in PEERS.items():
+        peers.add_argument(flag, type=absolute, metavar="PATH", help=text)
     arguments = parser.parse_args()
+    if arguments.moses2 and not arguments.moses:
+        parser.error("--moses2 decodes with Moses's tables. Give --moses too.")
     print_head()
     with TemporaryDirectory() as scratch:
         for name in arguments.data:

@@ -5,7 +5,8 @@ from argparse import Namespace
 from pathlib import Path
 
 from alignment.engine.heuristics import HEURISTICS
-from benchmarks.measure import WORKBENCH, report, run
+from benchmarks.measure import WORKBENCH, Cost, report, report_peer, run
+from benchmarks.peers import aligners
 from benchmarks.workloads import Workload, write_lines
 from workbench.core.text import read_lines
 
@@ -21,23 +22,25 @@ def aer(data: Workload, links: Path) -> float:
     return float(json.loads((data / "aer.json").read_text())["aer"])
 
 
-def align(data: Workload, work: str, *options: object) -> Path:
+def align(data: Workload, work: str, *options: object) -> tuple[Path, Cost]:
     links = data / f"{work.replace(' ', '-')}.links"
     cost = run([*WORKBENCH, "align", *data.text("all"), *options], links)
     report(data, "command", f"align: {work}", cost, f"AER {aer(data, links):.1f}" if data.has_gold else "")
-    return links
+    return links, cost
 
 
 def joint(data: Workload, peers: Namespace) -> None:
-    align(data, "joint")
+    _, ours = align(data, "joint")
+    if peers.eflomal:
+        _compare(data, "eflomal", aligners.eflomal(peers.eflomal, data), ours)
+    if peers.fast_align:
+        _compare(data, "fast_align -d -o -v", aligners.fast_align(peers.fast_align, data), ours)
     if data.has_gold:
         align(data, "joint with gold-dev", "--gold", *data.gold("gold-dev"))
-    if peers.eflomal:
-        forward, reverse = data / "eflomal.forward", data / "eflomal.reverse"
-        source, target = data.text("all")
-        command = [peers.eflomal, "--overwrite", "-s", source, "-t", target, "-f", forward, "-r", reverse]
-        cost = run(command, data / "eflomal.out")
-        report(data, "peer", "eflomal", cost, _symmetrised(data, forward, reverse))
+
+
+def _compare(data: Workload, name: str, found: aligners.Directions, ours: Cost) -> None:
+    report_peer(data, name, found.cost, ours, _symmetrised(data, found.forward, found.reverse))
 
 
 def _symmetrised(data: Workload, forward: Path, reverse: Path) -> str:
@@ -53,12 +56,14 @@ def _symmetrised(data: Workload, forward: Path, reverse: Path) -> str:
 
 
 def threads(data: Workload, peers: Namespace) -> None:
-    one, two = (align(data, f"joint on {count} threads", "--threads", count) for count in (1, 2))
+    one, two = (align(data, f"joint on {count} threads", "--threads", count)[0] for count in (1, 2))
     assert one.read_bytes() == two.read_bytes(), "the links depend on the number of threads"
 
 
 def ibm4(data: Workload, peers: Namespace) -> None:
-    align(data, "ibm4", "--method", "ibm4")
+    _, ours = align(data, "ibm4", "--method", "ibm4")
+    if peers.mgiza:
+        _compare(data, "mgiza with mkcls", aligners.mgiza(peers.mgiza, data), ours)
 
 
 def discriminative(data: Workload, peers: Namespace) -> None:

@@ -12,10 +12,15 @@ from translation.engine.settings import SYSTEMS
 from workbench.core.text import read_lines
 
 
-def _train(data: Workload, work: str, system: str, *options: object) -> Path:
-    links, folder = data / "own.links", data / system
+def own_links(data: Workload) -> Path:
+    links = data / "own.links"
     if not links.exists():
         run([*WORKBENCH, "align", *data.text("train")], links)
+    return links
+
+
+def _train(data: Workload, work: str, system: str, *options: object) -> Path:
+    links, folder = own_links(data), data / system
     shutil.rmtree(folder, ignore_errors=True)
     command = [*WORKBENCH, "train", *data.text("train"), links, "--system", system, "--out", folder]
     cost = run([*command, "--languages", *data.languages, *options], data / "train.out")
@@ -24,9 +29,9 @@ def _train(data: Workload, work: str, system: str, *options: object) -> Path:
     return folder
 
 
-def _bleu(data: Workload, output: Path) -> float:
+def bleu(data: Workload, output: Path, reference: Path) -> float:
     options = ["--tokenize", "none", "--metrics", "bleu", "--json"]
-    run([*WORKBENCH, "score", output, data.text("test")[1], *options], data / "bleu.json")
+    run([*WORKBENCH, "score", output, reference, *options], data / "bleu.json")
     return float(json.loads((data / "bleu.json").read_text())["bleu"])
 
 
@@ -38,13 +43,13 @@ def systems(data: Workload, arguments: Namespace) -> None:
             work = f"train and tune {system}" if seed == 1 else ""
             folder = _train(data, work, system, "--mert", *data.text("mert"), "--seed", seed)
             cost = run([*WORKBENCH, "translate", folder], data / "test.out", data.text("test")[0])
-            scores.append(_bleu(data, data / "test.out"))
+            scores.append(bleu(data, data / "test.out", data.text("test")[1]))
         spread = f" ({min(scores):.2f} to {max(scores):.2f})" if len(scores) > 1 else ""
         report(data, "command", f"translate test, {system}", cost, f"BLEU {mean(scores):.2f}{spread}")
 
 
 def opening(data: Workload, arguments: Namespace) -> None:
-    folder = _train(data, "train and save pb-msd, untuned", "pb-msd")
+    folder = _train(data, "", "pb-msd")
     line = write_lines(data / "line", read_lines(data.text("test")[0])[:1])
     report(
         data,
@@ -57,23 +62,6 @@ def opening(data: Workload, arguments: Namespace) -> None:
     files = [write_lines(data / f"scored.{shift}", lines[shift:][:2000]) for shift in (0, 1)]
     command = [*WORKBENCH, "score", *files, "--metrics", "bleu", "chrf", "nist", "wer", "per"]
     report(data, "command", "score 2,000 lines, without TER", run(command, data / "out"))
-
-
-def search(data: Workload, arguments: Namespace) -> None:
-    """The mean model score with the links and weights that Moses was given, beside its own."""
-    if data.name != "europarl":
-        return
-    shutil.rmtree(folder := data / "as-moses", ignore_errors=True)
-    links, weights = data.origin / "train.eflomal.links.gz", data.origin / "moses-weights.ini"
-    run(
-        [*WORKBENCH, "train", *data.text("train"), links, "--weights", weights, "--out", folder], data / "out"
-    )
-    theirs = mean(map(float, read_lines(data.origin / "test.moses.scores")))
-    for beam in (50, 200, 1000):
-        command = [*WORKBENCH, "translate", folder, "--n-best", 1, "--beam", beam, "--threads", 1]
-        cost = run(command, data / "best", data.text("test")[0])
-        ours = mean(float(line.split(" ||| ")[3]) for line in read_lines(data / "best"))
-        report(data, "command", f"translate test, beam {beam}", cost, f"score {ours:.3f}; Moses {theirs:.3f}")
 
 
 def bleu_loop(data: Workload, arguments: Namespace) -> None:
