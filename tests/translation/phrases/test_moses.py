@@ -1,10 +1,12 @@
 import re
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
 from tests.translation.phrases.examples import decode, factored, random_text, train
 from translation.engine.lm.arpa import read_arpa
+from translation.engine.lm.model import LanguageModel
 from translation.engine.model import Factored
 from translation.engine.phrases import moses
 from translation.engine.phrases.features import default_weights
@@ -64,6 +66,14 @@ def test_an_export_escapes_what_moses_reserves_and_its_weights_read_back(tmp_pat
     assert not (tmp_path / moses.REORDERING_TABLE).exists()
     line = next(nbest_lines(decode(model, factored(["||| [a]"])), list(weights), first=7))
     assert line.startswith("7 ||| &lt;s&gt; &amp;lt; ||| Distortion0= 0 LM0= ")
+
+
+def test_a_unigram_model_is_exported_with_the_empty_bigram_section_that_kenlm_needs(tmp_path):
+    model = replace(train(*random_text(0)), lm=LanguageModel.train(Corpus.from_lines(["a b a"]), 1))
+    export_system(model, model.default_weights, tmp_path)
+    assert {"ngram 2=0", "\\2-grams:"} <= set(read_lines(tmp_path / moses.LANGUAGE_MODEL))
+    text = Corpus.from_lines([" ".join(model.lm.words)])
+    assert read_arpa(tmp_path / moses.LANGUAGE_MODEL).score(text) == pytest.approx(model.lm.score(text))
 
 
 def test_other_words_are_not_escaped():

@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from translation.engine.lm.arpa import arpa_lines
+from translation.engine.lm.model import LanguageModel
 from translation.engine.model import Hypotheses
 from translation.engine.phrases.features import RARITY, REORDERING, TRANSLATION
 from translation.engine.phrases.model import PhraseModel
@@ -118,8 +119,7 @@ def export_system(model: PhraseModel, weights: Mapping[str, float], folder: Path
         raise InputError("Moses cannot run this factored system's rule for rare words. Export a pb system.")
     (folder / "moses.ini").write_text(_configuration(model, weights), encoding="utf-8", newline="\n")
     with stage("Writing the language model", 0.1), (folder / LANGUAGE_MODEL).open("wb") as file:
-        escaped = replace(model.lm, words=[escape(word) for word in model.lm.words])
-        file.writelines(f"{line}\n".encode() for line in arpa_lines(escaped))
+        file.writelines(f"{line}\n".encode() for line in arpa_lines(_for_kenlm(model.lm)))
     names = [PHRASE_TABLE, REORDERING_TABLE] if model.settings.lexicalised else [PHRASE_TABLE]
     words = _escaped(model.surface.source.words), _escaped(model.surface.target.words)
     phrases = np.flatnonzero(np.diff(model.surface.table.offsets))
@@ -129,6 +129,12 @@ def export_system(model: PhraseModel, weights: Mapping[str, float], folder: Path
             for name, lines in zip(names, tables, strict=False):
                 with gzip.open(folder / name, "ab", compresslevel=1) as table:
                     table.write("".join(lines).encode())
+
+
+def _for_kenlm(lm: LanguageModel) -> LanguageModel:
+    """The model with escaped words. KenLM refuses unigrams alone, but takes an empty list of bigrams."""
+    automaton = lm.automaton._replace(order=max(2, lm.order))
+    return replace(lm, automaton=automaton, words=[escape(word) for word in lm.words])
 
 
 def _configuration(model: PhraseModel, weights: Mapping[str, float]) -> str:
