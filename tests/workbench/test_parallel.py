@@ -1,6 +1,8 @@
 import csv
 import gzip
 import io
+import subprocess
+import sys
 import zipfile
 from xml.sax.saxutils import escape
 
@@ -159,6 +161,46 @@ def test_an_archive_that_unpacks_too_far_is_refused(monkeypatch):
     monkeypatch.setattr(reading, "MAX_TEXT_BYTES", 1 << 20)
     with pytest.raises(InputError, match="unpacks to over 2 MiB"):
         read(("a.zip", as_zip({"x.es": "a\n" * 600_000, "x.en": "b\n" * 600_000})))
+
+
+def far_row():
+    book = zipfile.ZipFile(io.BytesIO(as_xlsx(PAIRS)))
+    return as_zip(
+        {name: book.read(name).replace(b'row r="3"', b'row r="2000000000"') for name in book.namelist()}
+    )
+
+
+def nested_entities():
+    entities = "".join(f'<!ENTITY e{n} "{f"&e{n + 1};" * 10}">' for n in range(10))
+    return f'<!DOCTYPE tmx [{entities}<!ENTITY e10 "x">]><tmx>&e0;</tmx>'.encode()
+
+
+CAPPED_READING = """
+import resource, sys
+from workbench.core.errors import InputError
+from workbench.core.parallel.reading import File, Language, read_files
+from workbench.core.parallel.tables import ColumnSettings
+resource.setrlimit(resource.RLIMIT_AS, (2 << 30, 2 << 30))
+try:
+    files = [File(sys.argv[1], sys.stdin.buffer.read())]
+    read_files(files, [Language("es"), Language("en")], ColumnSettings())
+except InputError as error:
+    print(error)
+"""
+
+
+@pytest.mark.parametrize(
+    ("name", "make", "message"),
+    [
+        ("a.tsv.gz", lambda: gzip.compress(b"a\tb\n" * 2**20) * 4000, "larger than 512 MiB"),
+        ("a.tsv.gz", lambda: gzip.compress(b"a\tb\n" * 2**20) * 40, "more than 10,000,000 lines"),
+        ("a.xlsx", far_row, "more than 1,048,576 rows"),
+        ("a.tmx", nested_entities, "the XML is faulty"),
+    ],
+)
+def test_a_small_file_that_grows_past_a_limit_is_refused_within_2_gib(name, make, message):
+    command = [sys.executable, "-c", CAPPED_READING, name]
+    assert message in subprocess.run(command, input=make(), capture_output=True, check=True).stdout.decode()
 
 
 def test_a_partial_reference_is_filled_from_another():

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from workbench.core.errors import InputError
 from workbench.core.parallel import markup, tables
 from workbench.core.parallel.sides import File, Parallel, Side, closest_language
-from workbench.core.text import MAX_LINES, MAX_TEXT_BYTES, decode_lines, require_parallel, unpack
+from workbench.core.text import MAX_TEXT_BYTES, decode_lines, require_parallel, unpack
 
 ZIP_MAGIC = b"PK\x03\x04"
 XML_SUFFIXES = (".tmx", ".xml")
@@ -58,7 +58,7 @@ def _read_one(
         members = _unzip(file, codes)
         if members:
             return Parallel(_read_apart(members, encoding).sides, "an OPUS zip")
-        return tables.read_table(file.name, tables.workbook_rows(file, MAX_LINES), headers, columns)
+        return tables.read_table(file.name, tables.workbook_rows(file), headers, columns)
     if file.name.lower().removesuffix(".gz").endswith(XML_SUFFIXES):
         return markup.read_xml(File(file.name, unpack(file.data, file.name)), codes)
     lines = decode_lines(file.data, file.name, encoding)

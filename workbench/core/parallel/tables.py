@@ -17,6 +17,7 @@ from workbench.core.spreadsheets import HEADER_SEARCH_LINES, column_name
 BARS = re.compile(r"(?<![^ \t])\|\|\|(?![^ \t])")
 SPREADSHEET_QUOTED = re.compile(r'"(?:[^"]|"")*"')
 MAX_COLUMNS = 100
+MAX_SHEET_ROWS = 1 << 20  # as in Excel
 SAMPLE_ROWS = 200
 
 Row = tuple[int, list[str]]  # its number in the file, and its cells
@@ -85,7 +86,7 @@ def _csv_rows(name: str, lines: Sequence[str], delimiter: str) -> Iterator[Row]:
         raise InputError.at(name, number, cause, "Mend it, or save the file as CSV again") from error
 
 
-def workbook_rows(file: File, most: int) -> list[Row]:
+def workbook_rows(file: File) -> list[Row]:
     """The sheet that was open when the workbook was saved, with formulas as their last values."""
     import openpyxl  # slow to import
 
@@ -93,11 +94,14 @@ def workbook_rows(file: File, most: int) -> list[Row]:
         with warnings.catch_warnings(action="ignore"):  # about styles and extensions
             sheet = openpyxl.load_workbook(io.BytesIO(file.data), read_only=True, data_only=True).active
             sheet.reset_dimensions()
-            rows = islice(sheet.iter_rows(values_only=True), most + 1)
+            rows = islice(sheet.iter_rows(values_only=True), MAX_SHEET_ROWS + 1)
             cells = (["" if value is None else str(value) for value in row[:MAX_COLUMNS]] for row in rows)
-            return list(enumerate(cells, 1))
+            found = list(enumerate(cells, 1))
     except Exception as error:  # openpyxl passes on whatever its zip and XML readers raise
         raise InputError.at(file.name, None, "the workbook is damaged", "Save it as xlsx again") from error
+    if len(found) > MAX_SHEET_ROWS:
+        raise InputError.at(file.name, None, f"it has more than {MAX_SHEET_ROWS:,} rows", "Save it as CSV")
+    return found
 
 
 def read_table(
