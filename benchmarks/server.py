@@ -11,7 +11,7 @@ from typing import Any
 
 import requests
 
-from benchmarks.measure import WORKBENCH, Cost
+from benchmarks.measure import WORKBENCH, Cost, cpu_seconds
 
 JOB_SECONDS = 3600
 
@@ -65,8 +65,7 @@ class Server:
         return [Path(f"/proc/{pid}") for pid in (self.pid, *(pid for pids in children for pid in pids))]
 
     def _cpu(self) -> float:
-        fields = ((process / "stat").read_text().rpartition(")")[2].split() for process in self._processes())
-        return sum(int(each[11]) + int(each[12]) for each in fields) / os.sysconf("SC_CLK_TCK")
+        return sum(cpu_seconds(int(process.name)) for process in self._processes())
 
     @contextmanager
     def costing(self) -> Iterator[list[Cost]]:
