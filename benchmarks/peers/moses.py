@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from benchmarks.measure import Cost, cpu_seconds, emptied, run, total
 from benchmarks.workloads import Workload, write_lines
-from translation.engine.phrases.moses import escape
+from translation.engine.phrases.escaping import escape
 from translation.engine.settings import SystemSettings
 from workbench.core.text import read_lines
 

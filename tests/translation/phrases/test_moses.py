@@ -9,8 +9,9 @@ from translation.engine.lm.arpa import read_arpa
 from translation.engine.lm.model import LanguageModel
 from translation.engine.model import Factored
 from translation.engine.phrases import moses
+from translation.engine.phrases.escaping import escape
 from translation.engine.phrases.features import default_weights
-from translation.engine.phrases.moses import escape, export_system, nbest_lines, read_weights
+from translation.engine.phrases.moses import export_system, nbest_lines, read_weights
 from translation.engine.settings import SystemSettings
 from workbench.core.corpus import Corpus
 from workbench.core.errors import InputError

@@ -2,7 +2,6 @@
 
 import gzip
 import math
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
@@ -13,6 +12,7 @@ import numpy as np
 from translation.engine.lm.arpa import arpa_lines
 from translation.engine.lm.model import LanguageModel
 from translation.engine.model import Hypotheses
+from translation.engine.phrases.escaping import escape
 from translation.engine.phrases.features import RARITY, REORDERING, TRANSLATION
 from translation.engine.phrases.model import PhraseModel
 from translation.engine.phrases.scoring import pair_counts, span_positions
@@ -37,14 +37,6 @@ FUNCTIONS = {
     "TranslationModel0": [*TRANSLATION, *RARITY],
 }
 COPY_FUNCTION = "UnknownWordPenalty0"
-
-ESCAPES = {"|": "&#124;", "<": "&lt;", ">": "&gt;", "[": "&#91;", "]": "&#93;", "&": "&amp;"}
-RESERVED = re.compile(rf"[][|<>]|&(?={'|'.join(entity[1:] for entity in ESCAPES.values())})")
-
-
-def escape(word: str) -> str:
-    """Spell what Moses reserves as its tokeniser does. `&` changes only where it would be misread."""
-    return RESERVED.sub(lambda found: ESCAPES[found[0]], word)
 
 
 def nbest_lines(hypotheses: Hypotheses, names: Sequence[str], first: int = 0) -> Iterator[str]:
