@@ -1,11 +1,13 @@
 """The outputs of one test set, in the one form in which they are scored, shown and judged."""
 
 from collections.abc import Iterable, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from translation.engine.common_form import CommonForm, is_lowercase, looks_tokenized
 from translation.models import Output
 from workbench.corpora.models import ParallelCorpus, TextForm
+
+_in_form = lru_cache(maxsize=32)(CommonForm.lines)  # each metric of each output needs the same lines
 
 
 class Comparison:
@@ -45,18 +47,26 @@ class Comparison:
         else:
             scheme = self.form.score_settings.tokenize
             words = f"All outputs are scored as running text ({scheme}) and shown through one tokeniser"
-        if not self.form.lowercase:
-            return f"{words}, with case."
-        lower = (f"“{output}”" for output in self.outputs if output.lowercase)
-        cause = "the test set" if self._set_is_lowercase else next(lower)
-        return f"{words}, without case, because {cause} is in lower case."
+        if self.form.lowercase:
+            lower = (f"“{output}”" for output in self.outputs if output.lowercase)
+            cause = "the test set" if self._set_is_lowercase else next(lower)
+            words += f", without case, because {cause} is in lower case."
+        else:
+            words += ", with case."
+        if not self.form.tokenized and any(output.tokenized for output in self.outputs):
+            words += (
+                " Tokenised outputs are detokenised first, so their files as they are would score otherwise."
+            )
+        return words
 
     def lines(self, output: Output) -> list[str]:
         """An output as the metrics read it."""
-        return self.form.lines(output.lines, output.tokenized)
+        return list(_in_form(self.form, tuple(output.lines), output.tokenized))
 
     def reference_lines(self) -> list[list[str]]:
-        return [self.form.lines(*reference) for reference in self.reference_files]
+        return [
+            list(_in_form(self.form, tuple(lines), tokenized)) for lines, tokenized in self.reference_files
+        ]
 
     @cached_property
     def reference_files(self) -> list[tuple[list[str], bool]]:

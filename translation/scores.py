@@ -22,7 +22,7 @@ from workbench.jobs.models import ACTIVE, Job
 KIND = "set of scores"
 RESCORE = "translation.rescore"
 CLASSES = "classes"
-PARTS = ("bleu", "chrf", CLASSES, "nist", "wer", "per", "ter")  # the most wanted first, the slowest last
+PARTS = ("bleu", "chrf", CLASSES, "nist", "wer", "per", "ter")  # the most wanted first
 
 
 class Score(NamedTuple):

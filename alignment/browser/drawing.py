@@ -105,8 +105,8 @@ def _matrix(
 
 
 def _line(link: Mapping[str, Any], ends: tuple[int, int, int, int]) -> SafeString:
-    markup = '<path d="M{} {}L{} {}" stroke="{}" stroke-width="{}" stroke-dasharray="{}">{}</path>'
-    return format_html(markup, *ends, *STROKES[link["kind"]], _title(link))
+    markup = '<path class="{}" d="M{} {}L{} {}" stroke="{}" stroke-width="{}" stroke-dasharray="{}">{}</path>'
+    return format_html(markup, link["kind"], *ends, *STROKES[link["kind"]], _title(link))
 
 
 def _mark(link: Mapping[str, Any], x: int, y: int) -> SafeString:

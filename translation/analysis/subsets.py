@@ -1,7 +1,10 @@
 """Scores of parts of a test set, from each sentence's stored statistics."""
 
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Any
+
+import numpy as np
 
 from translation.engine.analysis.words import LENGTHS
 from translation.engine.metrics import bootstrap
@@ -31,7 +34,15 @@ def compare_on(old: Mapping[str, Score], new: Mapping[str, Score], rows: Array) 
         before, after = (formula(part.sum(axis=0).tolist()) for part in parts)
         found[metric] = {"old": before, "new": after, "difference": after - before, "test": None}
         if rows.sum() >= MIN_RESAMPLED:
-            baseline, samples = (bootstrap.resample(part, formula) for part in parts)
+            baseline, samples = (_resampled(metric, part.tobytes(), len(part)) for part in parts)
             test = bootstrap.compare(after, samples, before, baseline)
             found[metric]["test"] = paired_figures(metric, test)
     return found
+
+
+@lru_cache(maxsize=32)
+def _resampled(metric: str, statistics: bytes, sentences: int) -> Array:
+    """Kept, because resampling takes longer than a page should."""
+    from translation.engine.metrics.scoring import formula_of
+
+    return bootstrap.resample(np.frombuffer(statistics).reshape(sentences, -1), formula_of(metric))

@@ -35,11 +35,15 @@ def trace(request: MemberRequest, project: Project, pk: int) -> HttpResponse:
     found = form.trace()
     page = paginate(request, found.origins, PAIRS_PER_PAGE)
     directions = project.source_direction, project.target_direction
+    report = found.report()
+    shared = _shared_features(report)
     context = {
         "output": output,
         "form": form,
         "trace": found,
-        "report": found.report(),
+        "report": report,
+        "shared": shared,
+        "telling": {name: weight for name, weight in report["weights"].items() if name not in shared},
         "sides": _sides(found, project),
         "pairs_label": PAIRS[found.pairs_of],
         "page": page,
@@ -50,6 +54,12 @@ def trace(request: MemberRequest, project: Project, pk: int) -> HttpResponse:
         ],
     }
     return render(request, "translation/tracing/trace.html", context)
+
+
+def _shared_features(report: dict[str, Any]) -> dict[str, float]:
+    """Those in which no rival differs, which would crowd the others off the page."""
+    values = {name: {own["features"][name] for own in report["options"]} for name in report["weights"]}
+    return {name: own.pop() for name, own in values.items() if len(own) == 1 < len(report["options"])}
 
 
 def _sides(found: Trace, project: Project) -> dict[str, dict[str, Any]]:

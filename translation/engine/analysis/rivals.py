@@ -113,13 +113,14 @@ def _holding(text: Corpus, words: Tokens) -> Array:
 
 
 def _phrase_sides(system: System, model: PhraseModel, place: Place) -> Iterator[_Side]:
-    phrases, found, vocabulary = model.candidates(system.source.prepare(place.source, system.settings))
+    read, source = _source_to_look_up(system, place)
+    phrases, found, vocabulary = model.candidates(source)
     target = Corpus(found.words, offsets_of(found.lengths), vocabulary)
     features = {name: found.score(name) for name in system.weights if name not in CONTEXTUAL}
     scores = np.sum([system.weights[name] * column for name, column in features.items()], axis=0)
 
     def rows_of(positions: Sequence[int]) -> Array:
-        return np.flatnonzero(found.phrases == phrases.spans[len(positions) - 1, positions[0]])
+        return np.flatnonzero(found.phrases == phrases.spans[len(positions) - 1, positions[0] - read[0]])
 
     def row_of(unit: Unit) -> int:
         """A lemma can give one form under several tags. The likeliest stands for them."""
@@ -143,6 +144,15 @@ def _phrase_sides(system: System, model: PhraseModel, place: Place) -> Iterator[
         if len(rows := rows[found.units[rows] >= 0]):
             own = {name: column[rows] for name, column in features.items()}
             yield _Side(place.unit.source[start:stop], found.units[rows], rows, target, own, streams)
+
+
+def _source_to_look_up(system: System, place: Place) -> tuple[list[int], Factored]:
+    """Positions and their text: the unit's, or the sentence's if the other units' tags are needed."""
+    positions = list(range(len(place.source.words.tokens))) if system.tag_lm else place.unit.positions
+    sentence, bounds = system.source.prepare(place.source, system.settings), offsets_of([len(positions)])
+    return positions, Factored._make(
+        side and Corpus(side.tokens[positions], bounds, side.words) for side in sentence
+    )
 
 
 def _orientations(place: Place) -> Iterator[int]:
