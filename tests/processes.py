@@ -24,6 +24,7 @@ from django.db import connection
 from django.utils import timezone
 
 from workbench import disk
+from workbench.celery import app
 from workbench.jobs import queue
 from workbench.jobs.models import ACTIVE, Job
 from workbench.projects.models import Credential
@@ -118,6 +119,7 @@ def spawn(transactional_db, settings, tmp_path, monkeypatch):
     """
     broker, settings.DATA_DIR = settings.DATA_DIR / "broker", tmp_path / "data"
     broker.mkdir(exist_ok=True)
+    app.control.purge()  # the messages of earlier tests
     settings.DATA_DIR.mkdir(exist_ok=True)
     (settings.DATA_DIR / "broker").symlink_to(broker)
     monkeypatch.setenv("WORKBENCH_DATA", str(settings.DATA_DIR))

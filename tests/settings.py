@@ -8,7 +8,7 @@ import tempfile
 os.environ["WORKBENCH_DATA"] = tempfile.mkdtemp(prefix="workbench-test-")
 os.environ.pop("WORKBENCH_PUBLIC_URL", None)
 os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "1"  # Playwright keeps an event loop running in the tests' thread
-if "WORKBENCH_BROKER_URL" in os.environ:  # tests that run at once must not share a queue
+if os.environ.get("WORKBENCH_BROKER_URL"):  # tests that run at once must not share a queue
     number = os.environ.get("PYTEST_XDIST_WORKER", "gw0").removeprefix("gw")
     address = os.environ["WORKBENCH_BROKER_URL"].partition("?")[0]
     os.environ["WORKBENCH_BROKER_URL"] = f"{address}?virtual_host={number}"

@@ -1,5 +1,8 @@
 """Starting Django for the commands that need the database."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 import django
 from django.core.management import call_command
 from django.db import OperationalError
@@ -7,18 +10,25 @@ from django.db import OperationalError
 from workbench.core.errors import InputError
 
 
-def open_database(migrate: bool = True) -> None:
-    django.setup()
+@contextmanager
+def _in_one_line() -> Iterator[None]:
     try:
-        if migrate:
-            call_command("migrate", verbosity=0)
+        yield
     except OperationalError as error:
         cause = str(error).partition("\n")[0]
         raise InputError(
-            f"The database cannot be opened ({cause}). Check DATABASE_URL and the disk."
+            f"The database cannot be used ({cause}). Check the disk and DATABASE_URL."
         ) from error
 
 
+@_in_one_line()
+def open_database(migrate: bool = True) -> None:
+    django.setup()
+    if migrate:
+        call_command("migrate", verbosity=0)
+
+
+@_in_one_line()
 def owner_link() -> str:
     from workbench.projects.models import Credential, Person
 

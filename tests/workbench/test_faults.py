@@ -1,5 +1,6 @@
 """Real workers that die or run out of memory, a broker that restarts, and a disk that fills up."""
 
+import os
 import random
 import re
 import resource
@@ -18,6 +19,7 @@ from annotation.models import Campaign
 from tests.annotation.campaigns.people import numbered_pairs
 from tests.processes import (
     PATIENCE,
+    WORKBENCH,
     Caller,
     end,
     full_disk,
@@ -124,7 +126,7 @@ def test_a_job_that_runs_out_of_memory_says_so_and_the_worker_goes_on(spawn, mak
     until(jobs_ended)
     used = int(re.search(r"VmSize:\s*(\d+)", Path(f"/proc/{worker.pid}/status").read_text())[1]) << 10
     hard = resource.getrlimit(resource.RLIMIT_AS)[1]
-    resource.prlimit(worker.pid, resource.RLIMIT_AS, (used + (32 << 20), hard))
+    resource.prlimit(worker.pid, resource.RLIMIT_AS, (used + (24 << 20), hard))
     make_corpus(long_lines(32), long_lines(32))
     until(jobs_ended)
     make_corpus(*numbered_pairs(3))
@@ -207,6 +209,15 @@ def test_an_upload_to_a_full_disk_is_refused_and_leaves_nothing(spawn, project, 
         reply = researcher.post(path.format(project.get_absolute_url()), values)
     assert reply.status_code == 507 and "disk is full" in reply.text
     assert not Job.objects.exists() and not stray_files()
+
+
+def test_a_command_names_a_database_that_it_cannot_open(tmp_path):
+    variables = {
+        "DJANGO_SETTINGS_MODULE": "workbench.settings",
+        "DATABASE_URL": f"sqlite:///{tmp_path}/no/such",
+    }
+    done = subprocess.run([*WORKBENCH, "signin"], env=os.environ | variables, capture_output=True, text=True)
+    assert (done.returncode, done.stderr.count("\n")) == (1, 1) and "database cannot be used" in done.stderr
 
 
 def test_a_job_on_a_full_disk_says_so_and_succeeds_once_there_is_room(spawn, make_corpus, run_jobs):

@@ -8,6 +8,7 @@ import threading
 import time
 import warnings
 from collections.abc import Callable
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from functools import partial
 
 from django.db import close_old_connections, connection
@@ -25,20 +26,18 @@ logger = logging.getLogger(__name__)
 
 
 def work(jobs_at_once: int) -> None:
-    """Run jobs until stopped. They run on threads, which share compiled kernels and prepared corpora."""
+    """Run jobs until stopped."""
     from celery.bootsteps import StartStopStep
     from celery.exceptions import SecurityWarning
     from celery.signals import worker_shutting_down
 
     from workbench.celery import app  # the web process imports this module for its supervisor alone
 
-    leaving = threading.Thread(target=_hand_back)
+    slots = _Slots(jobs_at_once)
 
     @app.task(name=queue.TASK)
     def run_job(job_id: int) -> None:
-        if not leaving.ident:
-            close_old_connections()
-            execute(job_id)
+        slots.take(job_id)
 
     class Republish(StartStopStep):
         """Starts at each connection to the broker, which may have lost its messages since the last."""
@@ -49,19 +48,42 @@ def work(jobs_at_once: int) -> None:
             _attempt(lambda: queue.publish(Job.objects.all()))
 
     app.steps["consumer"].add(Republish)
-    worker_shutting_down.connect(lambda **_: leaving.ident or leaving.start(), weak=False)
+    worker_shutting_down.connect(slots.close)
     warnings.simplefilter("ignore", SecurityWarning)  # Celery's advice on root is about pickle, which is off
     os.nice(NICENESS)
     for chore in ((queue.reconcile, RECONCILE_SECONDS), (disk.sweep, SWEEP_SECONDS)):
         threading.Thread(target=_repeat, args=chore, daemon=True).start()
     quiet = ["--without-mingle", "--without-gossip", "--without-heartbeat", "--loglevel=WARNING"]
-    app.worker_main(["--quiet", "worker", "--pool=threads", f"--concurrency={jobs_at_once}", *quiet])
+    app.worker_main(["--quiet", "worker", "--pool=solo", "--concurrency=1", *quiet])
 
 
-def _hand_back() -> None:
-    """On Ctrl+C or SIGTERM, requeue the jobs and exit. Celery would wait for them, perhaps for hours."""
-    _attempt(partial(queue.release, Job.objects.filter(worker=worker_name(os.getpid())), lost=False))
-    os._exit(0)
+class _Slots:
+    """The threads that run jobs, which share compiled kernels and prepared corpora.
+
+    Celery's own thread pool would wait seconds between messages, and hold some back from idle workers.
+    """
+
+    def __init__(self, count: int) -> None:
+        self.count, self.closed = count, False
+        self.pool = ThreadPoolExecutor(count)
+        self.busy: set[Future[None]] = set()
+
+    def take(self, job_id: int) -> None:
+        """Start a job, and return when there is room for the next message."""
+        if not self.closed:
+            self.busy.add(self.pool.submit(_attempt, partial(execute, job_id)))
+        if len(self.busy) == self.count:
+            self.busy = wait(self.busy, return_when=FIRST_COMPLETED).not_done
+
+    def close(self, **_: object) -> None:
+        """On Ctrl+C or SIGTERM, requeue the jobs and exit, rather than wait for them, perhaps for hours."""
+
+        def hand_back() -> None:
+            _attempt(partial(queue.release, Job.objects.filter(worker=worker_name(os.getpid())), lost=False))
+            os._exit(0)
+
+        self.closed = True
+        threading.Thread(target=hand_back).start()  # a signal may have interrupted this thread's own query
 
 
 def _repeat(chore: Callable[[], None], seconds: float) -> None:
@@ -71,12 +93,12 @@ def _repeat(chore: Callable[[], None], seconds: float) -> None:
 
 
 def _attempt(chore: Callable[[], None]) -> None:
-    """Chores wait out a database that is down: a later round does what this one could not."""
+    """A worker outlives a database that is down or full. The reconciler makes up for what is missed."""
     try:
         close_old_connections()
         chore()
     except Exception:
-        logger.exception("A chore of the worker failed, and will be tried again")
+        logger.exception("The worker met a fault, and will try again")
 
 
 def exit_with_parent() -> None:
