@@ -100,7 +100,8 @@ def _judge_live(project: Project, test_set: int, outputs: list[int]) -> None:
     values = {"kind": "judgments", "outputs": outputs, "size": LINES, "people_per_item": PEOPLE_PER_ITEM}
     campaign = project.make("campaigns", "open a campaign of judgments", **values)
     filling = [sys.executable, "-m", "benchmarks.random_judges", campaign, JUDGMENTS, JUDGES]
-    run(filling, project.data / "out", WORKBENCH_DATA=str(project.data / "server"))
+    served = str(project.data / "server")
+    run(filling, project.data / "out", WORKBENCH_DATA=served, DJANGO_SETTINGS_MODULE="workbench.settings")
     judge = project.invite("judge", "judge")
 
     def judge_one() -> None:

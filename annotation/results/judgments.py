@@ -23,7 +23,7 @@ def columns_of(work: Work) -> Judgments:
     """The verdicts and repeats, and the ties between identical outputs. Sentences count from 1."""
     people = {pk: name for pk, name in work.people.items() if pk not in work.without}
     rows = ledger.task_rows(work)
-    rows = rows[(rows["use"] != ledger.UNUSED) & np.isin(rows["participant"], list(people))]
+    rows = rows.compress((rows["use"] != ledger.UNUSED) & np.isin(rows["participant"], list(people)))
     rows = np.concatenate([rows, _identical(work, rows["item"].max(initial=0))])
     judges = {NO_JUDGE: 0, **dict(sorted((name, pk) for pk, name in people.items()))}
     return Judgments(

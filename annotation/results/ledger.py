@@ -48,7 +48,7 @@ def task_rows(work: Work) -> Array:
     rows, touched = holder[0]
     if touched and _lack(rows, now):
         changed = _fetch(tasks.filter(touched__gte=touched))
-        rows = np.concatenate([rows[~np.isin(rows["pk"], changed["pk"])], changed])
+        rows = np.concatenate([rows.compress(~np.isin(rows["pk"], changed["pk"])), changed])
     if _lack(rows, now):
         rows = _fetch(tasks)
     holder[0] = _Ledger(rows, now.touched)

@@ -32,13 +32,15 @@ def people(work: Work) -> list[Person]:
         accuracy = 100 * own["checks_passed"] / own["checks"] if own["checks"] else None
         again = repeats[pk], dice(common[pk], total[pk])
         if pk in work.people and (any(own.values()) or pk in work.without):
-            rows.append(Person(pk, work.people[pk], pk in work.without, *own.values(), accuracy, *again))
+            counts = own["done"], own["skipped"], own["checks"], own["checks_passed"]
+            rows.append(Person(pk, work.people[pk], pk in work.without, *counts, accuracy, *again))
     return rows
 
 
 def _repeats(work: Work) -> tuple[Counter[int], Counter[int], Counter[int]]:
     """For each person: their repeats, the marks that both answers share, and the marks in the two."""
-    again = Task.objects.filter(participant__campaign=work.campaign, purpose=Purpose.REPEAT)
+    ids = Task.objects.filter(participant__campaign=work.campaign, purpose=Purpose.REPEAT).values("pk")
+    again = Task.objects.filter(pk__in=ids)  # an index alone gives the ids, so no other task is read
     purposes = Purpose.REGULAR, Purpose.REPEAT
     tasks = Task.objects.filter(item__in=again.values("item"), state=Task.State.DONE, purpose__in=purposes)
     repeats: Counter[int] = Counter()

@@ -18,7 +18,7 @@ from annotation.work.access import own_tasks
 HAND = 2  # the item on the screen, and the next one
 HOLDING = (Task.State.OPEN, Task.State.DONE)  # in these states a task fills one of its item's places
 GIVEN = (*HOLDING, Task.State.SKIPPED)
-DEALT = tuple(purpose for purpose in Purpose if purpose != Purpose.ADJUDICATION)
+DEALT: tuple[Purpose, ...] = tuple(purpose for purpose in Purpose if purpose != Purpose.ADJUDICATION)
 REPEAT_DISTANCE = 10  # finished items between an item and its repeat, while the pool lasts
 BLOCK = (False, False, True, True)  # sides are shuffled within blocks, so they balance without alternating
 
