@@ -42,10 +42,11 @@ class LevelledText:
     def __init__(self, text: Bitext) -> None:
         lowered = Bitext(*(side.map_words(str.casefold) for side in (text.source, text.target)))
         self.text = lowered.keep(lowered.usable)  # with the ids of the first level
-        self.index, (source, target) = run_both(
+        self.index, spellings = run_both(
             lambda: CellIndex(self.text),
             lambda: (_Spellings.of(self.text.source), _Spellings.of(self.text.target)),
         )
+        source, target = spellings
         self.likeness, self.levels = run_both(
             lambda: likeness(self.index.table, source.plain, target.plain),
             lambda: _levels(self.index.table, source, target),

@@ -33,10 +33,11 @@ def train(text: LevelledText) -> tuple[Parameters, list[LevelCounts]]:
     """The trained parameters, and the counts behind their affinities."""
     words = text.levels[0]
     frequencies = words.source.frequencies, words.target.frequencies
-    table, (source, target) = run_both(
+    table, sides = run_both(
         lambda: np.repeat(1 + COGNATE_START * text.likeness[:, None], 2, axis=1),
         lambda: (Side.initial(words.source), Side.initial(words.target)),
     )
+    source, target = sides
     for ordered in steps([False] * UNORDERED_ITERATIONS + [True] * HMM_ITERATIONS):
         expect = partial(_expect, Parameters(table, source, target), ordered)
         counts = text.index.count(expect, partial(_new_counts, text))
