@@ -9,11 +9,11 @@ import environ
 from csp.constants import NONE, SELF
 from platformdirs import user_data_path
 
+from workbench.web.assets import ASSETS
+
 django_stubs_ext.monkeypatch()
 env = environ.Env()
 
-PACKAGE = Path(__file__).parent
-ASSETS = PACKAGE if (PACKAGE / "templates").is_dir() else PACKAGE.parent  # a wheel holds them in the package
 DATA_DIR = Path(env.str("WORKBENCH_DATA", "") or user_data_path("alignment-workbench")).resolve()
 DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from alignment.engine.links import Gold
-from workbench.core.arrays import Array, offsets_of
+from workbench.core.arrays import Array
 from workbench.core.corpus import Bitext
 
 
@@ -19,11 +19,11 @@ def join_gold(text: Bitext, gold: Gold | None) -> Joined:
     if gold is None:
         return Joined(text, np.zeros(0, np.int64))
     both = text + gold.text
-    checksums = _checksums(both)
+    prints = both.source.fingerprints + both.target.fingerprints
     first_rows: dict[tuple[bytes, bytes], int] = {}
     added: list[int] = []
     rows = []
-    for row in np.flatnonzero(np.isin(checksums, checksums[len(text) :])).tolist():
+    for row in np.flatnonzero(np.isin(prints, prints[len(text) :])).tolist():
         pair = both.source.ids(row).tobytes(), both.target.ids(row).tobytes()
         if row < len(text):
             first_rows.setdefault(pair, row)
@@ -33,9 +33,3 @@ def join_gold(text: Bitext, gold: Gold | None) -> Joined:
             added.append(row - len(text))
         rows.append(first_rows[pair])
     return Joined(text + gold.text.select(added) if added else text, np.array(rows, np.int64))
-
-
-def _checksums(text: Bitext) -> Array:
-    """Equal pairs get equal numbers, and few others do."""
-    source, target = (np.diff(offsets_of(side.tokens)[side.offsets]) for side in (text.source, text.target))
-    return source << 32 ^ target

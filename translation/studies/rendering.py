@@ -3,17 +3,14 @@
 import json
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
-from importlib.resources import files
-from pathlib import Path
 from typing import Any
 
 from django.template import Context, Engine
 
 from translation.engine.studies.tables import Figure, Report, Section, Table, as_csv, as_latex, groups, shown
+from workbench.web.assets import ASSETS
 from workbench.web.charts import THEME, chart_svg
 
-PACKAGE = Path(str(files("workbench")))
-ASSETS = PACKAGE if (PACKAGE / "templates").is_dir() else PACKAGE.parent
 STYLES = ("workbench/base.css", "workbench/parts.css", "translation/studies.css")
 
 
