@@ -15,7 +15,7 @@ from translation.engine.studies.measures import Seeded, correlation, gap
 from translation.engine.studies.plan import Align, Build, Tune, make_plan
 from translation.engine.studies.report import make_report
 from translation.engine.studies.settings import Setup
-from translation.engine.studies.tables import as_csv, as_latex, column, table
+from translation.engine.studies.tables import as_csv, as_latex, column, shown, table
 from workbench.core.corpus import Bitext
 
 HOSTILE = r"[a] 100% & $x_1^2$ #1 \input{nothing} ~<|>`" + '"-- Rīga Ķekava ą 中文 \u202e😀\n\nend'
@@ -108,6 +108,10 @@ def hostile_table():
     columns = [column("Name"), column(HOSTILE, 1, group=HOSTILE), column("Span", 1, span=True, signed=True)]
     cells = [[HOSTILE, -1.25, [-1, 2]], ["[1cm]", 1000, None], ["=1+1", None, None]]
     return table("trial", f"Table 9: {HOSTILE}", columns, cells, HOSTILE)
+
+
+def test_a_difference_that_rounds_to_zero_keeps_its_sign():
+    assert shown([-0.912, -0.003], column("", 2, span=True, signed=True)) == "−0.91 to −0.00"
 
 
 def test_users_text_stays_text_in_latex_and_csv():

@@ -131,7 +131,7 @@ class Part:
             for row in self.rows.values()
         ]
         note = (
-            "BLEU is on the test set: the mean over seeds, their range, and the mean's bootstrap interval. "
+            "BLEU is on the test set, with its bootstrap interval; of several seeds, the mean and the range. "
             "F, NB and PB are the objectives that the aligner was tuned to, 1 and 2 its best runs on "
             "development data. I, U and GDF are IBM4's intersection, union and grow-diag-final."
         )

@@ -83,7 +83,7 @@ class Comparison:
             verdict = None if name == baseline else self._gap(name, baseline)[-1]
             rows.append([*cells, bleu.range, bleu.interval, *others, verdict])
         note = (
-            "Each score is the mean over seeds; BLEU also has their range and the mean's bootstrap interval. "
+            "BLEU has its bootstrap interval. Of several seeds, scores are means, and BLEU has the range. "
             f"Bold marks the best system of each family on the {self.chosen_on} set. "
             "Lower PER and WER are better."
         )

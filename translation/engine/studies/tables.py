@@ -88,7 +88,7 @@ def shown(value: Value, form: Column) -> str:
         return value or ""
     if isinstance(value, list):
         return (" to " if form["signed"] else "–").join(shown(end, form) for end in value)
-    return f"{value:{'+' if form['signed'] else ''}z,.{form['digits'] or 0}f}".replace("-", "−")
+    return f"{value:{'+' if form['signed'] else 'z'},.{form['digits'] or 0}f}".replace("-", "−")
 
 
 def groups(own: Table) -> list[tuple[str, int]]:
