@@ -43,7 +43,7 @@ def task_rows(work: Work) -> Array:
 
     Times only say where to look for changes. The counts say whether all were found, whatever the clock did.
     """
-    holder, now = _holder(work.campaign.key), work.changes
+    holder, now = _holder(work.history), work.changes
     tasks = Task.objects.filter(participant__campaign=work.campaign)
     rows, touched = holder[0]
     if touched and _lack(rows, now):
@@ -56,7 +56,7 @@ def task_rows(work: Work) -> Array:
 
 
 @lru_cache(KEPT)
-def _holder(_campaign: UUID) -> list[_Ledger]:
+def _holder(_history: tuple[UUID, int]) -> list[_Ledger]:
     return [_Ledger(np.empty(0, ROW), None)]
 
 

@@ -22,6 +22,7 @@ from django.http import QueryDict
 from annotation.engine.schemes import Scheme
 from annotation.models import Campaign, Entrant, Item, Participant, Purpose, Task
 from workbench.core.errors import InputError
+from workbench.projects.archive import stamp
 
 T = TypeVar("T")
 
@@ -77,6 +78,11 @@ class Work:
             vars(work)["changes"] = changes[work.campaign.pk]
         return works
 
+    @property
+    def history(self) -> tuple[UUID, int]:
+        """Names a history in which `changes` only grow. Loading an archive begins another."""
+        return self.campaign.key, stamp.current()
+
     @cached_property
     def changes(self) -> Changes:
         return _changes_of([self.campaign])[self.campaign.pk]
@@ -109,11 +115,11 @@ def kept(compute: Callable[[Work], T]) -> Callable[[Work], T]:
     """Compute once for each state of the work. Callers share the result, so they must not change it."""
 
     @lru_cache(KEPT)
-    def holder(_campaign: UUID, _without: tuple[int, ...]) -> list[Any]:
+    def holder(_history: tuple[UUID, int], _without: tuple[int, ...]) -> list[Any]:
         return [(None, None)]
 
     def look_up(work: Work) -> T:
-        latest, state = holder(work.campaign.key, tuple(work.without)), (work.changes[:2], work.people)
+        latest, state = holder(work.history, tuple(work.without)), (work.changes[:2], work.people)
         computed_for, value = latest[0]
         if computed_for != state:
             latest[0] = state, (value := compute(work))

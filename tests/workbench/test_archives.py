@@ -3,9 +3,15 @@ import zipfile
 import pytest
 
 from alignment.models import AlignmentSet, TuningRun
-from annotation.models import Revision, Task
+from annotation.campaigns.forms import CampaignForm
+from annotation.models import Campaign, Revision, Task
+from annotation.results.judgments import columns_of
+from annotation.results.work import Work
+from tests.annotation.campaigns.people import Worker
 from tests.processes import sweep_next_week
+from tests.web import toy_pairs, upload
 from tests.workbench.world import populate
+from translation.forms import UploadOutputForm
 from workbench import disk
 from workbench.core.progress import Listener, listening
 from workbench.corpora import importing
@@ -95,6 +101,46 @@ def test_a_project_moves_to_a_server_that_has_others(
         assert client.get(job.result_url).status_code == 200
     queue.retry((run := TuningRun.of(moved).last()).job)
     assert run.job.arguments == {"id": run.pk}
+
+
+@pytest.fixture
+def judge(ids, project, member, run_jobs):
+    outputs = []
+    for name in "ab":
+        file = upload(name, [f"{name} {line}" for line in toy_pairs(6)[1]])
+        values = {"test_set": ids["comparisons"], "file": file}
+        outputs.append(UploadOutputForm.filled(values, project=project).submit().pk)
+    campaign = CampaignForm.filled({"kind": "judgments", "outputs": outputs}, project=project).submit()
+    run_jobs()
+    return Worker(campaign, member("judge"))
+
+
+def verdicts():
+    return columns_of(Work(Campaign.objects.get(kind="judgments"))).verdict.tolist()
+
+
+def test_a_running_server_forgets_the_judgments_that_a_restore_undoes(judge, command, tmp_path):
+    judge.save(judge.draw(), {"verdict": "equal"})
+    command("backup", tmp_path / "all.zip")
+    judge.finish_all()
+    assert len(verdicts()) == 6
+    command("restore", tmp_path / "all.zip", "--replace")
+    assert verdicts() == [0]
+    judge.finish_all(lambda _: {"verdict": "equal"})
+    assert verdicts() == [0] * 6
+
+
+def test_a_running_server_finds_judgments_that_come_back_under_other_ids(
+    judge, project, command, tmp_path, run_jobs
+):
+    judge.finish_all()
+    before = verdicts()
+    command("export_project", project.pk, tmp_path / "one.zip")
+    rows.empty_database()
+    values = {"name": "Resident", "source_language": "es", "target_language": "en"}
+    populate(NewProjectForm.filled(values, person=Person.owner()).submit(), run_jobs)
+    command("import_project", tmp_path / "one.zip")
+    assert sorted(verdicts()) == sorted(before) and len(before) == 6
 
 
 def test_a_project_with_human_work_cannot_be_deleted(ids, project, researcher):

@@ -16,7 +16,7 @@ from workbench.core import store
 from workbench.core.errors import InputError
 from workbench.core.progress import note
 from workbench.database import refresh_statistics
-from workbench.projects.archive import rows
+from workbench.projects.archive import rows, stamp
 from workbench.projects.archive.writing import BACKUP, DATABASE, EXPORT, write_archive
 from workbench.projects.models import Person, Project
 
@@ -53,6 +53,7 @@ def _moving_in(unpacked: Path) -> Iterator[None]:
                 place.parent.mkdir(parents=True, exist_ok=True)
                 part.rename(place)
         yield
+    stamp.renew()
 
 
 def restore(path: Path, replace: bool) -> None:
