@@ -129,6 +129,7 @@ def test_a_job_that_runs_out_of_memory_says_so_and_the_worker_goes_on(spawn, mak
     resource.prlimit(worker.pid, resource.RLIMIT_AS, (used + (24 << 20), hard))
     make_corpus(long_lines(32), long_lines(32))
     until(jobs_ended)
+    resource.prlimit(worker.pid, resource.RLIMIT_AS, (hard, hard))  # threads' stacks differ between machines
     make_corpus(*numbered_pairs(3))
     until(jobs_ended)
     small, large, _ = Job.objects.all()
