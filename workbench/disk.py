@@ -78,6 +78,8 @@ def sweep() -> None:
         for draft in filter(_abandoned, root.glob(f"{place}/{store.DRAFT}*")):
             store.remove(draft)
     for mark in list(root.glob("marks/*/*")):
+        if _archive_is_open():  # its rows may be committed just after `_needed` has looked for them
+            break
         key, _, part = mark.name.partition(".")
         path, abandoned = root / "results" / key / part, _abandoned(mark)
         if (abandoned or mark.parent.name == FREED) and path.exists() and not _needed(key, part):
@@ -107,8 +109,12 @@ def _needed(key: str, part: str) -> bool:
 
 
 def _remove(path: Path) -> None:
-    if not any(settings.DATA_DIR.glob(f"{SCRATCH}*")):
+    if not _archive_is_open():
         store.remove(path)
+
+
+def _archive_is_open() -> bool:
+    return any(settings.DATA_DIR.glob(f"{SCRATCH}*"))
 
 
 def _abandoned(path: Path) -> bool:

@@ -1,5 +1,7 @@
 """Files go when nothing needs them, and never before."""
 
+from contextlib import ExitStack
+
 import numpy as np
 import pytest
 
@@ -89,6 +91,19 @@ def test_a_request_under_way_keeps_its_files_until_it_is_long_dead(project):
         assert draft.exists()
         sweep_next_week()
         assert not result.folder.exists()
+
+
+def test_a_sweep_spares_a_deleted_result_that_a_restore_is_bringing_back(corpus, monkeypatch):
+    def no_row_yet(*_):
+        restoring.close()
+        return False
+
+    monkeypatch.setattr(disk, "_needed", no_row_yet)
+    with ExitStack() as restoring:
+        restoring.enter_context(disk.archiving())
+        corpus.delete()
+        disk.sweep()
+    assert (corpus.folder / "text").exists()
 
 
 def test_a_worker_given_an_empty_database_removes_no_result(corpus):
