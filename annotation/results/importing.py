@@ -13,7 +13,7 @@ from annotation.engine.judgments import VERDICTS, Judgments
 from annotation.engine.mqm import Segment, read_mqm
 from annotation.engine.schemes import Scheme
 from annotation.engine.wmt import choose_languages, read_rankings
-from annotation.models import Campaign, Entrant, Item, Kind, Participant, Purpose, Task
+from annotation.models import Campaign, Entrant, Item, Kind, Participant, Task
 from workbench.core import store
 from workbench.core.errors import InputError
 from workbench.core.progress import advance, stage
@@ -181,10 +181,9 @@ def _store(
 
 @transaction.atomic
 def delete_import(campaign: Campaign) -> None:
-    """An import is a copy of a file, so it may go, unless somebody has worked on it here."""
-    tasks = Task.objects.filter(item__campaign=campaign)
-    if not campaign.imported or tasks.exclude(purpose=Purpose.REGULAR).exists():
+    """An import is a copy of a file, and nobody can work on it here, so it may go."""
+    if not campaign.imported:
         raise InputError(f"“{campaign}” holds work that was done here, so it cannot be deleted.")
-    tasks.only("pk").delete()
+    Task.objects.filter(item__campaign=campaign).only("pk").delete()
     Item.objects.filter(campaign=campaign).only("pk").delete()
     campaign.delete()
