@@ -26,7 +26,7 @@ def rename_everything():
 
 
 def crawl(client, urls):
-    """The answers at these addresses and at those that they link to, once for each path and set of options."""
+    """The answers at these addresses and at those they link to, once for each path and set of options."""
     seen = set()
     for url in urls:
         parts = urlsplit(url)
