@@ -1,10 +1,9 @@
-"""Freeing the data folder's files, and recognising a full disk.
+"""Freeing the data folder's files.
 
 A result's folder is removed only if it bears a mark and no row needs it. The lack of a row alone proves
 nothing: a process that was given the wrong database sees no rows at all.
 """
 
-import errno
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -122,14 +121,3 @@ def _abandoned(path: Path) -> bool:
         return time.time() - path.stat().st_mtime > ABANDONED_SECONDS
     except FileNotFoundError:
         return False
-
-
-def is_full(error: BaseException) -> bool:
-    """Whether a file, SQLite or PostgreSQL had no room. SQLite calls a used-up quota a failed write."""
-    driver = error.__cause__
-    return (
-        getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
-        or getattr(driver, "sqlite_errorname", None)
-        in ("SQLITE_FULL", "SQLITE_IOERR_WRITE", "SQLITE_IOERR_SHMSIZE")
-        or getattr(driver, "sqlstate", None) == "53100"
-    )

@@ -30,11 +30,11 @@ from tests.processes import (
     until,
 )
 from tests.web import upload
-from workbench import disk
 from workbench.core import store
 from workbench.corpora import importing
 from workbench.corpora.forms import CorpusForm
 from workbench.corpora.models import ParallelCorpus
+from workbench.full_disk import is_full_disk
 from workbench.jobs import queue
 from workbench.jobs.models import Job
 from workbench.jobs.worker import Supervisor
@@ -200,7 +200,7 @@ def test_jobs_outlive_a_broker_that_restarts_without_its_messages(spawn, start_r
 def test_a_folder_that_does_not_fit_is_never_stored_in_part(tmp_path, size):
     with full_disk(room=1000), pytest.raises(OSError) as raised:
         store.save(tmp_path / "part", "trial", {}, {"values": np.zeros(size, np.uint8)})
-    assert disk.is_full(raised.value) and not list(tmp_path.iterdir())
+    assert is_full_disk(raised.value) and not list(tmp_path.iterdir())
 
 
 @pytest.mark.parametrize("path", ["/api{}corpora/", "{}corpora/new/"])

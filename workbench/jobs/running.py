@@ -26,6 +26,7 @@ from workbench import disk
 from workbench.core.errors import InputError
 from workbench.core.progress import Listener, listening
 from workbench.core.store import sharing_work
+from workbench.full_disk import is_full_disk
 from workbench.jobs import queue
 from workbench.jobs.models import Job, Status
 
@@ -177,7 +178,7 @@ def _cause(error: Exception) -> str:
     no_stack = str(error) == "can't start new thread"
     if isinstance(error, MemoryError) or getattr(error, "errno", None) == errno.ENOMEM or no_stack:
         return "The worker ran out of memory. Use a smaller corpus, or a worker with more memory."
-    if disk.is_full(error):
+    if is_full_disk(error):
         return "The disk is full. Make room, then retry."
     if isinstance(error, OperationalError):
         return f"The database did not take the job's work: {error}. Retry when it is well again."

@@ -9,8 +9,8 @@ from django.utils.deprecation import MiddlewareMixin
 from rest_framework import status
 from rest_framework.response import Response
 
-from workbench import disk
 from workbench.core.errors import InputError
+from workbench.full_disk import is_full_disk
 
 REFUSALS = (InputError, ProtectedError, RestrictedError)
 FULL_DISK = "The server's disk is full, so this was not saved. Try again when there is room."
@@ -37,7 +37,7 @@ class FullDiskMiddleware(MiddlewareMixin):
     """Names a full disk. It is no refusal: the work page must keep its change and send it again."""
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
-        if not disk.is_full(error):
+        if not is_full_disk(error):
             return None
         if request.path.startswith("/api/") or "HX-Request" in request.headers:
             return JsonResponse({"detail": FULL_DISK}, status=status.HTTP_507_INSUFFICIENT_STORAGE)
