@@ -17,15 +17,16 @@ class Concordance:
     def __init__(self, text: Bitext, links: Links, word: str, side: str) -> None:
         self.side, self.other = (text.source, text.target) if side == "source" else (text.target, text.source)
         self.positions = self.side.positions_of(word)
-        self.rows = np.unique(self.side.rows_of(self.positions))
-        near = links.select(self.rows)
-        rows = self.rows[near.rows]
-        own, partner = (near.source, near.target) if side == "source" else (near.target, near.source)
-        ends = self.side.offsets[rows] + own
-        linked = np.isin(ends, self.positions, kind="table")
-        self.link_rows = rows[linked]
-        self.partners = self.other.tokens[(self.other.offsets[rows] + partner)[linked]]
-        self.unlinked = self.positions[~np.isin(self.positions, ends, kind="table")]
+        self.rows = _distinct(self.side.rows_of(self.positions))
+        own, partner = (links.source, links.target) if side == "source" else (links.target, links.source)
+        ends = self.side.offsets[:-1].repeat(np.diff(links.offsets)) + own
+        marked = np.zeros(len(self.side.tokens), bool)
+        marked[self.positions] = True
+        linked = np.flatnonzero(marked[ends])
+        self.link_rows = links.rows[linked]
+        self.partners = self.other.tokens[self.other.offsets[self.link_rows] + partner[linked]]
+        marked[ends[linked]] = False
+        self.unlinked = np.flatnonzero(marked)
 
     def summary(self) -> dict[str, Any]:
         counts = np.bincount(self.partners)
@@ -35,7 +36,12 @@ class Concordance:
 
     def rows_linked_to(self, partner: str) -> Array:
         word = self.other.words.index(partner) if partner in self.other.words else -1
-        return np.unique(self.link_rows[self.partners == word])
+        return _distinct(self.link_rows[self.partners == word])
 
     def rows_unlinked(self) -> Array:
-        return np.unique(self.side.rows_of(self.unlinked))
+        return _distinct(self.side.rows_of(self.unlinked))
+
+
+def _distinct(rows: Array) -> Array:
+    """Of rows that are in order already."""
+    return rows[np.diff(rows, prepend=-1) > 0]
