@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from pathlib import Path
 from typing import TypeVar
+from zipfile import ZipFile
 
 from translation import scores
 from translation.comparison import Comparison
@@ -22,6 +23,7 @@ from workbench.core.errors import InputError
 from workbench.core.progress import note, stage, steps
 from workbench.core.text import read_lines
 from workbench.core.tokenising import tokenize_lines
+from workbench.core.zipping import add_folder
 from workbench.corpora.models import ParallelCorpus, TextForm
 from workbench.jobs.running import Run
 
@@ -151,7 +153,8 @@ def _write(export: Export, system: engine.System, file: Path) -> None:
     else:
         folder = file.with_suffix("")
         system.export_moses(folder)
-        shutil.make_archive(str(folder), "zip", folder)
+        with ZipFile(file, "w") as archive:
+            add_folder(archive, folder, folder)
         shutil.rmtree(folder)
 
 

@@ -8,6 +8,7 @@ from workbench import disk
 from workbench.core import store
 from workbench.core.errors import InputError
 from workbench.core.progress import steps
+from workbench.core.zipping import add_folder
 from workbench.projects.archive import rows
 
 DATABASE = "workbench.sqlite3"
@@ -28,7 +29,7 @@ def write_archive(path: Path, project: int | None = None) -> None:
             archive.write(scratch / DATABASE, DATABASE, zipfile.ZIP_DEFLATED)
             for folder in steps(folders):
                 for part in sorted(folder.glob("[!.]*")):  # drafts start with a dot
-                    _add(archive, part)
+                    add_folder(archive, part, settings.DATA_DIR)
         draft.rename(path)
     finally:
         draft.unlink(missing_ok=True)
@@ -40,8 +41,3 @@ def _write_database(path: Path, project: int | None) -> list[Path]:
             rows.copy(rows.rows_of(model, project), DRAFT)
         results = (rows.rows_of(model, project).only("key") for model in disk.result_models())
         return [result.folder for found in results for result in found]
-
-
-def _add(archive: zipfile.ZipFile, part: Path) -> None:
-    for file in sorted(filter(Path.is_file, part.rglob("*"))):
-        archive.write(file, file.relative_to(settings.DATA_DIR), zipfile.ZIP_DEFLATED, compresslevel=1)
