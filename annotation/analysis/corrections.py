@@ -16,8 +16,8 @@ from annotation.results.links import finished_pairs
 from annotation.results.work import Work
 from translation.models import Output
 from translation.tracing.forms import TraceForm
-from translation.tracing.rebuilding import rebuild
-from translation.tracing.trace import MAX_PAIRS
+from translation.tracing.rebuilding import amended, rebuild
+from translation.tracing.trace import MAX_PAIRS, SENT_PAIRS, Trace
 from workbench.core.errors import InputError
 from workbench.projects.base import ProjectForm
 from workbench.web.forms import name_field
@@ -27,14 +27,27 @@ class SendForm(TraceForm):
     intro = "Open a campaign of word links on a trace's training pairs, with their links as suggestions."
 
     size = forms.IntegerField(
-        min_value=1, max_value=MAX_PAIRS, initial=20, help_text="At most this many pairs"
+        min_value=1, max_value=MAX_PAIRS, initial=SENT_PAIRS, help_text="At most this many pairs"
     )
 
-    @transaction.atomic
     def save(self) -> Campaign:
         trace = self.trace()
         if not trace.origins:
             raise InputError("This trace has no training pairs, so there are no links to correct.")
+        with transaction.atomic():
+            Output.objects.select_for_update().get(pk=self.output.pk)
+            return self._sent_before(trace) or self._send(trace)
+
+    def _sent_before(self, trace: Trace) -> Campaign | None:
+        """The campaign that has these pairs from this line already, as after a double click."""
+        asked, rows = self.cleaned_data, {origin.row for origin in trace.origins}
+        for campaign in traced_campaigns(self.output).exclude(state=Campaign.State.CLOSED):
+            sent = campaign.record["trace"]
+            if (sent["line"], sent["size"], set(campaign.rows)) == (asked["line"], asked["size"], rows):
+                return campaign
+        return None
+
+    def _send(self, trace: Trace) -> Campaign:
         name = f"Links of “{' '.join(trace.unit.source)[:40]}” for {self.output}"
         values = {
             "kind": Kind.LINKS,
@@ -59,6 +72,11 @@ def campaigns_for(output: Output) -> QuerySet[Campaign]:
     return Campaign.of(output.project).filter(kind=Kind.LINKS, alignment=output.system.alignment_id)
 
 
+def traced_campaigns(output: Output) -> QuerySet[Campaign]:
+    """Those of them that were opened from the output's own traces."""
+    return campaigns_for(output).filter(record__trace__output=output.key.hex)
+
+
 def traced_output(campaign: Campaign) -> Output | None:
     key = campaign.record.get("trace", {}).get("output")
     return Output.of(campaign.project).filter(key=key).first() if key else None
@@ -72,6 +90,14 @@ class Rebuilt:
         return reverse("translation:effect", args=[self.output.project_id, self.output.pk])
 
 
+class CampaignsField(forms.ModelMultipleChoiceField[Campaign]):
+    widget = forms.CheckboxSelectMultiple
+
+    def label_from_instance(self, campaign: Campaign) -> str:
+        work = Work(campaign)
+        return f"{campaign} ({len(finished_pairs(work)):,} of {work.items.count():,} pairs finished)"
+
+
 class RebuildForm(ProjectForm):
     title = "Rebuild with corrected links"
     intro = (
@@ -81,11 +107,11 @@ class RebuildForm(ProjectForm):
     button = "Rebuild"
     advanced = ("rule", "possible")
 
-    campaigns = forms.ModelMultipleChoiceField(
+    campaigns = CampaignsField(
         Campaign.objects.all(),
         required=False,
-        widget=forms.CheckboxSelectMultiple,
-        help_text="By default, those opened from this output's traces. The newest decides a shared pair",
+        help_text="By default, those opened from this output's traces. Where two changed the links of one "
+        "word, the newer decides",
     )
     name = name_field("By default, the old system's with “corrected”")
     rule = forms.ChoiceField(
@@ -100,27 +126,33 @@ class RebuildForm(ProjectForm):
         self.output: Output = output
         if output:
             output.require_ready()
-            offered = campaigns_for(output)
-            self.fields["campaigns"].queryset = offered  # type: ignore[attr-defined]
-            self.traced = list(offered.filter(record__trace__output=output.key.hex))
+            self.fields["campaigns"].queryset = campaigns_for(output)  # type: ignore[attr-defined]
+            self.traced = list(traced_campaigns(output))
             self.fields["campaigns"].initial = [campaign.pk for campaign in self.traced]
 
     def save(self) -> Rebuilt:
-        values, corrections, lines, used = self.cleaned_data, {}, set(), []
+        values, lines, used = self.cleaned_data, set(), []
+        corrections: dict[int, list[Link]] = {}
         for campaign in sorted(values["campaigns"] or self.traced, key=lambda campaign: campaign.pk):
             if not (pairs := finished_pairs(Work(campaign))):
                 continue
             used.append(campaign)
+            assert campaign.alignment
             for pair in pairs:
-                merged = pair.merged(values["rule"])
-                corrections[pair.line - 1] = [
-                    Link(i, j) for i, j, sure in merged if sure or values["possible"]
-                ]
-            source = traced_output(campaign)
-            if source and source.test_set_id == self.output.test_set_id:
+                row, merged = pair.line - 1, pair.merged(values["rule"])
+                old = campaign.alignment.links.row(row)
+                new = [link for link in merged if link.sure or values["possible"]]
+                corrections[row] = amended(corrections.get(row, old), old, new)
+            if self._is_of_this_set(campaign):
                 lines.add(campaign.record["trace"]["line"])
         if not corrections:
             raise InputError(
                 "No pair is finished yet. Send a trace's pairs to a campaign, and correct their links."
             )
         return Rebuilt(rebuild(self.output, corrections, lines, values["name"], used))
+
+    def _is_of_this_set(self, campaign: Campaign) -> bool:
+        """Whether a line of the output's test set was traced to it, even in an output that is gone."""
+        if source := traced_output(campaign):
+            return source.test_set_id == self.output.test_set_id
+        return "trace" in campaign.record and self.output.test_set.key.hex in campaign.record["informed_by"]

@@ -30,6 +30,8 @@ TEST = [
     ("El perro viejo tiene oso .", "The old dog has bear ."),
     ("El perro viejo tiene un ñu .", "The old dog has a gnu ."),
     ("", ""),
+    ("El perro viejo tiene un Gato .", "The old dog has a cat ."),
+    ("El perro viejo tiene un faro .", "The old dog has a lighthouse ."),
 ]
 
 
@@ -96,13 +98,29 @@ def test_no_rival_outscores_the_chosen_phrase_and_bad_places_are_refused(build, 
     assert (unextracted["cause"], unextracted["pairs"][0]["line"]) == ("never-extracted", 123)
     assert "has no word 8" in trace(output, line=1, word=8)["detail"]
     assert "has no word 1" in trace(output, line=5)["detail"]
-    assert "only 5 lines" in trace(output, line=6)["detail"]
+    assert "only 7 lines" in trace(output, line=8)["detail"]
+
+
+def test_a_trace_knows_other_cases_of_a_word_and_reads_expected_words_as_typed(build, trace, researcher):
+    output = build("pb-msd")
+    assert [trace(output, line=line, side="source", word=6)["other_cases"] for line in (4, 6)] == [
+        [],
+        ["gato"],
+    ]
+    page = researcher.get(f"{output.get_absolute_url()}trace/", {"line": 6, "side": "source", "word": 6})
+    assert "in another case" in page.text
+    assert trace(output, line=2, word=6, expected="Automobile. o'er")["expected"] == [
+        "Automobile",
+        ".",
+        "o'er",
+    ]
 
 
 def test_the_api_rebuilds_with_the_old_weights_once_links_have_changed(build, researcher, member, run_jobs):
     old = build("nb-monotone")
     api = f"/api{old.get_absolute_url()}"
     sent = researcher.post(f"{api}correct/", {"line": 1, "word": 6}).json()
+    assert researcher.post(f"{api}correct/", {"line": 1, "word": 6}).json()["id"] == sent["id"]
     run_jobs()
     assert "No pair is finished" in researcher.post(f"{api}rebuild/").json()["detail"]
     worker = Worker(Campaign.objects.get(pk=sent["id"]), member("annotator"))
@@ -111,16 +129,18 @@ def test_the_api_rebuilds_with_the_old_weights_once_links_have_changed(build, re
     worker.save(worker.load(task), {"links": [[*link, True] for link in RIGHT]})
     old.system.record["weights"][0][1] = 1.25
     old.system.save()
+    assert "(1 of 1 pairs finished)" in researcher.get(f"{old.get_absolute_url()}rebuild/").text
     created = researcher.post(f"{api}rebuild/").json()
+    assert researcher.post(f"{api}rebuild/").json()["id"] == created["id"]  # a double click
     run_jobs()
     new = Output.objects.get(pk=created["id"])
     assert new.system.record["weights"] == old.system.record["weights"]
     assert (new.system.alignment.record["changed_pairs"], new.record["informed"]) == (2, True)
     traced, untraced = researcher.get(f"/api{new.get_absolute_url()}effect/").json()["parts"]
     assert (traced["sentences"], traced["changed"], untraced["sentences"], untraced["changed"]) == (
-        1,
-        1,
-        4,
+        2,  # the last line repeats the traced one
+        2,
+        5,
         0,
     )
     assert traced["scores"]["chrf"]["difference"] > 0
@@ -129,7 +149,7 @@ def test_the_api_rebuilds_with_the_old_weights_once_links_have_changed(build, re
         return researcher.post(f"/api/projects/{old.project_id}/{path}/", values).json()
 
     corrected, corpus = new.system.alignment_id, old.system.alignment.corpus_id
-    combined = made("alignments/combine", forward=old.system.alignment_id, reverse=corrected)
+    combined = made("alignments/symmetrize", forward=old.system.alignment_id, reverse=corrected)
     system = made("systems", alignment=combined["id"], system="nb-monotone", test_set=old.test_set_id)
     run_jobs()
     assert Output.objects.get(system=system["id"]).record["informed"]
@@ -139,6 +159,26 @@ def test_the_api_rebuilds_with_the_old_weights_once_links_have_changed(build, re
     featured = made("alignments", corpus=corpus, method="discriminative", extra=corrected)
     for derived in (combined, gold, run, tuned, featured):
         assert list(derived["record"]["informed_by"].values()) == ["held out"]
+
+
+def test_a_second_campaign_on_a_pair_keeps_the_first_ones_corrections(build, researcher, member, run_jobs):
+    old = build("nb-monotone")
+    values = {"system": "pb-msd", "alignment": old.system.alignment_id, "test_set": old.test_set_id}
+    other = SystemForm.filled(values, project=old.project).submit().outputs.get()
+    run_jobs()
+    annotator, campaigns = member("annotator"), []
+    for output, line, links in ((other, 1, RIGHT), (old, 7, DIAGONAL[:-1])):
+        asked = {"line": line, "side": "source", "word": 6}
+        campaigns.append(researcher.post(f"/api{output.get_absolute_url()}correct/", asked).json()["id"])
+        run_jobs()
+        answer = {"links": [[*link, True] for link in links]}
+        Worker(Campaign.objects.get(pk=campaigns[-1]), annotator).finish_all(lambda _, own=answer: own)
+    other.delete()  # its line stays a traced one
+    created = researcher.post(f"/api{old.get_absolute_url()}rebuild/", {"campaigns": campaigns}).json()
+    run_jobs()
+    system = Output.objects.get(pk=created["id"]).system
+    assert [link[:2] for link in system.alignment.links.row(120)] == RIGHT[:-1]
+    assert system.record["rebuilt"]["traced"] == [1, 7]
 
 
 @pytest.mark.django_db(transaction=True)
@@ -184,4 +224,4 @@ def test_an_error_is_followed_from_its_tag_to_a_rebuilt_system(
     expect(page.get_by_role("heading", level=1)).to_contain_text("informed by the test set")
     expect(page.get_by_role("row", name="Traced").first).to_contain_text("→ 100.00")
     page.get_by_role("link", name="The sentences that changed").click()
-    expect(page.locator("section.line mark")).to_have_text(["red", "lighthouse"])
+    expect(page.locator("section.line mark")).to_have_text(["red", "lighthouse"] * 2)

@@ -7,9 +7,11 @@ from hypothesis import strategies as st
 
 from alignment.engine.links import Links
 from tests.web import upload
+from translation.engine.analysis.causes import Goal, Option
 from translation.engine.analysis.differences import counterparts
 from translation.engine.analysis.origins import extractions
 from translation.engine.analysis.words import FREQUENCIES, Classified, leading_ngrams, word_accuracy
+from translation.engine.derivations import Unit
 from translation.forms import UploadOutputForm
 from workbench.core.corpus import Bitext, Corpus
 
@@ -123,3 +125,11 @@ def test_the_browser_filters_sorts_and_marks(compared, researcher, run_jobs):
     first = researcher.get(f"/api{compared}judged/").json()["results"][0]
     assert [own["marked"] for own in first["translations"]] == [[1], [1]]
     assert researcher.get(compared, {"output": 999}).status_code == 400
+
+
+def test_of_a_word_that_stands_twice_only_the_one_out_of_place_has_a_better_option():
+    lines = "it has two ( has one )", "que tiene dos ( tiene uno )", "que tenga dos ( tiene uno )"
+    source, output, reference = map(str.split, lines)
+    units = [Unit(at, [at], [source[at]], [word]) for at, word in enumerate(output)]
+    rival = Option(9, ["has"], ["tenga"], {}, 0.0, True)
+    assert [Goal(units, at, [reference]).prefers(rival) for at in (1, 4)] == [True, False]

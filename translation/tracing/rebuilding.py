@@ -1,7 +1,7 @@
 """A system built again from corrected links, and what that changed."""
 
 import shutil
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -25,6 +25,17 @@ from workbench.jobs.running import Run
 CORRECTED = "corrected"  # the method of an alignment set
 
 
+def amended(links: Iterable[Link], old: Iterable[Link], new: Iterable[Link]) -> list[Link]:
+    """A pair's `links`, with the `new` ones for each word whose `old` ones were changed.
+
+    Every campaign starts from the old links, so one that leaves a word alone undoes no other's correction.
+    """
+    present, before, after = ({link[:2] for link in own} for own in (links, old, new))
+    sources, targets = ({link[side] for link in before ^ after} for side in (0, 1))
+    touched = {(i, j) for i, j in present | after if i in sources or j in targets}
+    return [Link(i, j) for i, j in sorted((present - touched) | (after & touched))]
+
+
 def rebuild(
     old: Output,
     corrections: Mapping[int, Sequence[Link]],
@@ -32,7 +43,7 @@ def rebuild(
     name: str,
     origins: Sequence[Result],
 ) -> Output:
-    """Queue the corrected set, the system and its output.
+    """Queue the corrected set, the system and its output, unless an earlier request made just these.
 
     `traced` are the test set's lines, from 1, and `origins` are where the corrections were made.
     """
@@ -53,15 +64,32 @@ def rebuild(
         "rebuilt": {"system": old.system.name, "output": old.key.hex, "traced": sorted(traced)},
         "version": store.product_version(),
     }
+    arrays = {"rows": np.array(list(corrections)), **links.to_arrays()}
     with alignment.storing(), system.storing():
-        arrays = {"rows": np.array(list(corrections)), **links.to_arrays()}
         store.save(alignment.folder / "corrections", LINKS_KIND, {}, arrays)
         if system.record["files"]:
             shutil.copytree(old.system.folder / "inputs", system.folder / "inputs")
         with transaction.atomic():
-            queue.start(alignment, "translation.correct_links", f"Correct {base}")
-            queue.start(system, "translation.build_system", f"Build {system}", [alignment])
-            return start_output(system, test_set)
+            Output.objects.select_for_update().get(pk=old.pk)
+            if not (earlier := _made_before(old, system.record["rebuilt"], arrays, name)):
+                queue.start(alignment, "translation.correct_links", f"Correct {base}")
+                queue.start(system, "translation.build_system", f"Build {system}", [alignment])
+                return start_output(system, test_set)
+    for unused in (alignment, system):
+        shutil.rmtree(unused.folder, ignore_errors=True)
+    return earlier
+
+
+def _made_before(old: Output, rebuilt: Any, arrays: Mapping[str, Array], name: str) -> Output | None:
+    """The output of a system with this `rebuilt` record and these corrections, as after a double click."""
+    outputs = Output.of(old.project).filter(test_set=old.test_set_id, system__alignment__method=CORRECTED)
+    for output in outputs.select_related("system__alignment"):
+        assert output.system
+        if output.system.record.get("rebuilt") == rebuilt and name in ("", output.system.name):
+            stored = store.load(output.system.alignment.folder / "corrections", LINKS_KIND)[1]
+            if all(np.array_equal(stored[key], own) for key, own in arrays.items()):
+                return output
+    return None
 
 
 def correct_links(run: Run) -> None:
@@ -104,7 +132,8 @@ def effect(new: Output) -> dict[str, Any]:
     found = {"old": {"id": old.pk, "name": old.name}, "traced_lines": lines, "parts": []}
     if not new.ready:
         return found
-    traced = np.isin(np.arange(1, new.test_set.pairs + 1), lines)
+    sources = new.test_set.text.sides[0].fingerprints
+    traced = np.isin(sources, sources[[line - 1 for line in lines]])  # a repeat is as well informed
     changed = np.array(old.lines, object) != np.array(new.lines, object)
     before, after = (scores.scores_of(comparison, output) for output in (old, new))
     for name, rows in (("traced", traced), ("untraced", ~traced)):

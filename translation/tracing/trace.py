@@ -19,11 +19,14 @@ from translation.models import Output, System
 from translation.texts import eval_set
 from workbench.core.corpus import Bitext, Corpus
 from workbench.core.errors import InputError
+from workbench.core.text import split_tokens
+from workbench.core.tokenising import tokenize_lines
 
 if TYPE_CHECKING:
     from translation.engine import system as engine
 
 MAX_PAIRS = 50
+SENT_PAIRS = 20  # of those, to a campaign, by default
 SHOWN_RIVALS = 8
 SAMPLED_PAIRS = 2000  # in which a reference word's links are counted
 
@@ -66,9 +69,19 @@ class Trace:
 
     @cached_property
     def expected(self) -> Tokens:
-        if self.asked_for or self.side != "reference":
-            return self.asked_for
-        return [self._reference_word]
+        if self.asked_for:
+            return self._as_trained(self.asked_for)
+        return [self._reference_word] if self.side == "reference" else []
+
+    def _as_trained(self, typed: Tokens) -> list[str]:
+        """People type “can't”. A word that the training text lacks is tokenised, if it has the pieces."""
+        known, tokens = set(map(str.casefold, self._training.target.words)), []
+        for word in typed:
+            pieces = [word]
+            if word.casefold() not in known:
+                pieces = split_tokens(*tokenize_lines([word], self.output.project.target_language))
+            tokens += pieces if known.issuperset(map(str.casefold, pieces)) else [word]
+        return tokens
 
     @cached_property
     def _reference_word(self) -> str:
@@ -148,7 +161,7 @@ class Trace:
 
     @cached_property
     def _goal(self) -> Goal:
-        return Goal(self.unit, self._written, self._references, self.expected)
+        return Goal(self.units, self.at, self._references, self.expected)
 
     @cached_property
     def better(self) -> list[Option]:
@@ -158,6 +171,14 @@ class Trace:
     def cause(self) -> Cause:
         seen = self.unit.copied and len(starts_of(self._training.source, self.unit.source)) > 0
         return cause_of(self.unit, seen, self.better)
+
+    @property
+    def other_cases(self) -> list[str]:
+        """How the training text spells an unknown word, if it has it in another case."""
+        if self.cause != Cause.UNKNOWN:
+            return []
+        source, wanted = self._training.source, " ".join(self.unit.source)
+        return [source.words[word] for word in np.unique(source.tokens[source.positions_of(wanted)])]
 
     @cached_property
     def origins(self) -> list[Origin]:
@@ -191,6 +212,7 @@ class Trace:
             "unit": self.at,
             "guessed": self.side == "reference" and self._linked_position is None,
             "cause": self.cause,
+            "other_cases": self.other_cases,
             "expected": list(self.expected),
             "as_expected": self._goal.is_met,
             "weights": {name: self._engine.weights[name] for name in (chosen.features if chosen else ())},

@@ -9,7 +9,7 @@ from translation.engine.metrics.settings import LABELS
 from translation.models import Output, System
 from translation.tracing import rebuilding
 from translation.tracing.forms import PAIRS, TraceForm
-from translation.tracing.trace import MAX_PAIRS, Trace, warm_up
+from translation.tracing.trace import MAX_PAIRS, SENT_PAIRS, Trace, warm_up
 from workbench.projects.access import MemberRequest, researcher_required
 from workbench.projects.models import Project
 from workbench.web.pagination import paginate
@@ -48,6 +48,7 @@ def trace(request: MemberRequest, project: Project, pk: int) -> HttpResponse:
         "pairs_label": PAIRS[found.pairs_of],
         "page": page,
         "more_pairs": len(found.origins) == MAX_PAIRS,
+        "sent_pairs": SENT_PAIRS,
         "figures": [
             (pair, draw(pair, "lines", directions, " ".join(found.unit.source)))
             for pair in map(found.pair, page)

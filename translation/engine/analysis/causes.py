@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
-from translation.engine.analysis.differences import Tokens, places_of
+from translation.engine.analysis.differences import Tokens, edited, places_of
 from translation.engine.derivations import Unit
 
 
@@ -30,7 +30,10 @@ class Option(NamedTuple):
 class Goal:
     """What a better translation of a unit would be: one with the `expected` words, or else a reference's."""
 
-    def __init__(self, unit: Unit, output: Tokens, references: Sequence[Tokens], expected: Tokens) -> None:
+    def __init__(
+        self, units: Sequence[Unit], at: int, references: Sequence[Tokens], expected: Tokens = ()
+    ) -> None:
+        unit, output = units[at], [word for own in units for word in own.target]
         self.unit, self.references, self.expected = unit, references, expected
         wanted: Counter[str] = Counter()
         for reference in references:
@@ -38,7 +41,9 @@ class Goal:
         self.lacking = set(wanted - _bag(output))
         if any(map(_is_word, unit.source)):
             self.lacking = set(filter(_is_word, self.lacking))  # a comma mends no word
-        self.wrong = _bag(unit.target) & (_bag(output) - wanted)
+        astray, start = _astray(output, references), sum(len(own.target) for own in units[:at])
+        suspects = (word for place, word in enumerate(unit.target, start) if place in astray)
+        self.wrong = _bag(suspects) & (_bag(output) - wanted)
         self.right = _bag(unit.target) - self.wrong
         self.is_met = self._holds(unit.target)
 
@@ -66,6 +71,12 @@ def cause_of(unit: Unit, seen: bool, better: Sequence[Option]) -> Cause:
     if unit.copied:
         return Cause.NEVER_EXTRACTED if seen else Cause.UNKNOWN
     return Cause.LOST if better else Cause.NO_BETTER
+
+
+def _astray(output: Tokens, references: Sequence[Tokens]) -> set[int]:
+    """The places that every reference would edit. Of a word that stands twice, they tell the wrong one."""
+    ours, *theirs = ([word.casefold() for word in side] for side in (output, *references))
+    return set(range(len(ours))).intersection(*(edited(ours, reference) for reference in theirs))
 
 
 def _bag(words: Iterable[str]) -> Counter[str]:

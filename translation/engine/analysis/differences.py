@@ -52,6 +52,13 @@ def closest_reference(output: Tokens, references: Sequence[Tokens]) -> int:
     return rates.index(min(rates))
 
 
+def edited(output: Tokens, reference: Tokens) -> list[int]:
+    """The output's places that the fewest edits towards the reference change."""
+    if max(len(output), len(reference)) > MAX_COMPARED_TOKENS:
+        return list(range(len(output)))
+    return [place for place, edit in enumerate(_edits(output, reference)[1]) if edit]
+
+
 def _distances(output: Tokens, reference: Tokens) -> Array:
     """The edit distance between each prefix of the reference (rows) and of the output (columns)."""
     steps = np.arange(len(output) + 1)
