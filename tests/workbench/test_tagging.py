@@ -7,7 +7,7 @@ from workbench.core import store
 from workbench.core.classes import word_classes
 from workbench.core.corpus import Corpus
 from workbench.core.errors import InputError
-from workbench.core.tagging.annotator import Annotator
+from workbench.core.tagging.analyser import Analyser
 from workbench.core.tagging.conllu import read_treebank
 from workbench.core.tagging.factors import split_factors
 from workbench.core.tagging.features import window_features
@@ -44,7 +44,7 @@ TREEBANK = [
 
 
 def from_factors():
-    return Annotator.from_factors(*split_factors(Corpus.from_lines(FACTORED), "train.en"), "en")
+    return Analyser.from_factors(*split_factors(Corpus.from_lines(FACTORED), "train.en"), "en")
 
 
 def test_viterbi_equals_exhaustive_search():
@@ -68,9 +68,9 @@ def test_viterbi_equals_exhaustive_search():
 
 def test_factors_teach_tags_and_lemmas_for_plain_text():
     text = Corpus.from_lines(["We saw the saw", "we jumped |"])
-    annotator = from_factors()
-    assert list(annotator.tags(text).lines()) == ["PRON VERB DET NOUN", "PRON VERB SYM"]
-    assert list(annotator.lemmas(text).lines()) == ["we see the saw", "we jump |"]
+    analyser = from_factors()
+    assert list(analyser.tags(text).lines()) == ["PRON VERB DET NOUN", "PRON VERB SYM"]
+    assert list(analyser.lemmas(text).lines()) == ["we see the saw", "we jump |"]
 
 
 @pytest.mark.parametrize("token", ["plain", "a|B", "a|B|c|d", "a||c"])
@@ -81,12 +81,12 @@ def test_a_token_without_three_factors_is_refused_with_its_line(token):
 
 def test_induced_tags_are_the_word_classes_and_cover_unseen_words():
     corpus = Corpus.from_lines(["a walking b", "a talking b", "b a walking"])
-    annotator = Annotator.induce(corpus, "xx", 3)
-    assert annotator.tags(corpus).tokens.tolist() == word_classes(corpus, 3)[corpus.tokens].tolist()
+    analyser = Analyser.induce(corpus, "xx", 3)
+    assert analyser.tags(corpus).tokens.tolist() == word_classes(corpus, 3)[corpus.tokens].tolist()
     new = Corpus.from_lines(["a stalking b", "😀"])
-    assert annotator.tags(new).sentence(0) == annotator.tags(corpus).sentence(0)
-    assert list(annotator.lemmas(new).lines()) == ["a stalking b", "😀"]
-    assert "each word is its own lemma" in annotator.description
+    assert analyser.tags(new).sentence(0) == analyser.tags(corpus).sentence(0)
+    assert list(analyser.lemmas(new).lines()) == ["a stalking b", "😀"]
+    assert "each word is its own lemma" in analyser.description
 
 
 def test_dictionary_lemmas_keep_lower_case():
@@ -112,33 +112,33 @@ def test_a_treebank_is_recut_into_our_tokens():
 )
 def test_a_bad_treebank_is_refused_with_its_cause(lines, message):
     with pytest.raises(InputError, match=message):
-        Annotator.from_treebank(lines, "t.conllu", "en")
+        Analyser.from_treebank(lines, "t.conllu", "en")
 
 
 def test_a_treebank_tagger_works_on_lower_case_text(data):
     lines = read_lines(data / "treebanks" / "es_gsd-ud-test.conllu.gz")
-    annotator = Annotator.from_treebank(lines, "es.conllu", "es", lowercase=True)
+    analyser = Analyser.from_treebank(lines, "es.conllu", "es", lowercase=True)
     text = Corpus.from_lines(["los diputados del grupo tienen una propuesta ."])
-    assert annotator.tags(text).sentence(0) == ["DET", "NOUN", "ADP", "NOUN", "VERB", "DET", "NOUN", "PUNCT"]
-    assert annotator.lemmas(text).sentence(0)[:5] == ["el", "diputado", "de+el", "grupo", "tener"]
-    assert annotator.accuracy > 85
+    assert analyser.tags(text).sentence(0) == ["DET", "NOUN", "ADP", "NOUN", "VERB", "DET", "NOUN", "PUNCT"]
+    assert analyser.lemmas(text).sentence(0)[:5] == ["el", "diputado", "de+el", "grupo", "tener"]
+    assert analyser.accuracy > 85
 
 
 @pytest.mark.parametrize(
     "make",
     [
         from_factors,
-        lambda: Annotator.from_treebank(TREEBANK, "t.conllu", "en"),
-        lambda: Annotator.from_treebank([row(1, "word", "word", "NOUN")], "t.conllu", "en"),
-        lambda: Annotator.induce(Corpus.from_lines(["we saw Tom"]), "en"),
-        lambda: Annotator.induce(Corpus.from_lines([]), "en"),
+        lambda: Analyser.from_treebank(TREEBANK, "t.conllu", "en"),
+        lambda: Analyser.from_treebank([row(1, "word", "word", "NOUN")], "t.conllu", "en"),
+        lambda: Analyser.induce(Corpus.from_lines(["we saw Tom"]), "en"),
+        lambda: Analyser.induce(Corpus.from_lines([]), "en"),
     ],
 )
 @pytest.mark.parametrize("lines", [[], [""], ["we saw Tom .", "", "unseen " * 1000]])
-def test_a_stored_annotator_gives_the_same_results(make, lines, tmp_path):
-    annotator, text = make(), Corpus.from_lines(lines)
-    store.save(tmp_path / "annotator", "annotator", *annotator.to_stored())
-    loaded = Annotator.from_stored(*store.load(tmp_path / "annotator", "annotator"))
-    assert loaded.description == annotator.description
-    assert loaded.tags(text).digest == annotator.tags(text).digest
-    assert loaded.lemmas(text).digest == annotator.lemmas(text).digest
+def test_a_stored_analyser_gives_the_same_results(make, lines, tmp_path):
+    analyser, text = make(), Corpus.from_lines(lines)
+    store.save(tmp_path / "analyser", "analyser", *analyser.to_stored())
+    loaded = Analyser.from_stored(*store.load(tmp_path / "analyser", "analyser"))
+    assert loaded.description == analyser.description
+    assert loaded.tags(text).digest == analyser.tags(text).digest
+    assert loaded.lemmas(text).digest == analyser.lemmas(text).digest

@@ -11,7 +11,7 @@ from translation.engine.settings import SystemSettings
 from workbench.core.arrays import Array
 from workbench.core.corpus import Corpus
 from workbench.core.progress import note
-from workbench.core.tagging.annotator import Annotator
+from workbench.core.tagging.analyser import Analyser
 from workbench.core.tokenising import detokenize, tokenize_lines
 
 
@@ -32,7 +32,7 @@ class Side(NamedTuple):
 class Preprocessing:
     language: str
     lowercase: bool
-    annotator: Annotator | None  # where the system uses tags
+    analyser: Analyser | None  # where the system uses tags
 
     @classmethod
     def learn(cls, side: Side, settings: SystemSettings) -> "Preprocessing":
@@ -40,30 +40,30 @@ class Preprocessing:
         words, tags, lemmas = side.text
         lowercase = is_lowercase(compress(words.words, words.counts))
         if not settings.uses_tags:
-            annotator = None
+            analyser = None
             if side.treebank:
                 note(f"{settings.system} uses no tags, so {side.treebank.name} is not read.")
         elif tags is not None and lemmas is not None:
-            annotator = Annotator.from_factors(words, tags, lemmas, side.language)
+            analyser = Analyser.from_factors(words, tags, lemmas, side.language)
         elif side.treebank:
-            annotator = Annotator.from_treebank(
+            analyser = Analyser.from_treebank(
                 side.treebank.lines, side.treebank.name, side.language, lowercase
             )
         else:
-            annotator = Annotator.induce(words, side.language)
-        return cls(side.language, lowercase, annotator)
+            analyser = Analyser.induce(words, side.language)
+        return cls(side.language, lowercase, analyser)
 
     @classmethod
     def from_stored(cls, record: Mapping[str, Any], arrays: Mapping[str, Array]) -> "Preprocessing":
-        annotator = record["annotator"] and Annotator.from_stored(record["annotator"], arrays)
-        return cls(record["language"], record["lowercase"], annotator)
+        analyser = record["annotator"] and Analyser.from_stored(record["annotator"], arrays)
+        return cls(record["language"], record["lowercase"], analyser)
 
     def to_stored(self) -> tuple[dict[str, Any], Mapping[str, Array]]:
-        record, arrays = self.annotator.to_stored() if self.annotator else (None, {})
+        record, arrays = self.analyser.to_stored() if self.analyser else (None, {})
         return {"language": self.language, "lowercase": self.lowercase, "annotator": record}, arrays
 
     def summary(self) -> dict[str, Any]:
-        tags = self.annotator and {"source": self.annotator.source, "description": self.annotator.description}
+        tags = self.analyser and {"source": self.analyser.source, "description": self.analyser.description}
         return {"language": self.language, "lowercase": self.lowercase, "tags": tags}
 
     def tokenize(self, raw_lines: Sequence[str]) -> Factored:
@@ -74,11 +74,11 @@ class Preprocessing:
 
     def prepare(self, text: Factored, settings: SystemSettings) -> Factored:
         """The text with the factors that the system uses. Its own serve if the training text had some too."""
-        if self.annotator is None:
+        if self.analyser is None:
             return Factored(text.words)
-        words, tags, lemmas = text if self.annotator.source == "factors" else Factored(text.words)
+        words, tags, lemmas = text if self.analyser.source == "factors" else Factored(text.words)
         if tags is None:
-            tags = self.annotator.tags(words)
+            tags = self.analyser.tags(words)
         if lemmas is None and settings.factored:
-            lemmas = self.annotator.lemmas(words, tags)
+            lemmas = self.analyser.lemmas(words, tags)
         return Factored(words, tags, lemmas if settings.factored else None)

@@ -18,7 +18,7 @@ from workbench.core import store
 from workbench.core.arrays import Array
 from workbench.core.corpus import Corpus
 from workbench.core.progress import steps
-from workbench.core.tagging.annotator import Annotator
+from workbench.core.tagging.analyser import Analyser
 from workbench.core.tagging.tagger import Tagger
 
 VERSION = 1  # of the classes' tagger, which runs share
@@ -69,7 +69,7 @@ class Reorderer:
 
 def _class_tagger(text: Corpus, classes: int) -> Tagger:
     key = {"text": text.digest, "classes": classes, "version": VERSION}
-    arrays = store.shared("smr-classes", key, lambda: Annotator.induce(text, "", classes).tagger.to_arrays())
+    arrays = store.shared("smr-classes", key, lambda: Analyser.induce(text, "", classes).tagger.to_arrays())
     return Tagger.from_arrays(arrays)
 
 

@@ -24,7 +24,7 @@ HELD_OUT_EVERY = 10  # sentences
 
 
 @dataclass(frozen=True, eq=False)
-class Annotator:
+class Analyser:
     """One language's tagger and lemmatiser. Tag ids are the same for every text."""
 
     source: str  # "factors", "treebank" or "induced"
@@ -35,7 +35,7 @@ class Annotator:
     accuracy: float | None = None  # the percentage of right tags in a treebank's held-out sentences
 
     @classmethod
-    def induce(cls, corpus: Corpus, language: str, classes: int = 50) -> "Annotator":
+    def induce(cls, corpus: Corpus, language: str, classes: int = 50) -> "Analyser":
         """Take word classes for tags. An unseen word gets the class that suits its ending and neighbours."""
         names = [f"C{number}" for number in range(classes)]
         tags = Corpus(word_classes(corpus, classes)[corpus.tokens], corpus.offsets, names)
@@ -44,8 +44,8 @@ class Annotator:
         return cls("induced", description, language, count_tagger(corpus, tags), {})
 
     @classmethod
-    def from_factors(cls, words: Corpus, tags: Corpus, lemmas: Corpus, language: str) -> "Annotator":
-        """Learn from a factored text to annotate plain text alike."""
+    def from_factors(cls, words: Corpus, tags: Corpus, lemmas: Corpus, language: str) -> "Analyser":
+        """Learn from a factored text to analyse plain text alike."""
         if not 0 < len(tags.words) <= MAX_FACTOR_TAGS:
             raise InputError(
                 f"The factored text has {len(tags.words):,} different tags, and needs from 1 to "
@@ -58,8 +58,8 @@ class Annotator:
     @classmethod
     def from_treebank(
         cls, lines: Sequence[str], name: str, language: str, lowercase: bool = False
-    ) -> "Annotator":
-        """Train on the lines of a CoNLL-U file. Pass `lowercase` if the text to annotate is in lower case."""
+    ) -> "Analyser":
+        """Train on the lines of a CoNLL-U file. Pass `lowercase` if the text to analyse is in lower case."""
         words, tags, lemmas = read_treebank(lines, name, language, lowercase)
         if not 0 < len(tags.words) <= MAX_TREEBANK_TAGS:
             cause = f"it has {len(tags.words):,} different tags, and needs from 1 to {MAX_TREEBANK_TAGS}"
@@ -75,7 +75,7 @@ class Annotator:
         return cls("treebank", description, language, tagger, learn_lemmas(words, tags, lemmas), accuracy)
 
     @classmethod
-    def from_stored(cls, record: Mapping[str, Any], arrays: Mapping[str, Array]) -> "Annotator":
+    def from_stored(cls, record: Mapping[str, Any], arrays: Mapping[str, Array]) -> "Analyser":
         lemmas = dict(zip(unpack_words(arrays["forms"]), unpack_words(arrays["lemmas"]), strict=True))
         return cls(**record, tagger=Tagger.from_arrays(part("tagger", arrays)), learned_lemmas=lemmas)
 
