@@ -10,7 +10,7 @@ from rest_framework.response import Response
 from alignment import exports
 from alignment.browser.query import BrowseForm
 from alignment.evaluation import gold_scores
-from alignment.forms.aligning import AlignForm, CombineForm
+from alignment.forms.aligning import AlignForm, SymmetrizeForm
 from alignment.forms.tuning import TuningForm
 from alignment.forms.uploads import GoldForm, ImportLinksForm
 from alignment.models import AlignmentSet, GoldSet, TuningRun
@@ -90,7 +90,7 @@ class Alignments(LinkedViewSet):
         "create": AlignForm,
         "upload": ImportLinksForm,
         "preview": ImportLinksForm,
-        "combine": CombineForm,
+        "symmetrize": SymmetrizeForm,
     }
 
     @extend_schema(responses={201: AlignmentSerializer})
@@ -101,7 +101,7 @@ class Alignments(LinkedViewSet):
 
     @extend_schema(responses={201: AlignmentSerializer})
     @action(["post"], detail=False)
-    def combine(self, request: Request, **_: Any) -> Response:
+    def symmetrize(self, request: Request, **_: Any) -> Response:
         """Symmetrise two sets."""
         return self.create(request)
 

@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from alignment.forms.aligning import AlignForm, CombineForm
+from alignment.forms.aligning import AlignForm, SymmetrizeForm
 from alignment.forms.tuning import TuningForm
 from alignment.forms.uploads import GoldForm, ImportLinksForm
 from alignment.models import AlignmentSet, GoldSet, TuningRun
@@ -18,7 +18,7 @@ urlpatterns = [
     path("alignment/summary/", overview.summary, name="summary"),
     path("alignments/new/", sets.create, {"form": AlignForm}, name="align"),
     path("alignments/import/", sets.create, {"form": ImportLinksForm}, name="import"),
-    path("alignments/combine/", sets.create, {"form": CombineForm}, name="combine"),
+    path("alignments/symmetrize/", sets.create, {"form": SymmetrizeForm}, name="symmetrize"),
     path("alignments/<int:pk>/", sets.detail, {"model": AlignmentSet}, name="set"),
     path("alignments/<int:pk>/", include(linked), {"model": AlignmentSet}),
     path("gold-sets/new/", sets.create, {"form": GoldForm}, name="upload_gold"),

@@ -35,7 +35,7 @@ INPUT_FILES = ("source_treebank", "target_treebank", "monolingual", "arpa", "wei
 
 class SystemForm(ProjectForm):
     title = "Build a translation system"
-    intro = "A system learns from a corpus and its links, and tunes its weights on a development set."
+    intro = "A system learns from a corpus and its links, and tunes its weights on a MERT set."
     button = "Build"
     settings_classes = (SystemSettings,)
     advanced = (*INPUT_FILES, "encoding")
@@ -55,7 +55,10 @@ class SystemForm(ProjectForm):
         choices=[(name, f"{name}: {text}") for name, text in SYSTEMS.items()], initial=SystemSettings.system
     )
     mert = CorpusField(
-        Purpose.EVALUATION, required=False, label="Tune on", help_text="With none, the default weights stay"
+        Purpose.EVALUATION,
+        required=False,
+        label="MERT set",
+        help_text="Tunes the weights. With none, the defaults stay",
     )
     test_set = CorpusField(Purpose.EVALUATION, required=False, label="Then translate and score")
     name = name_field("By default, the kind of system")
@@ -149,7 +152,7 @@ class UploadOutputForm(ProjectForm):
     file = forms.FileField(label="Translations")
     name = name_field("By default, the file’s")
     text_form = forms.ChoiceField(
-        choices=[("auto", "Tell by its full stops"), ("raw", "Running text"), ("tokenized", "Tokenised")],
+        choices=[("auto", "Tell by its full stops"), ("raw", "Raw"), ("tokenized", "Tokenised")],
         initial="auto",
         label="The text is",
     )
@@ -222,7 +225,7 @@ class ExportForm(ProjectForm):
 
 
 class TypedTextForm(ActionForm):
-    intro = "Running text to translate, a sentence on each line."
+    intro = "Raw text to translate, a sentence on each line."
 
     text = forms.CharField(max_length=MAX_TYPED_CHARACTERS, widget=forms.Textarea)
 

@@ -96,12 +96,10 @@ class AlignForm(ProjectForm):
         self.record: dict[str, Any] = {"settings": self.settings.record(), "threshold": data["threshold"]}
         if data["tuning"] and bool(data["tuning"].extra_id) != bool(data["extra"]):
             how = "with" if data["tuning"].extra_id else "without"
-            raise InputError(
-                f"“{data['tuning']}” was tuned {how} other links as a feature. Align {how} them too."
-            )
+            raise InputError(f"“{data['tuning']}” was tuned {how} extra links. Align {how} them too.")
         if file := data["weights"]:
             weights = parse_weights("\n".join(upload_lines(file)), file.name)
-            weights.require_imported(bool(data["extra"]))
+            weights.require_extra(bool(data["extra"]))
             self.record["weights"] = weights.record()
 
     @transaction.atomic
@@ -131,7 +129,7 @@ class AlignForm(ProjectForm):
         return ", ".join(map(str, [data["method"], *filter(None, details)]))
 
 
-class CombineForm(ProjectForm):
+class SymmetrizeForm(ProjectForm):
     title = "Symmetrise two sets"
     intro = "Combine the two directions of an aligner, such as fast_align’s or eflomal’s, as Moses does."
     button = "Symmetrise"

@@ -18,7 +18,7 @@ def extra_field() -> forms.ModelChoiceField[AlignmentSet]:
     return forms.ModelChoiceField(
         AlignmentSet.objects.select_related("job"),
         required=False,
-        label="Other links as a feature",
+        label="Extra links",
         help_text="For the extended features: any set of the same corpus, such as a neural aligner's",
     )
 
@@ -34,7 +34,8 @@ class TuningForm(ProjectForm):
     title = "Tune the aligner"
     intro = (
         "SPSA searches the discriminative aligner's weights. F needs gold links. For BLEU, each evaluation "
-        "realigns the corpus, rebuilds the system, tunes it on one set and scores it on another."
+        "realigns the corpus, rebuilds the system, tunes it on the MERT set and scores it on the "
+        "development set."
     )
     button = "Start tuning"
     settings_classes = (TuneSettings,)
@@ -48,8 +49,12 @@ class TuningForm(ProjectForm):
         label="Gold set",
         help_text="Needed for F; with BLEU it is only scored",
     )
-    mert = CorpusField(Purpose.EVALUATION, required=False, label="Set for the system's weights (MERT)")
-    dev = CorpusField(Purpose.EVALUATION, required=False, label="Set for the aligner's weights")
+    mert = CorpusField(
+        Purpose.EVALUATION, required=False, label="MERT set", help_text="Tunes each system's weights"
+    )
+    dev = CorpusField(
+        Purpose.EVALUATION, required=False, label="Development set", help_text="Its BLEU tunes the aligner"
+    )
     extra = extra_field()
     name = name_field()
 
@@ -65,16 +70,14 @@ class TuningForm(ProjectForm):
             return
         data = self.cleaned_data
         self.settings = TuneSettings.pick(data)
-        Weights.untuned(self.settings.aligner, imported=bool(data["extra"]))
+        Weights.untuned(self.settings.aligner, extra=bool(data["extra"]))
         require_same_corpus(data["extra"], data["corpus"])
         if data["objective"] == F_OBJECTIVE:
             data["mert"] = data["dev"] = None
             if not data["gold"]:
                 raise InputError("Tuning to F needs a gold set. Upload one, or make one in a link campaign.")
         elif not data["mert"] or not data["dev"] or data["mert"] == data["dev"]:
-            raise InputError(
-                "Tuning to BLEU needs two different sets: one for the system, one for the aligner."
-            )
+            raise InputError("Tuning to BLEU needs two different sets: a MERT set and a development set.")
 
     def save(self) -> TuningRun:
         inputs = {name: self.cleaned_data[name] for name in ("corpus", "gold", "mert", "dev", "extra")}

@@ -48,7 +48,7 @@ class FreezeForm(ProjectForm):
     split = forms.BooleanField(
         required=False,
         initial=True,
-        label="Make a dev set and a test set",
+        label="Make development gold and test gold",
         help_text="By the split that was fixed when the campaign opened. Tune on dev, and report on test",
     )
     complete_only = forms.BooleanField(

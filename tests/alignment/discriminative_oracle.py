@@ -45,8 +45,8 @@ def cells_of(links, row):
 class Pass:
     """Subclasses give `association(source, target)`, `word_cost(side, word, links)` and `ceiling`."""
 
-    def __init__(self, text, weights, imported):
-        self.text, self.weights, self.imported = text, weights, imported
+    def __init__(self, text, weights, extra):
+        self.text, self.weights, self.extra = text, weights, extra
 
     def words(self, row):
         return self.text.source.ids(row).tolist(), self.text.target.ids(row).tolist()
@@ -62,7 +62,7 @@ class Pass:
             for (i, s), (j, t) in product(enumerate(source), enumerate(target))
             if among_best(self.association(s, t), (self.association(s, other) for other in set(target)))
             or among_best(self.association(s, t), (self.association(other, t) for other in set(source)))
-            or (i, j) in cells_of(self.imported, row)
+            or (i, j) in cells_of(self.extra, row)
         ]
 
     def total(self, row, links):
@@ -70,7 +70,7 @@ class Pass:
         total = (HINT_SCALE * weights["il"] / 2 - weights["lb"]) * len(links)
         for i, j in links:
             association = self.association(sides[0][i], sides[1][j])
-            if (i, j) in cells_of(self.imported, row):
+            if (i, j) in cells_of(self.extra, row):
                 association = min(association, self.ceiling) - HINT_SCALE * weights["il"]
             total += association
         drops = [one[1] - other[1] for one, other in pairwise(sorted(links)) if one[1] > other[1]]
@@ -90,8 +90,8 @@ class Pass:
 
 
 class FirstPass(Pass):
-    def __init__(self, text, weights, imported, lexicon):
-        super().__init__(text, weights.of_pass(1), imported)
+    def __init__(self, text, weights, extra, lexicon):
+        super().__init__(text, weights.of_pass(1), extra)
         self.ceiling = HINT_CEILING * (1 + self.weights["a2"])
         self.nulls = lexicon.source_null, lexicon.target_null
         pairs = zip(lexicon.table.sources().tolist(), lexicon.table.targets.tolist(), strict=True)
@@ -108,8 +108,8 @@ class FirstPass(Pass):
 class SecondPass(Pass):
     ceiling = HINT_CEILING
 
-    def __init__(self, text, weights, imported, first):
-        super().__init__(text, weights.of_pass(2), imported)
+    def __init__(self, text, weights, extra, first):
+        super().__init__(text, weights.of_pass(2), extra)
         self.discount = weights.settings.discount
         self.met, self.linked, self.fertilities = Counter(), Counter(), ({}, {})
         for row in range(len(text)):

@@ -18,7 +18,7 @@ from workbench.core.errors import InputError
 from workbench.core.threads import using_threads
 
 PAPER = Weights.untuned(DiscriminativeSettings())
-EXTENDED = Weights.untuned(DiscriminativeSettings(features="extended"), imported=True)
+EXTENDED = Weights.untuned(DiscriminativeSettings(features="extended"), extra=True)
 GOLD = invented_pairs(600, 4, 14)
 
 
@@ -37,22 +37,22 @@ def changed(weights, values=(), **settings):
 
 
 def random_passes(text, seed, **settings):
-    """An aligner under random weights and random imported links, and each pass's model with its oracle."""
+    """An aligner under random weights and random extra links, and each pass's model with its oracle."""
     rng = random.Random(seed)
     values = {name: rng.uniform(0, 4.5 if "lb" in name else 1) for name in EXTENDED.values}
     weights = changed(EXTENDED, values, discount=rng.choice([0, 0.4, 1]), **settings)
-    imported = Links.from_rows(
+    extra = Links.from_rows(
         [(rng.randrange(height), rng.randrange(width))] * (seed % 2)
         for height, width in zip(text.source.lengths, text.target.lengths, strict=True)
     )
-    aligner = Aligner(text, extra=imported)
+    aligner = Aligner(text, extra=extra)
     first = aligner.search(aligner.first_model(weights), PAPER.settings)
     return (
         aligner,
         weights.settings,
         [
-            (aligner.first_model(weights), FirstPass(text, weights, imported, aligner.lexicon)),
-            (aligner.second_model(weights, first), SecondPass(text, weights, imported, first)),
+            (aligner.first_model(weights), FirstPass(text, weights, extra, aligner.lexicon)),
+            (aligner.second_model(weights, first), SecondPass(text, weights, extra, first)),
         ],
     )
 
@@ -102,12 +102,12 @@ def test_each_extended_weight_changes_some_alignment(extended, name):
     assert extended.align(changed(EXTENDED, {name: 0})).digest != extended.align(EXTENDED).digest
 
 
-def test_good_imported_links_improve_the_alignment(aligner, extended):
+def test_good_extra_links_improve_the_alignment(aligner, extended):
     plain, helped = aligner.align(PAPER), extended.align(EXTENDED)
     assert score_links(helped, GOLD.links).aer < score_links(plain, GOLD.links).aer
 
 
-def test_a_heavy_weight_reproduces_the_imported_links(extended):
+def test_a_heavy_weight_reproduces_the_extra_links(extended):
     assert extended.align(changed(EXTENDED, {"pass2.il": 50})).digest == GOLD.links.digest
 
 
@@ -144,10 +144,10 @@ def test_odd_pairs_keep_their_rows(source, target, linked):
     assert (np.diff(links.offsets) > 0).tolist() == linked
 
 
-def test_weights_and_imported_links_must_go_together():
-    with pytest.raises(InputError, match="tuned with imported links"):
+def test_weights_and_extra_links_must_go_together():
+    with pytest.raises(InputError, match="tuned with extra links"):
         align_discriminative(GOLD.text, EXTENDED)
-    with pytest.raises(InputError, match="tuned without imported links"):
+    with pytest.raises(InputError, match="tuned without extra links"):
         align_discriminative(GOLD.text, PAPER, GOLD.links)
 
 

@@ -116,7 +116,7 @@ def test_a_figure_is_well_formed_whatever_the_words(imported, researcher, view):
 
 def test_two_directions_are_symmetrised(api, imported, run_jobs):
     forward, reverse = imported("0-0 0-1", "", "0-0")["id"], imported("0-0 1-2", "", "")["id"]
-    combined = api("alignments/combine/", forward=forward, reverse=reverse, heuristic="union")
+    combined = api("alignments/symmetrize/", forward=forward, reverse=reverse, heuristic="union")
     run_jobs()
     assert AlignmentSet.objects.get(pk=combined["id"]).links.row(0) == [
         (0, 0, True),
@@ -168,7 +168,7 @@ def test_a_set_that_builds_on_another_is_scored_only_where_that_has_links(api, i
     api("gold-sets/", **gold_files(["k l"], ["m n"], ["0-0 1-1"]))
     extra = imported("0-0", "", "", "0-0 1-1", gold=covered)["id"]
     built = api("alignments/", corpus=small.pk, method="discriminative", extra=extra)["id"]
-    combined = api("alignments/combine/", forward=api("alignments/", corpus=small.pk)["id"], reverse=extra)
+    combined = api("alignments/symmetrize/", forward=api("alignments/", corpus=small.pk)["id"], reverse=extra)
     run_jobs()
     for pk in (built, combined["id"]):
         assert [row["gold"] for row in api(f"alignments/{pk}/scores/")["results"]] == [covered]

@@ -98,7 +98,7 @@ def test_equal_links_are_scored_once():
     assert len(set(seen)) == len(seen) < 10
 
 
-def test_f_needs_sure_gold_links_that_imported_links_cover():
+def test_f_needs_sure_gold_links_that_extra_links_cover():
     with pytest.raises(InputError, match="at least one Sure link"):
         Tuning(TRAIN.text, TuneSettings(), gold=Gold(GOLD.text, GOLD.links.where(~GOLD.links.sure)))
     with pytest.raises(InputError, match="do not cover 30 of the gold pairs"):

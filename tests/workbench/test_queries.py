@@ -6,7 +6,7 @@ from django.db import connection
 from django.db.models import F
 from django.test.utils import CaptureQueriesContext
 
-from alignment.forms.aligning import CombineForm
+from alignment.forms.aligning import SymmetrizeForm
 from annotation.campaigns.forms import CampaignForm
 from annotation.models import Task
 from annotation.results.forms import ImportForm
@@ -52,7 +52,7 @@ def fill(person, size, run_jobs):
         for _ in range(size)
     ]
     for _ in range(size):
-        combined = submit(CombineForm, forward=ids["alignments"], reverse=ids["alignments"])
+        combined = submit(SymmetrizeForm, forward=ids["alignments"], reverse=ids["alignments"])
         system = submit(SystemForm, alignment=combined.pk, system="pb-distance", test_set=test_set)
         submit(ExportForm, system=system.pk)
         campaigns = [submit(ImportForm, file=upload("judged.csv", rankings), test_set=test_set)]

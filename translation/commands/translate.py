@@ -14,14 +14,15 @@ from workbench.terminal import add_encoding, add_threads, read_input, write_line
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("system", type=Path, metavar="DIR", help="a folder that `train` wrote")
     form = parser.add_mutually_exclusive_group()
-    form.add_argument("--raw", action="store_true", help="read and write running text, not tokens")
+    form.add_argument("--raw", action="store_true", help="read and write raw text, not tokens")
     form.add_argument("--factors", action="store_true", help="the input's tokens are word|POS|lemma")
     parser.add_argument("--n-best", type=int, metavar="N", help="print N-best lists in Moses's format")
     parser.add_argument("--weights", metavar="FILE", help="a moses.ini whose weights replace the system's")
     for name in SEARCH_SETTINGS:
         spec = SystemSettings.options()[name]
         text = f"{spec.help} (default: as trained)"
-        parser.add_argument(f"--{name.replace('_', '-')}", type=type(spec.default), help=text)
+        flag = f"--{name.replace('_', '-')}"
+        parser.add_argument(flag, type=type(spec.default), choices=spec.choices or None, help=text)
     add_encoding(parser)
     add_threads(parser)
 

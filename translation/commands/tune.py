@@ -89,7 +89,7 @@ def _require_inputs(args: argparse.Namespace, objective: str) -> None:
     if objective != F_OBJECTIVE:
         if not (args.mert and args.dev):
             raise InputError(
-                "Tuning to BLEU needs two development sets. Add --mert SRC REF and --dev SRC REF."
+                "Tuning to BLEU needs a MERT set and a development set. Add --mert SRC REF and --dev SRC REF."
             )
     elif not args.gold:
         raise InputError(

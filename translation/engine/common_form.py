@@ -17,7 +17,7 @@ class CommonForm(NamedTuple):
     """The most that all of the translations and references can supply."""
 
     language: str
-    tokenized: bool  # all came as tokens, which stay as they are; otherwise all become running text
+    tokenized: bool  # all came as tokens, which stay as they are; otherwise all become raw text
     lowercase: bool
 
     @property

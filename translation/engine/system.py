@@ -131,13 +131,11 @@ class System:
         from translation.engine.tuning.loop import tune_weights
 
         mert = mert.lowered(self.source.lowercase, self.target.lowercase)
-        with stage("Looking up the tuning set", 0.05):
+        with stage("Looking up the MERT set", 0.05):
             decoder = self.model.decoder(self.source.prepare(mert.text(), self.settings))
         weights, rounds = tune_weights(decoder, References(mert.references), self._vector, self.settings)
         if rounds:
-            note(
-                f"Tuning took BLEU from {rounds[0].decoded:.2f} to {rounds[-1].after:.2f} on the tuning set."
-            )
+            note(f"Tuning took BLEU from {rounds[0].decoded:.2f} to {rounds[-1].after:.2f} on the MERT set.")
         else:
             note("Tuning found no better weights than the first ones, which stay.")
         named = dict(zip(self.weights, weights.tolist(), strict=True))
@@ -169,7 +167,7 @@ class System:
         return Derivations.of(text.words, list(self.decode(text)))
 
     def translate_raw(self, lines: Sequence[str]) -> tuple[list[str], Derivations]:
-        """Running text in, running text out."""
+        """Raw text in, raw text out."""
         found = self.translate(self.source.tokenize(lines))
         return self.target.detokenize(found.target), found
 

@@ -42,7 +42,7 @@ class Corpora(Previews, ResultViewSet):
     @extend_schema(responses=ROWS)
     @action(detail=True, url_path="seen-in-training")
     def seen_in_training(self, request: Request, **_: Any) -> Response:
-        """The lines of an evaluation set whose source also stands in a training corpus."""
+        """The lines of a development or test set whose source also stands in a training corpus."""
         return self.rows(self.get_object().seen_in_training())
 
     @extend_schema(responses={(200, "text/plain"): str})

@@ -35,7 +35,7 @@ POSSIBLE_STRENGTH = 0.5
 
 def align_discriminative(text: Bitext, weights: Weights, extra: Links | None = None) -> Links:
     """Align a text once."""
-    weights.require_imported(extra is not None)
+    weights.require_extra(extra is not None)
     with stage("Preparing the aligner", 0.5):
         aligner = Aligner(text, weights.settings.features, extra)
     with stage("Aligning", 0.5):
@@ -45,7 +45,7 @@ def align_discriminative(text: Bitext, weights: Weights, extra: Links | None = N
 class Aligner:
     """What no weight changes: the cells, IBM1, how often words meet, and the hints. Letter case is ignored.
 
-    `extra` holds imported links, in range, for the text's first rows or all of them.
+    `extra` holds another aligner's links, in range, for the text's first rows or all of them.
     """
 
     def __init__(self, text: Bitext, features: str = PAPER, extra: Links | None = None) -> None:

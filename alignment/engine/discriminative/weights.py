@@ -18,7 +18,7 @@ MAX_WEIGHT = 100.0
 class DiscriminativeSettings(Settings):
     features: str = option(
         PAPER,
-        "The paper's features, or those and the joint aligner's posteriors and any imported links",
+        "The paper's features, or those and the joint aligner's posteriors and any extra links",
         choices=(PAPER, EXTENDED),
         advanced=False,
     )
@@ -49,7 +49,7 @@ FEATURES = {
     "pass1.cl": Feature("Length of crossings", 0.8, 0.4),
     "pass1.hp": Feature("Hole penalty", 0.4, 0.4),
     "pass1.jp": Feature("Joint posterior", None, 1.5),
-    "pass1.il": Feature("Imported link", None, 0.5),
+    "pass1.il": Feature("Extra link", None, 0.5),
     "pass2.lb": Feature("Link bonus", 0.7, 1.1),
     "pass2.fs": Feature("Source fertility", 0.75, 0.65, lowest=0.01),
     "pass2.ft": Feature("Target fertility", 0.75, 0.65, lowest=0.01),
@@ -57,9 +57,9 @@ FEATURES = {
     "pass2.cl": Feature("Length of crossings", 0.12, 0.1),
     "pass2.hp": Feature("Hole penalty", 0.1, 0.3),
     "pass2.jp": Feature("Joint posterior", None, 0.8),
-    "pass2.il": Feature("Imported link", None, 0.3),
+    "pass2.il": Feature("Extra link", None, 0.3),
 }
-IMPORTED = ("pass1.il", "pass2.il")
+EXTRA = ("pass1.il", "pass2.il")
 
 
 @dataclass(frozen=True)
@@ -70,12 +70,12 @@ class Weights:
     settings: DiscriminativeSettings
 
     @classmethod
-    def untuned(cls, settings: DiscriminativeSettings, imported: bool = False) -> "Weights":
-        """The starting weights. `imported` adds those of imported links, which need the extended set."""
-        if imported and settings.features == PAPER:
-            raise InputError("The paper's feature set uses no imported links. Choose the extended set.")
+    def untuned(cls, settings: DiscriminativeSettings, extra: bool = False) -> "Weights":
+        """The starting weights. `extra` adds those of extra links, which need the extended set."""
+        if extra and settings.features == PAPER:
+            raise InputError("The paper's feature set uses no extra links. Choose the extended set.")
         values = {name: getattr(feature, settings.features) for name, feature in FEATURES.items()}
-        kept = [name for name in values if values[name] is not None and (imported or name not in IMPORTED)]
+        kept = [name for name in values if values[name] is not None and (extra or name not in EXTRA)]
         return cls({name: values[name] for name in kept}, settings)
 
     @classmethod
@@ -88,7 +88,7 @@ class Weights:
         values, stated = record["weights"], record.get("aligner", {})
         try:
             settings = DiscriminativeSettings.pick(stated)
-            expected = cls.untuned(settings, any(key in values for key in IMPORTED)).values
+            expected = cls.untuned(settings, any(key in values for key in EXTRA)).values
         except InputError as error:
             raise InputError(f"{name}: {error}") from error
         for key in [*values, *expected]:
@@ -101,19 +101,17 @@ class Weights:
         return {"weights": dict(self.values), "aligner": self.settings.record()}
 
     @property
-    def imported(self) -> bool:
-        """Whether these weights go with imported links."""
-        return IMPORTED[0] in self.values
+    def uses_extra(self) -> bool:
+        """Whether these weights go with extra links."""
+        return EXTRA[0] in self.values
 
-    def require_imported(self, given: bool) -> None:
-        """Refuse to run with imported links that the weights ignore, or without those they count on."""
-        if self.imported and not given:
+    def require_extra(self, given: bool) -> None:
+        """Refuse to run with extra links that the weights ignore, or without those they count on."""
+        if self.uses_extra and not given:
+            raise InputError("These weights were tuned with extra links. Give such links for this text too.")
+        if given and not self.uses_extra:
             raise InputError(
-                "These weights were tuned with imported links. Give such links for this text too."
-            )
-        if given and not self.imported:
-            raise InputError(
-                "These weights were tuned without imported links. Leave them out, or tune with them."
+                "These weights were tuned without extra links. Leave them out, or tune with them."
             )
 
     def of_pass(self, number: int) -> dict[str, float]:

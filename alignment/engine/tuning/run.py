@@ -28,7 +28,7 @@ class Tuning:
 
     Gold sentences join the aligner's text, but `objective` gets links for the pairs of `text` alone. It must
     be given unless the objective is F, and must always give the same links the same score. `extra` holds
-    imported links for the rows of `text`, or for all those of `join_gold(text, gold)`.
+    another aligner's links for the rows of `text`, or for all those of `join_gold(text, gold)`.
     """
 
     def __init__(
@@ -120,6 +120,6 @@ class Tuning:
             raise InputError("Tuning to F needs gold pairs with at least one Sure link. Give gold links.")
         if self.extra is not None and (missing := int((self.joined.rows >= len(self.extra)).sum())):
             raise InputError(
-                f"The imported links do not cover {missing:,} of the gold pairs, so F cannot weigh them. "
+                f"The extra links do not cover {missing:,} of the gold pairs, so F cannot weigh them. "
                 "Have the other aligner link the gold sentences too, after the training text."
             )

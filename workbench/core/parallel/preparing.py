@@ -22,8 +22,8 @@ class PreparationSettings(Settings):
     )
     deduplicate: bool = option(False, "Keep only the first of equal pairs")
     sample: int = option(0, "Keep this many pairs, drawn at random; 0 keeps all", low=0, high=MAX_LINES)
-    mert_pairs: int = option(0, "Split off a set for tuning systems", low=0, high=100_000)
-    dev_pairs: int = option(0, "Split off a set for tuning the aligner", low=0, high=100_000)
+    mert_pairs: int = option(0, "Split off a MERT set, which tunes systems", low=0, high=100_000)
+    dev_pairs: int = option(0, "Split off a development set, which tunes the aligner", low=0, high=100_000)
     test_pairs: int = option(0, "Split off a test set", low=0, high=100_000)
     seed: int = option(1, "Decides the sample and the split", low=0, high=2**31 - 1)
 
