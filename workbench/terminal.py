@@ -16,10 +16,9 @@ MAX_THREADS = 1024
 def add_settings(parser: argparse.ArgumentParser, settings: type[Settings]) -> None:
     """Add a flag for each setting. Read them back with `settings.pick(vars(args))`."""
     for name, spec in settings.options().items():
-        flag, text = (
-            f"--{name.replace('_', '-')}",
-            f"{spec.help} (default: {spec.default})".replace("%", "%%"),
-        )
+        flag, text = f"--{name.replace('_', '-')}", spec.help.replace("%", "%%")
+        if spec.default != "":
+            text += f" (default: {spec.default})"
         if isinstance(spec.default, bool):
             parser.add_argument(flag, action=argparse.BooleanOptionalAction, help=text)
         else:

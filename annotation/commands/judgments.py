@@ -17,7 +17,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", metavar="FILE", help="a WMT ranking CSV, pairwise or five-way")
     parser.add_argument("--json", action="store_true", help="print one JSON object, unrounded")
     parser.add_argument(
-        "--languages", default="", metavar="SRC-TRG", help="the language pair, if the file has several"
+        "--languages", default="", metavar="SRC-TGT", help="the language pair, if the file has several"
     )
     parser.add_argument("--no-groups", action="store_true", help="read A+B as the name of one system")
     add_encoding(parser)

@@ -73,8 +73,8 @@ def test_symmetrize_takes_both_giza_files_as_they_are(command, data):
 
 def test_links_converts_and_describes(command, write, text):
     links = write("links", "0-0 1?2", "0-0")
-    assert command("links", links, "--to", "naacl")[1] == "0001 1 1 S\n0001 2 3 P\n0002 1 1 S\n"
-    assert command("links", links, *text, "--to", "naacl-target")[1].endswith("<s snum=0002> w </s>\n")
+    assert command("links", links, "--format", "naacl")[1] == "0001 1 1 S\n0001 2 3 P\n0002 1 1 S\n"
+    assert command("links", links, *text, "--format", "naacl-target")[1].endswith("<s snum=0002> w </s>\n")
     assert json.loads(command("links", links, *text, "--statistics")[1])["unlinked_target"] == 25
     assert "--text" in command("links", links, "--statistics")[2]
 
