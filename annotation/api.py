@@ -3,7 +3,7 @@ from rest_framework import routers
 from annotation.analysis import api as analysis
 from annotation.campaigns.api import Campaigns
 from annotation.results import api as results
-from annotation.studies import JudgedStudies
+from annotation.studies.api import JudgedStudies
 from annotation.work.api import Tasks, Work
 
 router = routers.SimpleRouter()

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from workbench.core.errors import InputError
 from workbench.core.options import Settings, option
 
-MAX_ITEMS = 20_000
+MAX_SENTENCES = 20_000
 MAX_WORDS = 200
 
 
 @dataclass(frozen=True)
 class CampaignSettings(Settings):
-    size: int = option(100, "at most this many sentences", low=1, high=MAX_ITEMS, advanced=False)
+    size: int = option(100, "at most this many sentences", low=1, high=MAX_SENTENCES, advanced=False)
     selection: str = option(
         "first", "the first sentences, or a seeded sample", choices=("first", "sample"), advanced=False
     )

@@ -1,9 +1,9 @@
 from django.urls import path
 
-from annotation import studies
 from annotation.analysis import urls as analysis
 from annotation.campaigns import views as campaigns
 from annotation.results import urls as results
+from annotation.studies import views as studies
 from annotation.work import views as work
 
 app_name = "annotation"

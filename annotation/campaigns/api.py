@@ -88,7 +88,7 @@ class Campaigns(ResultViewSet):
     @extend_schema(
         parameters=[
             OpenApiParameter("show", str, enum=list(TASK_FILTERS)),
-            OpenApiParameter("person", int, description="A participant"),
+            OpenApiParameter("participant", int),
             OpenApiParameter("line", int),
         ],
         responses=TaskSerializer(many=True),

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from annotation.settings import MAX_ITEMS, MAX_WORDS, CampaignSettings
+from annotation.settings import MAX_SENTENCES, MAX_WORDS, CampaignSettings
 from workbench.core.corpus import Corpus
 from workbench.core.errors import InputError
 
@@ -28,8 +28,8 @@ def parse_lines(text: str, count: int) -> list[int]:
             raise InputError(
                 f"“{part[:20]}” is no line or range of lines from 1 to {count:,}. Write 3, 17, 40-45."
             )
-        if len(rows) + last - first >= MAX_ITEMS:
-            raise InputError(f"Name at most {MAX_ITEMS:,} lines.")
+        if len(rows) + last - first >= MAX_SENTENCES:
+            raise InputError(f"Name at most {MAX_SENTENCES:,} lines.")
         rows += range(first - 1, last)
     return list(dict.fromkeys(rows))
 

@@ -21,8 +21,8 @@ from workbench.jobs import queue
 from workbench.projects.base import ProjectForm
 from workbench.web.forms import name_field
 
-MAX_SYSTEMS = 20
-MAX_PAIRINGS = 100_000
+MAX_OUTPUTS = 20
+MAX_ITEMS = 100_000
 ONLY_FOR = {
     **dict.fromkeys(("corpus", "test_share", "gold", "alignment"), (Kind.LINKS,)),
     "outputs": (Kind.JUDGMENTS, Kind.ERRORS),
@@ -148,15 +148,15 @@ class CampaignForm(ProjectForm):
     def _test_set(self) -> ParallelCorpus:
         outputs = list(self.cleaned_data["outputs"])
         pairwise = self.cleaned_data["kind"] == Kind.JUDGMENTS
-        if not 1 + pairwise <= len(outputs) <= MAX_SYSTEMS:
-            raise InputError(f"Choose from {1 + pairwise} to {MAX_SYSTEMS} outputs.")
+        if not 1 + pairwise <= len(outputs) <= MAX_OUTPUTS:
+            raise InputError(f"Choose from {1 + pairwise} to {MAX_OUTPUTS} outputs.")
         if len({output.test_set_id for output in outputs}) > 1:
             raise InputError("The outputs translate different test sets. Choose those of one.")
         if len({output.name for output in outputs}) < len(outputs):
             raise InputError("Two of the outputs have one name, so results could not tell them apart.")
         per_sentence = len(outputs) * (len(outputs) - 1) // 2 if pairwise else len(outputs)
-        if per_sentence * min(self.cleaned_data["size"], outputs[0].test_set.pairs) > MAX_PAIRINGS:
-            raise InputError(f"That makes over {MAX_PAIRINGS:,} items. Choose fewer outputs or sentences.")
+        if per_sentence * min(self.cleaned_data["size"], outputs[0].test_set.pairs) > MAX_ITEMS:
+            raise InputError(f"That makes over {MAX_ITEMS:,} items. Choose fewer outputs or sentences.")
         return outputs[0].test_set
 
     def _check_extras(self, kind: str) -> None:

@@ -34,10 +34,10 @@ def tasks_in(campaign: Campaign) -> QuerySet[Task]:
 
 
 def find_tasks(campaign: Campaign, query: Any) -> Any:
-    """The ids of the tasks that fit a query's `show`, `person` and `line` (from 1). Others are ignored."""
+    """The ids of the tasks that fit a query's `show`, `participant` and `line` (from 1)."""
     tasks = tasks_in(campaign).filter(TASK_FILTERS.get(query.get("show"), Q())).values_list("pk", flat=True)
-    person, line = (query.get(name, "")[:9] for name in ("person", "line"))
-    tasks = tasks.filter(participant=int(person)) if person.isdecimal() else tasks
+    participant, line = (query.get(name, "")[:9] for name in ("participant", "line"))
+    tasks = tasks.filter(participant=int(participant)) if participant.isdecimal() else tasks
     return tasks.filter(item__line=int(line) - 1) if line.isdecimal() else tasks
 
 

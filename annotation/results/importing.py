@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from django.db import transaction
 
-from annotation.engine.groups import group_members, ungroup
+from annotation.engine.groups import MAX_SYSTEMS, group_members, ungroup
 from annotation.engine.judgments import VERDICTS, Judgments
 from annotation.engine.mqm import Segment, read_mqm
 from annotation.engine.schemes import Scheme
@@ -22,7 +22,6 @@ from workbench.jobs import queue
 from workbench.jobs.running import Run
 
 FILE_KIND = "imported annotations"
-MAX_SYSTEMS = 100
 MAX_PEOPLE = 5000
 BATCH = 1000  # items in one transaction, during which SQLite makes other people's saves wait
 

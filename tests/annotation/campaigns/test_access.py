@@ -3,7 +3,7 @@ import pytest
 from annotation.models import Task
 from tests.annotation.campaigns.people import KINDS, SYSTEMS, Worker
 
-RESEARCHERS_PAGES = ("", "tasks/", "tasks/?show=flagged&line=x&person=1", "edit/")
+RESEARCHERS_PAGES = ("", "tasks/", "tasks/?show=flagged&line=x&participant=1", "edit/")
 
 
 @pytest.mark.parametrize("kind", ["judgments", "errors"])

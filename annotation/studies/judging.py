@@ -1,35 +1,22 @@
 """The human half of a system comparison: its two campaigns, and Tables 3 and 4 of Khalilov et al. (2010)."""
 
 from collections.abc import Iterable
-from typing import Any
 from urllib.parse import urlencode
 
 from django.db import transaction
-from django.http import HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
-from django.urls import path, reverse
-from django.views.decorators.http import require_POST
-from drf_spectacular.utils import extend_schema
-from rest_framework.decorators import action
-from rest_framework.request import Request
-from rest_framework.response import Response
+from django.urls import reverse
 
 from annotation.campaigns.forms import CampaignForm
 from annotation.models import Campaign, Kind
 from annotation.results import errors, judgments
 from annotation.results.work import Work
-from annotation.settings import MAX_ITEMS
+from annotation.settings import MAX_SENTENCES
 from translation.engine.studies.tables import Cell, Report, Section, Table, Value, column, section, table
-from translation.studies.api import StudySerializer
 from translation.studies.models import Study
-from translation.studies.pages import report_file, report_of
-from translation.studies.rendering import section_context
+from translation.studies.pages import report_of
 from workbench.core.errors import InputError
-from workbench.projects.access import MemberRequest, researcher_required
-from workbench.projects.base import ProjectViewSet
-from workbench.projects.models import Project
 
-SIZES = {Kind.JUDGMENTS: MAX_ITEMS, Kind.ERRORS: 100}
+SIZES = {Kind.JUDGMENTS: MAX_SENTENCES, Kind.ERRORS: 100}
 TITLE = "Human evaluation"
 
 
@@ -149,69 +136,3 @@ class Judging:
 def _has_results(work: Work) -> bool:
     """Two systems whose outputs are all identical leave nothing to wait for."""
     return work.finished().exists() or not work.items.filter(identical=False).exists()
-
-
-def _judging(project: Project, pk: int) -> Judging:
-    return Judging(get_object_or_404(Study.of(project), pk=pk))
-
-
-@researcher_required
-def fragment(request: MemberRequest, project: Project, pk: int) -> HttpResponse:
-    """The part of a study's page that people fill in."""
-    judging = _judging(project, pk)
-    context = {
-        "study": judging.study,
-        "outputs": judging.outputs,
-        "campaigns": [judging.campaign(kind) for kind in SIZES],
-        "section": section_context(judging.section(), judging.urls),
-    }
-    return render(request, "annotation/study.html", context)
-
-
-@researcher_required
-@require_POST
-def open_campaigns(request: MemberRequest, project: Project, pk: int) -> HttpResponse:
-    judging = _judging(project, pk)
-    judging.open_campaigns()
-    return redirect(f"{judging.study.get_absolute_url()}#judging")
-
-
-@researcher_required
-def file(request: MemberRequest, project: Project, pk: int, name: str) -> HttpResponse:
-    judging = _judging(project, pk)
-    return report_file(judging.study, name, judging.whole_report())
-
-
-class JudgedStudies(ProjectViewSet):
-    """The campaigns on the best two systems of a study. The id is the study's."""
-
-    serializer_class = StudySerializer
-    related = ("job",)
-
-    @extend_schema(responses=dict)
-    def retrieve(self, request: Request, *args: Any, **kwargs: Any) -> Response:
-        """The campaigns' ids by kind, and Tables 3 and 4 as far as people have worked."""
-        judging = Judging(self.get_object())
-        campaigns = {kind: getattr(judging.campaign(kind), "pk", None) for kind in SIZES}
-        return Response({"campaigns": campaigns, "tables": judging.section()["tables"]})
-
-    @extend_schema(request=None, responses=dict)
-    @action(["post"], detail=True)
-    def campaigns(self, request: Request, **_: Any) -> Response:
-        """Open pairwise judgments on every distinct test line, and error tags on the first 100."""
-        Judging(self.get_object()).open_campaigns()
-        return self.retrieve(request)
-
-    @extend_schema(responses={(200, "application/octet-stream"): bytes})
-    @action(detail=True, url_path=r"files/(?P<name>[^/]+)")
-    def file(self, request: Request, name: str, **_: Any) -> HttpResponse:
-        """A file of the report with Tables 3 and 4, such as report.html or table-3.tex."""
-        judging = Judging(self.get_object())
-        return report_file(judging.study, name, judging.whole_report())
-
-
-urlpatterns = [
-    path("judged-studies/<int:pk>/", fragment, name="study"),
-    path("judged-studies/<int:pk>/campaigns/", open_campaigns, name="study-campaigns"),
-    path("judged-studies/<int:pk>/files/<str:name>", file, name="study-file"),
-]
