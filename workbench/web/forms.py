@@ -6,11 +6,13 @@ from typing import Any, Self
 from django import forms
 from django.core.files.uploadedfile import UploadedFile
 from django.utils.datastructures import MultiValueDict
+from django.utils.text import capfirst
 
 from workbench.core.errors import InputError
 from workbench.core.options import Option, Settings
 from workbench.core.text import MAX_TEXT_BYTES, decode_lines
 
+ACRONYMS = ("aer", "arpa", "bleu", "lm", "mert", "nb", "pb", "smr")
 SWITCHES = dict.fromkeys(("true", "on", "yes", "1"), True) | dict.fromkeys(("false", "off", "no", "0"), False)
 
 
@@ -29,7 +31,7 @@ class ActionForm(forms.Form):
         super().__init__(*args, **kwargs)
         self.label_suffix = ""
         for name, spec in self.options().items():
-            self.fields.setdefault(name, option_field(spec))
+            self.fields.setdefault(name, option_field(name, spec))
         self.order_fields(self.field_order)
 
     @classmethod
@@ -126,8 +128,23 @@ def _as_posted(name: str, field: forms.Field, value: Any) -> list[Any]:
     return [SWITCHES[str(item).lower()] for item in items]
 
 
-def option_field(spec: Option) -> forms.Field:
-    common: dict[str, Any] = {"initial": spec.default, "help_text": spec.help[:1].upper() + spec.help[1:]}
+def switched_on(query: Mapping[str, Any], name: str) -> bool:
+    """Whether a query string has `?name`, alone or with a value such as true."""
+    return name in query and SWITCHES.get(query[name].lower() or "on", False)
+
+
+def label_of(name: str) -> str:
+    """A setting's or a record's key, as forms and pages show it."""
+    words = name.lower().replace("n_best", "n-best").split("_")
+    return capfirst(" ".join(word.upper() if word in ACRONYMS else word for word in words))
+
+
+def option_field(name: str, spec: Option) -> forms.Field:
+    common: dict[str, Any] = {
+        "label": label_of(name),
+        "initial": spec.default,
+        "help_text": capfirst(spec.help),
+    }
     bounds: dict[str, Any] = {"min_value": spec.low, "max_value": spec.high}
     if spec.choices:
         return forms.ChoiceField(choices=[(choice, choice) for choice in spec.choices], **common)

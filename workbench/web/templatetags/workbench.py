@@ -10,6 +10,8 @@ from django.urls import reverse
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString, mark_safe
 
+from workbench.web.forms import label_of
+
 # By the first part of an address in a project. Other pages belong to the tab of their app's index.
 OWN_TABS = {"people": "projects:people", "studies": "translation:studies"}
 
@@ -43,7 +45,7 @@ def get(mapping: Mapping[Any, Any], key: Any) -> Any:
 
 @register.filter
 def label(name: str) -> str:
-    return str(name).replace("_", " ").capitalize()
+    return label_of(str(name))
 
 
 @register.filter
