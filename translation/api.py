@@ -19,6 +19,7 @@ from translation.tracing.forms import TraceForm
 from workbench.corpora.models import ParallelCorpus, Purpose
 from workbench.jobs.api import RESULT_FIELDS, ResultSerializer, ResultViewSet
 from workbench.projects.base import Previews, ProjectViewSet
+from workbench.web.forms import switched_on
 from workbench.web.schema import ROWS, query_parameters
 
 VIEW = query_parameters(ViewForm)
@@ -60,7 +61,7 @@ class Systems(ResultViewSet):
     @extend_schema(responses=dict)
     @action(["post"], detail=True)
     def translate(self, request: Request, **_: Any) -> Response:
-        """Translate running text at once. Each line comes back with the phrases or tuples that made it."""
+        """Translate raw text at once. Each line comes back with the phrases or tuples that made it."""
         return Response({"translations": self.valid_form().save()})
 
 
@@ -111,7 +112,7 @@ class Outputs(Previews, ResultViewSet):
     @action(detail=True)
     def file(self, request: Request, **_: Any) -> HttpResponse:
         """The lines as the system wrote them, or as the metrics read them."""
-        return browsing.output_file(self.get_object(), request.GET.get("as_scored") in ("true", "1"))
+        return browsing.output_file(self.get_object(), switched_on(request.GET, "as_scored"))
 
 
 class Comparisons(ProjectViewSet):

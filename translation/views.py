@@ -14,6 +14,7 @@ from workbench.core.errors import InputError
 from workbench.corpora.models import ParallelCorpus, Purpose
 from workbench.projects.access import MemberRequest, researcher_required
 from workbench.projects.models import Project
+from workbench.web.forms import switched_on
 from workbench.web.pagination import paginate
 from workbench.web.views import delete_and_return, form_page
 
@@ -99,7 +100,8 @@ def output(request: MemberRequest, project: Project, pk: int) -> HttpResponse:
 
 @researcher_required
 def output_file(request: MemberRequest, project: Project, pk: int) -> HttpResponse:
-    return browsing.output_file(get_object_or_404(Output.of(project), pk=pk), "as_scored" in request.GET)
+    found = get_object_or_404(Output.of(project), pk=pk)
+    return browsing.output_file(found, switched_on(request.GET, "as_scored"))
 
 
 @researcher_required
@@ -118,13 +120,15 @@ def comparison(request: MemberRequest, project: Project, pk: int) -> HttpRespons
         scores.request_scores(test_set)
         return redirect("translation:comparison", project.pk, pk)
     found = Comparison(test_set)
-    baseline = BrowseForm.from_query(request.GET, project=project).baseline_in(found)
+    form = BrowseForm.from_query(request.GET, project=project)
+    baseline = form.baseline_in(found)
     if "csv" in request.GET:
         return browsing.scores_file(found, baseline)
     context = {
         "comparison": found,
         "baseline": baseline,
-        "rows": browsing.score_rows(found, found.outputs, baseline),
+        "narrowing": form.narrowing,
+        "rows": browsing.score_rows(found, form.among(found.outputs), baseline),
         "scores": scores.figures(found, baseline) if baseline else {},
         "unscored": scores.unscored(found),
         "rescoring": scores.rescoring(test_set),

@@ -149,8 +149,10 @@ def test_the_preview_warns_of_a_change_of_form_and_stores_nothing(raw_set, resea
 
 def test_an_output_downloads_as_written_and_as_scored(raw_set, add, researcher):
     url = f"{add(raw_set, TOKENS).get_absolute_url()}file/"
-    assert researcher.get(url).text.splitlines() == TOKENS
-    assert researcher.get(url, {"as_scored": ""}).text.splitlines() == RAW
+    queries = {"": TOKENS, "?as_scored": RAW, "?as_scored=true": RAW, "?as_scored=false": TOKENS}
+    for root in ("", "/api"):
+        for query, lines in queries.items():
+            assert researcher.get(f"{root}{url}{query}").text.splitlines() == lines
 
 
 def test_pages_make_as_many_queries_for_many_outputs_as_for_one(raw_set, add, researcher, project):
