@@ -108,7 +108,7 @@ def test_from_manual_links_to_error_tables(owner_page, new_page, server):
     work(invited(page, new_page, "annotator"), "Link words", "s s p Enter", 2)
     results(page, "Link words")
     page.get_by_role("link", name="Freeze").click()
-    page.get_by_label("Make a dev set and a test set").uncheck()
+    page.get_by_label("Make development gold and test gold").uncheck()
     click(page, "Freeze")
 
     judge = invited(page, new_page, "judge")
