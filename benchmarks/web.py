@@ -19,7 +19,7 @@ TAG = {"side": "output", "start": 0, "end": 1, "category": "Punctuation", "sever
 PAGES = """
     settings/ people/ jobs/ jobs/{job}/ corpora/ corpora/new/ corpora/{train}/?page=900
     corpora/{train}/?word={word} corpora/{test}/ alignment/ alignments/new/ alignments/import/
-    alignments/combine/ alignments/{joint}/?line=900&view=matrix alignments/{joint}/?word={word}
+    alignments/symmetrize/ alignments/{joint}/?line=900&view=matrix alignments/{joint}/?word={word}
     alignments/{joint}/?other={other}&order=differences gold-sets/new/ gold-sets/{gold}/ tuning-runs/new/
     tuning-runs/{run}/ translation/ systems/new/ systems/{pb-msd}/ outputs/new/ outputs/upload/
     outputs/{output}/ outputs/{output}/rebuild/ outputs/{rebuilt}/effect/ system-exports/new/

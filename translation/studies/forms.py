@@ -41,7 +41,7 @@ class StudyForm(ProjectForm):
 
     design = forms.ChoiceField(choices=DESIGNS, initial=TUNING, widget=forms.RadioSelect)
     train = CorpusField(Purpose.TRAINING, label="Training text")
-    mert = CorpusField(Purpose.EVALUATION, label="Set for the systems’ weights (MERT)")
+    mert = CorpusField(Purpose.EVALUATION, label="MERT set")
     dev = CorpusField(
         Purpose.EVALUATION,
         required=False,
