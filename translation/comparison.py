@@ -11,7 +11,7 @@ _in_form = lru_cache(maxsize=32)(CommonForm.lines)  # each metric of each output
 
 
 class Comparison:
-    """The form follows the outputs: one in lower case turns all, and one of running text does likewise."""
+    """The form follows the outputs: one in lower case turns all, and one of raw text does likewise."""
 
     def __init__(self, test_set: ParallelCorpus, outputs: Iterable[Output] | None = None) -> None:
         """`outputs` are all of the test set's, for a caller that has fetched them already."""
@@ -46,7 +46,7 @@ class Comparison:
             words = "All outputs are scored and shown in the test set's own tokens"
         else:
             scheme = self.form.score_settings.tokenize
-            words = f"All outputs are scored as running text ({scheme}) and shown through one tokeniser"
+            words = f"All outputs are scored as raw text ({scheme}) and shown through one tokeniser"
         if self.form.lowercase:
             lower = (f"“{output}”" for output in self.outputs if output.lowercase)
             cause = "the test set" if self._set_is_lowercase else next(lower)

@@ -13,8 +13,7 @@ from workbench.core.arrays import Array
 
 def agreement(evidence: Evidence) -> dict[str, Any]:
     """As JSON, for the metrics that all judged outputs have."""
-    verdicts = evidence.verdicts
-    judged = np.union1d(verdicts["first"], verdicts["second"]).tolist()
+    verdicts, judged = evidence.verdicts, evidence.judged_outputs
     found = [scores.scores_of(evidence.comparison, evidence.outputs[pk]) for pk in judged]
     decided, leads = int(np.count_nonzero(verdicts["verdict"])), _leads(verdicts)
     names = [name for name in LABELS if decided and all(name in own for own in found)]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import combinations
 from typing import Any
 
 import numpy as np
@@ -45,11 +46,13 @@ class JudgedForm(BrowseForm):
                 yield np.isin(np.arange(self.comparison.test_set.pairs), list(rows_with(wanted)))
 
     def _judged(self, wanted: str) -> Iterator[int]:
-        found = self.evidence.verdicts
-        for rival in self.shown[1:]:
-            pair = self.shown[0].pk, rival.pk
+        """`judged` and `disputed` need no baseline, so they look at every pair of the shown outputs."""
+        found, judged = self.evidence.verdicts, self.evidence.judged_outputs
+        for pair in combinations((output.pk for output in self.shown if output.pk in judged), 2):
+            if pair[0] != self.shown[0].pk and wanted not in ("judged", "disputed"):
+                continue
             own = found[np.isin(found["first"], pair) & np.isin(found["second"], pair)]
-            gains = np.where(own["first"] == rival.pk, own["verdict"], -own["verdict"])
+            gains = np.where(own["first"] == pair[1], own["verdict"], -own["verdict"])
             rows, groups = np.unique(own["row"], return_inverse=True)
             worse, equal, better = (np.bincount(groups, gains == gain, len(rows)) for gain in (-1, 0, 1))
             masks = {

@@ -100,6 +100,10 @@ class Evidence:
             parts.append(rows[(first != second) & (first > 0) & (second > 0)])
         return np.concatenate(parts)
 
+    @property
+    def judged_outputs(self) -> list[int]:
+        return np.union1d(self.verdicts["first"], self.verdicts["second"]).tolist()
+
     @cached_property
     def tagged(self) -> list[Tagged]:
         found = []

@@ -1,3 +1,4 @@
+import re
 from datetime import timedelta
 
 import pytest
@@ -118,3 +119,12 @@ def test_results_are_kept_until_the_work_changes(open_on, member, django_assert_
     assert equal() == 2
     worker.save(first, {"verdict": None}, "skipped")
     assert equal() == 1
+
+
+def test_judged_lines_are_found_when_the_baseline_was_not_judged(project, test_set, request, researcher):
+    UploadOutputForm.filled({"test_set": test_set.pk, "file": upload("old", FIRST)}, project=project).submit()
+    open_on, browse, address = map(request.getfixturevalue, ("open_on", "browse", "address"))
+    answer(open_on("judgments"), "Ann", map(verdict, ("first", "second")))
+    assert (list(browse(verdict="judged")), list(browse(verdict="worse"))) == ([1, 2], [])
+    link = re.search(r'href="([^"]+verdict=worse[^"#]+)', researcher.get(f"{address}analysis/").text)[1]
+    assert "Source, line 1" in researcher.get(link.replace("&amp;", "&")).text

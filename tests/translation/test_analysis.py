@@ -10,9 +10,11 @@ from tests.web import upload
 from translation.engine.analysis.causes import Goal, Option
 from translation.engine.analysis.differences import counterparts
 from translation.engine.analysis.origins import extractions
+from translation.engine.analysis.search import Search
 from translation.engine.analysis.words import FREQUENCIES, Classified, leading_ngrams, word_accuracy
 from translation.engine.derivations import Unit
 from translation.forms import UploadOutputForm
+from translation.models import Output
 from workbench.core.corpus import Bitext, Corpus
 
 sentences = st.lists(st.sampled_from("abc"), max_size=5)
@@ -122,6 +124,9 @@ def test_the_browser_filters_sorts_and_marks(compared, researcher, run_jobs):
     assert lines(order="loss", changed="on") == [2, 1]
     assert lines(text="FOR  home") == lines(length="10–19") == lines(automatic="reordering") == [2]
     assert lines(text="home", within="reference") == []
+    assert (lines(text="at"), lines(text="at", whole="on"), lines(text="rains.")) == ([1, 2, 3], [2], [3])
+    (found,) = researcher.get(f"/api{compared}judged/", {"text": "for riga"}).json()["results"]
+    assert found["matches"] == {"source": [], "references": [[2, 3]]}
     first = researcher.get(f"/api{compared}judged/").json()["results"][0]
     assert [own["marked"] for own in first["translations"]] == [[1], [1]]
     assert researcher.get(compared, {"output": 999}).status_code == 400
@@ -133,3 +138,38 @@ def test_of_a_word_that_stands_twice_only_the_one_out_of_place_has_a_better_opti
     units = [Unit(at, [at], [source[at]], [word]) for at, word in enumerate(output)]
     rival = Option(9, ["has"], ["tenga"], {}, 0.0, True)
     assert [Goal(units, at, [reference]).prefers(rival) for at in (1, 4)] == [True, False]
+
+
+@pytest.mark.parametrize(
+    ("text", "whole", "line", "places"),
+    [
+        ("CAN'T", False, "he can 't go", [1, 2]),
+        ("can 't", True, "he can't go", [1]),
+        ("(yes), no", True, "( yes ) , no", [0, 1, 2, 3, 4]),
+        ("喜欢你", False, "我 喜欢 你", [1, 2]),
+        ("don", False, "london don 't", [0, 1]),
+        ("don", True, "london don 't", [1]),
+        ("theme", False, "the men", []),
+        ("the men", False, "themen", []),
+        ("STRASSE", True, "Maße der Straße hier", [2]),
+        (".*", False, "a b", []),
+    ],
+)
+def test_text_is_found_however_it_was_tokenised(text, whole, line, places):
+    search = Search(text, whole)
+    assert (search.places(line.split()), search.finds(line)) == (places, bool(places))
+
+
+def test_some_of_many_outputs_are_compared(compared, project, researcher):
+    for number in range(6):
+        values = {"test_set": Output.objects.first().test_set_id, "file": upload(f"more{number}", GOOD)}
+        UploadOutputForm.filled(values, project=project).submit()
+    chosen = [Output.objects.get(name=name).pk for name in ("bad", "more4", "more5")]
+    for part in ("", "analysis/"):
+        page = researcher.get(f"{compared}{part}", {"outputs": chosen}).text
+        assert "more5" in page and "more3" not in page
+        assert page.count('type="hidden" name="outputs"') == 3 and f"outputs={chosen[0]}&amp;" in page
+    first = researcher.get(f"/api{compared}judged/", {"outputs": chosen}).json()["results"][0]
+    assert [own["output"] for own in first["translations"]] == chosen
+    charts = researcher.get(f"{compared}analysis/", {"output": chosen[-1]}).context["charts"]
+    assert "more5" in charts["by_length"] and "more4" not in charts["by_length"]

@@ -1,8 +1,8 @@
 """The sentence browser: which lines of a comparison to show, in what order, and with what marked."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property, lru_cache
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from django import forms
@@ -11,6 +11,7 @@ from translation import browsing, scores
 from translation.analysis.classes import classes_of
 from translation.comparison import Comparison
 from translation.engine.analysis.differences import differing
+from translation.engine.analysis.search import Search
 from translation.engine.analysis.words import CLASSES, LENGTHS
 from translation.engine.common_form import CommonForm
 from translation.engine.metrics.settings import ERROR_RATES
@@ -29,10 +30,41 @@ class RivalsForm(ViewForm):
     """A comparison's baseline, and what to set against it."""
 
     output = forms.IntegerField(required=False, help_text="The one output to set against the baseline")
+    outputs = forms.ModelMultipleChoiceField(
+        Output.objects.all(),
+        required=False,
+        widget=forms.MultipleHiddenInput,
+        help_text="The outputs to compare; by default all of the test set's",
+    )
 
     def __init__(self, *args: Any, comparison: Any = None, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.comparison: Comparison = comparison
+
+    @classmethod
+    def from_query(cls, query: Any, **kwargs: Any) -> Self:
+        outputs = list(filter(None, query.getlist("outputs")))
+        return super().from_query({**query.dict(), "outputs": outputs}, **kwargs)
+
+    def among(self, outputs: Iterable[Output]) -> list[Output]:
+        """Those that are compared: all, unless some were chosen. The baseline and its rival always are."""
+        asked = self.cleaned_data
+        wanted = {asked["baseline"], asked["output"], *(output.pk for output in asked["outputs"])}
+        return [output for output in outputs if output.pk in wanted or not asked["outputs"]]
+
+    @cached_property
+    def compared(self) -> list[Output]:
+        return self.among(self.comparison.finished)
+
+    @property
+    def narrowing(self) -> str:
+        """The start of a query string that keeps the choice of outputs."""
+        return "".join(f"outputs={output.pk}&" for output in self.cleaned_data["outputs"])
+
+    def baseline_in(self, comparison: Comparison) -> Output | None:
+        if self.cleaned_data["baseline"] is None:
+            return next(iter(self.among(comparison.finished)), None)
+        return super().baseline_in(comparison)
 
     @cached_property
     def shown(self) -> list[Output]:
@@ -46,7 +78,7 @@ class RivalsForm(ViewForm):
     def chosen(self) -> list[Output]:
         """The outputs that filters look at: the one that was asked for, or else all."""
         wanted = self.cleaned_data["output"]
-        chosen = [output for output in self.comparison.finished if wanted in (None, output.pk)]
+        chosen = [output for output in self.compared if wanted in (None, output.pk)]
         if wanted is not None and not chosen:
             raise InputError(f"The output must be a finished one of “{self.comparison.test_set}”.")
         return chosen
@@ -70,6 +102,7 @@ class BrowseForm(RivalsForm):
         initial="all",
         help_text="Where the text must stand",
     )
+    whole = forms.BooleanField(required=False, help_text="The text must be whole words")
     length = forms.ChoiceField(
         choices=ANY | {label: label for label in LENGTHS.labels}, required=False, help_text="In source words"
     )
@@ -85,6 +118,19 @@ class BrowseForm(RivalsForm):
     def traceable(self) -> list[Output]:
         return [output for output in self.shown if output.system_id]
 
+    @property
+    def unscored(self) -> bool:
+        """Whether a shown output still lacks the sentence scores."""
+        metric = self.cleaned_data["metric"]
+        return any(metric not in scores.scores_of(self.comparison, output) for output in self.shown)
+
+    @cached_property
+    def _search(self) -> Search:
+        return Search(self.cleaned_data["text"], self.cleaned_data["whole"])
+
+    def _searches(self, side: str) -> bool:
+        return bool(self.cleaned_data["text"]) and self.cleaned_data["within"] in ("all", side)
+
     def rows(self) -> LazyRows:
         metric, order = self.cleaned_data["metric"], self.cleaned_data["order"]
         plain = browsing.sentences(self.comparison, self.shown, metric, "line" if order in GAINS else order)
@@ -93,7 +139,7 @@ class BrowseForm(RivalsForm):
             rows = np.argsort(self._gains() * (-1 if order == "gain" else 1), kind="stable")
         for wanted in self.filters():
             rows = rows[wanted[rows]]
-        return LazyRows(rows, lambda row: self._marked(plain.build(row)))
+        return LazyRows(rows, lambda row: self._with_matches(self._marked(plain.build(row))))
 
     def _gains(self) -> Array:
         """How far the others' mean sentence score beats the baseline's. Zero until all are scored."""
@@ -112,7 +158,7 @@ class BrowseForm(RivalsForm):
         if asked["length"]:
             yield LENGTHS.of(lengths) == LENGTHS.labels.index(asked["length"])
         if asked["text"]:
-            yield self._having(" ".join(asked["text"].casefold().split()))
+            yield self._having_text()
         if asked["changed"]:
             prints = np.array([text_of(self.comparison, output).fingerprints for output in self.shown])
             yield (prints != prints[:1]).any(axis=0) | np.zeros(len(lengths), bool)
@@ -121,17 +167,26 @@ class BrowseForm(RivalsForm):
             column = CLASSES.index(asked["automatic"])
             yield sum((classes.errors[:, column] for classes in found), np.zeros(len(lengths))) > 0
 
-    def _having(self, text: str) -> Array:
-        within, test_set = self.cleaned_data["within"], self.comparison.test_set
-        texts = [test_set.text.sides[0]] if within in ("all", "source") else []
-        if within in ("all", "reference"):
+    def _having_text(self) -> Array:
+        test_set = self.comparison.test_set
+        texts = [test_set.text.sides[0]] if self._searches("source") else []
+        if self._searches("reference"):
             texts += references_of(self.comparison)
-        if within in ("all", "outputs"):
+        if self._searches("outputs"):
             texts += [text_of(self.comparison, output) for output in self.shown]
         found = np.zeros(test_set.pairs, bool)
         for side in texts:
-            found |= [text in line.casefold() for line in side.lines()]
+            found |= list(map(self._search.finds, side.lines()))
         return found
+
+    def _with_matches(self, row: dict[str, Any]) -> dict[str, Any]:
+        """Where the text stands in the source and in each reference. The outputs' marks are differences."""
+
+        def places(side: str, tokens: list[str]) -> list[int]:
+            return self._search.places(tokens) if self._searches(side) else []
+
+        references = [places("reference", tokens) for tokens in row["references"]]
+        return row | {"matches": {"source": places("source", row["source"]), "references": references}}
 
     def _marked(self, row: dict[str, Any]) -> dict[str, Any]:
         """The baseline's own marks are the words that any other output lacks."""

@@ -1,6 +1,6 @@
 """Where the outputs of one test set differ: by sentence length, word frequency, n-gram and class of error."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property, lru_cache
 from typing import Any
 
@@ -20,6 +20,9 @@ from workbench.corpora.forms import CorpusField
 from workbench.corpora.models import ParallelCorpus, Purpose
 
 NGRAMS = 15
+MAX_LINES = 6  # of a chart, which has as many colours
+# A browser's font may be wider than the one that the legend was measured in.
+LEGEND_ROOM = {"left": 5, "top": 5, "bottom": 5, "right": 70}
 
 _leading_ngrams = lru_cache(maxsize=16)(words.leading_ngrams)
 _frequencies = lru_cache(maxsize=4)(words.frequencies_of)
@@ -39,7 +42,12 @@ class AnalysisForm(RivalsForm):
     @cached_property
     def pair(self) -> list[Output]:
         """The baseline and its rival, which by default is the next output, as far as there are any."""
-        return list(dict.fromkeys([*self.shown, *self.comparison.finished]))[:2]
+        return list(dict.fromkeys([*self.shown, *self.compared]))[:2]
+
+    @property
+    def drawn(self) -> list[int]:
+        """The ids of the outputs in the charts: the pair, and as many others as can be told apart."""
+        return [output.pk for output in dict.fromkeys([*self.pair, *self.compared])][:MAX_LINES]
 
     def report(self) -> dict[str, Any]:
         """As JSON. An output's figures are None until a job has stored what they need."""
@@ -51,12 +59,12 @@ class AnalysisForm(RivalsForm):
             "lengths": dict(zip(LENGTHS.labels, sentences.tolist(), strict=True)),
             "frequencies": FREQUENCIES.labels,
             "frequencies_in": corpus and corpus.name,
-            "outputs": [self._figures(output, counted) for output in self.comparison.finished],
+            "outputs": [self._figures(output, counted) for output in self.compared],
             "ngrams": self._ngrams() if len(self.pair) == 2 else [],
         }
 
     def _training(self) -> ParallelCorpus | None:
-        own = (output.system.alignment.corpus for output in self.comparison.finished if output.system)
+        own = (output.system.alignment.corpus for output in self.compared if output.system)
         return self.cleaned_data["training"] or next(own, None)
 
     def _figures(self, output: Output, counted: Corpus) -> dict[str, Any]:
@@ -109,18 +117,21 @@ def table_rows(report: dict[str, Any]) -> Iterator[Sequence[object]]:
                 yield ("n-gram", own["name"], " ".join(ngram["words"]), figure, ngram[figure])
 
 
-def chart(report: dict[str, Any], table: str) -> dict[str, Any] | None:
-    """A line for each output over the buckets of `by_length` or `by_frequency`, if any has figures yet."""
+def chart(report: dict[str, Any], table: str, outputs: Collection[int]) -> dict[str, Any] | None:
+    """A line for each of `outputs` over the buckets of `by_length` or `by_frequency`, if any has figures."""
     by_length = table == "by_length"
     labels = list(report["lengths" if by_length else "frequencies"])
     values = [
-        {"output": own["name"], "bucket": label, "value": cell if by_length else cell["f"]}
+        {"id": own["id"], "output": own["name"], "bucket": label, "value": value}
         for own in report["outputs"]
+        if own["id"] in outputs
         for label, cell in zip(labels, own[table] or (), strict=False)
+        if (value := cell if by_length else cell["f"]) is not None
     ]
     titles = ("Source words", LABELS[report["metric"]]) if by_length else ("Frequency", "F of words")
     names = list(dict.fromkeys(value["output"] for value in values))
-    series = {"field": "output", "type": "nominal", "scale": {"domain": names}, "title": None}
+    series: dict[str, Any] = {"field": "output", "type": "nominal", "scale": {"domain": names}, "title": None}
+    series["legend"] = {"labelLimit": 400}
     encoding = {
         "x": {
             "field": "bucket",
@@ -131,8 +142,9 @@ def chart(report: dict[str, Any], table: str) -> dict[str, Any] | None:
         },
         "y": {"field": "value", "type": "quantitative", "title": titles[1], "scale": {"zero": False}},
         "color": series,
+        "detail": {"field": "id"},  # two outputs may have one name
     }
     points = {"mark": {"type": "point", "filled": True, "size": 60}, "encoding": {"shape": series}}
     layers = [{"mark": "line"}, points]
-    spec = {"data": {"values": values}, "width": 460, "height": 220, "encoding": encoding, "layer": layers}
-    return spec if values else None
+    size = {"width": 620, "height": 220, "padding": LEGEND_ROOM}
+    return {"data": {"values": values}, **size, "encoding": encoding, "layer": layers} if values else None

@@ -26,7 +26,7 @@ def analysis(request: MemberRequest, project: Project, pk: int) -> HttpResponse:
     if "csv" in request.GET:
         name = f"{comparison.test_set} analysis.csv"
         return download(csv_text(table_rows(report)), name, "text/csv; charset=utf-8")
-    specs = {table: chart(report, table) for table in ("by_length", "by_frequency")}
+    specs = {table: chart(report, table, form.drawn) for table in ("by_length", "by_frequency")}
     context = {
         "comparison": comparison,
         "form": form,
