@@ -60,7 +60,10 @@ class Judging:
         return section(TITLE, tables, notes=notes)
 
     def whole_report(self) -> Report:
-        return {**self.report, "findings": [*self.report["findings"], self.section()]}
+        """With the human evaluation, once it has a campaign."""
+        own = self.section()
+        added = [own] if own["tables"] or own["notes"] else []
+        return {**self.report, "findings": [*self.report["findings"], *added]}
 
     def _counted(self, work: Work, count: float, query: dict[str, str], strong: bool = False) -> Cell:
         page = reverse("annotation:result-sentences", args=[work.campaign.project_id, work.campaign.pk])
@@ -88,7 +91,8 @@ class Judging:
         ]
         note = (
             f"{sum(verdicts.values()):,} of {work.items.filter(identical=False).count():,} sentences are "
-            "judged, each counted by its majority. Identical outputs are not shown to judges."
+            "judged, each counted by its majority. Identical outputs are not shown to judges, and are "
+            "counted as far as the judges have come."
         )
         rows: list[list[Cell | Value]] = [["Preference", *counts, wins.split.p]]
         return table(

@@ -1,9 +1,12 @@
+from collections.abc import Sequence
+
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
+from translation.engine.studies.plan import Build
 from translation.studies import pages
 from translation.studies.forms import StudyForm
 from translation.studies.models import Study
@@ -32,8 +35,18 @@ def detail(request: MemberRequest, project: Project, pk: int) -> HttpResponse:
         return render(request, "translation/studies/running.html", {"study": study, **pages.progress(study)})
     if "HX-Request" in request.headers:  # the page of its progress asks
         return HttpResponseClientRefresh()
-    context = report_context(pages.report_of(study), pages.step_urls(study))
-    return render(request, "translation/studies/report.html", {"study": study, **context})
+    report = pages.report_of(study)
+    context = {"study": study, "outputs": _outputs(study, report["winners"])}
+    return render(
+        request, "translation/studies/report.html", context | report_context(report, pages.step_urls(study))
+    )
+
+
+def _outputs(study: Study, winners: Sequence[str]) -> list[int]:
+    """The ids of the test outputs to compare: those that people judge, and each system's first seed's."""
+    first_seed = study.plan.setup.study.seed
+    labels = (step.label for step in study.plan.of(Build, 1.0) if step.settings.seed == first_seed)
+    return sorted(study.made[label][-1].pk for label in {*labels, *winners})
 
 
 @researcher_required

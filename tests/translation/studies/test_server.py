@@ -41,6 +41,7 @@ def test_a_study_stops_resumes_and_is_deleted_whole(start, researcher, project):
     assert {step["status"] for step in researcher.post(f"{api}resume/").json()["steps"]} == {"queued"}
     assert len(TuningRun.objects.earliest("id").history) == 1
     researcher.post(f"{page}stop/")
+    assert "The study has stopped" in researcher.get(page).text
     assert (
         researcher.delete(f"/api/projects/{project.pk}/outputs/{Output.objects.first().pk}/").status_code
         == 409
@@ -84,6 +85,11 @@ def test_tables_3_and_4_fill_in_as_people_work(start, run_jobs, researcher, proj
     api, fragment = (f"{root}/projects/{project.pk}/judged-studies/{study.pk}/" for root in ("/api", ""))
     assert fragment in researcher.get(study.get_absolute_url()).text
     assert "Open the campaigns" in researcher.get(fragment).text
+    page = researcher.get(study.get_absolute_url()).text
+    assert f"{fragment}files/report.html" in page  # which will hold Tables 3 and 4
+    assert "Human evaluation" not in researcher.get(f"{fragment}files/report.html").text
+    compared = re.findall(r"outputs=(\d+)", page)
+    assert set(map(int, compared)) == {own.pk for own in Output.objects.filter(test_set=study.test)}
 
     researcher.post(f"{fragment}campaigns/")
     opened = researcher.post(f"{api}campaigns/").json()  # a second click opens no more
