@@ -88,6 +88,10 @@ class Entrant(models.Model):
     def __str__(self) -> str:
         return self.name
 
+    @property
+    def part_of(self) -> Campaign:
+        return self.campaign
+
 
 class Participant(models.Model):
     """A person in one campaign. An imported judge has no account."""

@@ -76,7 +76,11 @@ class StudyPart(models.Model):
         ordering = ["id"]
 
     def __str__(self) -> str:
-        return f"the study “{self.study}”"
+        return self.step
+
+    @property
+    def part_of(self) -> Study:
+        return self.study
 
     @property
     def result(self) -> Result:

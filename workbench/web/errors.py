@@ -20,7 +20,8 @@ def refusal_text(error: Exception) -> str:
     """The line that tells a user why one of `REFUSALS` was raised."""
     if isinstance(error, InputError):
         return str(error)
-    user = next(iter(error.args[1]))
+    row = next(iter(error.args[1]))
+    user = getattr(row, "part_of", row)  # for a row that people never see on its own
     return f"This cannot be deleted, because the {user._meta.verbose_name} “{user}” depends on it."
 
 
