@@ -2,6 +2,7 @@
 
 import mimetypes
 from collections import Counter
+from statistics import mean
 from typing import Any, cast
 
 from django.http import Http404, HttpResponse
@@ -12,10 +13,11 @@ from translation.studies.models import Study
 from translation.studies.rendering import report_files
 from workbench.core import store
 from workbench.jobs import queue
-from workbench.jobs.models import Status
+from workbench.jobs.models import Job, Status
 from workbench.web.views import download
 
 REPORT_KIND = "report"
+TRANSLATING = 0.2  # of the cost of a step that builds a system
 
 
 def report_of(study: Study) -> Report:
@@ -43,7 +45,7 @@ def progress(study: Study) -> dict[str, Any]:
         results = study.made[step.label]
         jobs = [result.job for result in results]
         job = next((job for job in jobs if job.status != Status.DONE), jobs[0])
-        done += step.cost * jobs[0].progress
+        done += step.cost * _share_done(jobs)
         seconds += (spent := sum(job.seconds for job in jobs))
         state = {"status": job.status, "progress": job.progress, "seconds": spent, "error": job.error}
         rows.append({"title": step.title, "url": results[0].get_absolute_url(), "job": job.pk, **state})
@@ -59,6 +61,12 @@ def progress(study: Study) -> dict[str, Any]:
         "seconds_left": left if active else None,
         "steps": rows,
     }
+
+
+def _share_done(jobs: list[Job]) -> float:
+    """Of one step. Any jobs after its first translate with the system that the first builds."""
+    first, *later = (job.progress for job in jobs)
+    return first + TRANSLATING * (mean(later) - first) if later else first
 
 
 def stop(study: Study) -> None:

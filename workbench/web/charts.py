@@ -24,6 +24,7 @@ THEME = {
         **dict.fromkeys(("gridColor", "domainColor", "tickColor"), GRID),
         "labelFontSize": 12,
         "titleFontSize": 12,
+        "titlePadding": 10,
         "titleFontWeight": "normal",
     },
     "legend": {"labelColor": INK, "titleColor": INK, "labelFontSize": 12},

@@ -1,5 +1,7 @@
 import re
 
+import pytest
+
 from alignment.models import AlignmentSet, TuningRun
 from tests.annotation.campaigns.people import CLEAN, Worker, tag
 from tests.translation.studies.toy import COMPARISON, TUNING, rows, texts, write_study
@@ -42,13 +44,19 @@ def test_a_study_stops_resumes_and_is_deleted_whole(start, researcher, project):
     assert len(TuningRun.objects.earliest("id").history) == 1
     researcher.post(f"{page}stop/")
     assert "The study has stopped" in researcher.get(page).text
-    assert (
-        researcher.delete(f"/api/projects/{project.pk}/outputs/{Output.objects.first().pk}/").status_code
-        == 409
-    )
+    refusal = researcher.delete(f"/api/projects/{project.pk}/outputs/{Output.objects.first().pk}/")
+    assert refusal.status_code == 409 and f"because the study “{Study.objects.get()}”" in refusal.text
     assert researcher.delete(api).status_code == 204
     assert not any(model.objects.exists() for model in (Output, System, AlignmentSet, TuningRun))
     assert not Job.objects.exclude(kind="corpora.import_corpus").exists()
+
+
+def test_a_study_is_not_whole_while_its_systems_have_yet_to_translate(start, researcher, project):
+    study = start(texts("train", "mert", "test"), design="system-comparison", seeds=1).json()["id"]
+    Job.objects.filter(pk__in=[*System.objects.values_list("job", flat=True)]).update(progress=1)
+    Job.objects.filter(pk__in=[*AlignmentSet.objects.values_list("job", flat=True)]).update(progress=1)
+    progress = researcher.get(f"/api/projects/{project.pk}/studies/{study}/progress/").json()["progress"]
+    assert progress == pytest.approx((2 + 6 * 0.8) / 8)
 
 
 def test_a_fraction_keeps_the_corpuss_factors(start, make_corpus):
@@ -116,5 +124,6 @@ def test_tables_3_and_4_fill_in_as_people_work(start, run_jobs, researcher, proj
     assert "Table 4: Errors by type" in researcher.get(f"{fragment}files/report.html").text
     for link in re.findall(r'href="([^"]+sentences[^"]+)"', researcher.get(fragment).text):
         assert researcher.get(link.replace("&amp;", "&")).status_code == 200
-    assert researcher.delete(f"/api/projects/{project.pk}/studies/{study.pk}/").status_code == 409
+    refusal = researcher.delete(f"/api/projects/{project.pk}/studies/{study.pk}/")
+    assert refusal.status_code == 409 and "because the campaign “" in refusal.text
     assert System.objects.count() == 6

@@ -197,9 +197,10 @@ class Part:
             )
             for own in ("PB", "NB")
         )
+        bars = "A bar is the range over seeds." if self.plan.setup.study.seeds > 1 else ""
         drawn = (
             ("Phrases and their ambiguity against links", "", sizes("PB", "phrases")),
-            ("BLEU against untranslated words", "A bar is the range over seeds.", figures.beside(*coverage)),
+            ("BLEU against untranslated words", bars, figures.beside(*coverage)),
             ("Tuples and their ambiguity against links", "", sizes("NB", "tuples")),
         )
         for number, (subject, note, spec) in enumerate(drawn, 1):
@@ -224,11 +225,11 @@ class Part:
                 )
                 row += [Cell(value=r, strong=bool(interval and interval[0] * interval[1] > 0)), interval]
             rows.append(row)
+        where = "Recall, precision and F are on the test gold, and the rest" if self.gold else "All are"
         note = (
             "Pearson's r over n alignment sets, of which equal ones count once, with Fisher's interval; "
-            "bold where that leaves out zero. "
-            "Recall, precision and F are on the test gold, and the rest on the training corpus. The sets "
-            "are few and related, so read these as hints. A blank means that nothing varied."
+            f"bold where that leaves out zero. {where} on the training corpus. The sets are few and related, "
+            "so read these as hints. A blank means that nothing varied."
         )
         return table(*self._named("correlations", "Correlations with test BLEU"), columns, rows, note)
 
