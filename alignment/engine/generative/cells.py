@@ -15,6 +15,7 @@ from workbench.core.arrays import Array, offsets_of, row_numbers
 from workbench.core.corpus import Bitext
 from workbench.core.kernels import kernel, step
 from workbench.core.progress import steps
+from workbench.core.sorting import stable_order
 from workbench.core.threads import fold_chunks, map_chunks, thread_count, using_threads
 
 T = TypeVar("T")
@@ -157,7 +158,7 @@ def _as_cells(text: Bitext, pairs: Array, offsets: Array) -> Cells:
 def _places(text: Bitext, start: int, stop: int) -> _Places:
     offsets = text.source.offsets[start : stop + 1]
     words = text.source.tokens[offsets[0] : offsets[-1]]
-    order = np.sort(words.astype(np.int64) << 32 | np.arange(len(words))) & 0xFFFFFFFF  # a quick argsort
+    order = stable_order(words)
     counts = np.bincount(words, minlength=len(text.source.words))
     return _Places(offsets_of(counts), order + offsets[0], row_numbers(offsets)[order] + start)
 

@@ -15,10 +15,10 @@ from translation.engine.model import Factored
 from translation.engine.phrases.extraction import DISCONTINUOUS, MONOTONE, SWAP
 from translation.engine.phrases.features import CONTEXTUAL, FORWARD, REORDERING
 from translation.engine.phrases.model import PhraseModel
+from translation.engine.phrases.trie import ROOT, extend
 from translation.engine.system import System
 from translation.engine.tuples.decoder import TUPLE_FEATURES
 from translation.engine.tuples.model import TupleModel
-from translation.engine.tuples.numbering import ROOT, extend
 from workbench.core.arrays import Array, offsets_of, row_numbers
 from workbench.core.corpus import Corpus
 

@@ -14,6 +14,7 @@ from numba import int32, int64
 from translation.engine.lm.ngrams import END, MARKS, START, UNKNOWN, Level
 from workbench.core.arrays import Array
 from workbench.core.kernels import kernel, step
+from workbench.core.sorting import pair_keys, stable_order
 
 NO_CONTEXT = 0  # the state of the empty history
 FREE = -1  # the `state` of an unused slot
@@ -141,7 +142,7 @@ def levels_of(automaton: Automaton) -> list[Level]:
     levels, last = [], NO_CONTEXT  # states are numbered order by order
     for _ in range(automaton.order):
         context = row_of_state[arcs["state"]]
-        by_context = np.lexsort((arcs["word"], context))
+        by_context = stable_order(pair_keys(context, arcs["word"]))
         arcs = arcs[by_context]
         own = arcs["next"] > last
         row_of_state[arcs["next"][own]] = np.flatnonzero(own)

@@ -6,6 +6,7 @@ import numpy as np
 
 from translation.engine.lm.ngrams import END, MARKS, START, UNKNOWN, Level
 from workbench.core.arrays import Array, offsets_of
+from workbench.core.sorting import number_pairs
 
 FALLBACK_DISCOUNTS = (0.5, 1.0, 1.5)  # for counts of 1, 2 and more
 FIRST_ORDER_WITHOUT_SINGLETONS = 3  # in an unmodified model
@@ -51,10 +52,8 @@ def _count(text: Array, place: Array, size: int, order: int) -> list[_Counts]:
     ending_at = text.copy()  # the row of the last order's n-gram that ends at each position
     for n in range(2, order + 1):
         ends = np.flatnonzero(place >= n - 1)
-        keys = ending_at[ends - 1] * np.int64(ids) + text[ends]
-        _, rows, raw = np.unique(keys, return_inverse=True, return_counts=True)
-        example = np.empty(len(raw), np.int64)
-        example[rows] = ends
+        examples, rows, raw = number_pairs(ending_at[ends - 1], text[ends])
+        example = ends[examples]
         suffix = ending_at[example]
         extensions = np.bincount(suffix, minlength=len(counts[-1].adjusted))
         np.copyto(counts[-1].adjusted, extensions, where=extensions > 0)  # nothing extends `<s>`

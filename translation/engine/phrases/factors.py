@@ -16,6 +16,7 @@ from translation.engine.phrases.trie import ABSENT
 from translation.engine.settings import SystemSettings
 from workbench.core.arrays import Array, offsets_of, row_numbers, select_rows
 from workbench.core.corpus import Corpus
+from workbench.core.sorting import number_pairs
 from workbench.core.store import part, prefixed
 
 LONGEST = 3  # words on a side of a lemma or tag phrase
@@ -30,7 +31,7 @@ def combine(*factors: Corpus | None) -> Corpus:
     first, *others = (factor for factor in factors if factor is not None)
     tokens = first.tokens
     for other in others:
-        tokens = np.unique(tokens.astype(np.int64) << 32 | other.tokens, return_inverse=True)[1]
+        tokens = number_pairs(tokens, other.tokens).numbers
     return Corpus(tokens.astype(np.int32, copy=False), first.offsets, [])
 
 

@@ -9,6 +9,7 @@ from alignment.engine.links import Links
 from workbench.core.arrays import Array, offsets_of, row_numbers
 from workbench.core.corpus import Corpus
 from workbench.core.errors import InputError
+from workbench.core.sorting import number_pairs
 from workbench.core.threads import run_together
 
 
@@ -58,8 +59,7 @@ def _lexical_scores(text: Corpus, side: LinkedSide, other: Corpus, other_side: L
     """
     linked, fertility = row_numbers(side.offsets), np.diff(side.offsets)
     given = other.tokens[side.partners]
-    pairs = given.astype(np.int64) << 32 | text.tokens[linked]
-    _, pair, counts = np.unique(pairs, return_inverse=True, return_counts=True)
+    _, pair, counts = number_pairs(given, text.tokens[linked])
     totals = np.bincount(other.tokens, np.maximum(np.diff(other_side.offsets), 1))
     sums = np.bincount(linked, counts[pair] / totals[given], minlength=len(fertility))
     means = sums / np.maximum(fertility, 1)

@@ -18,6 +18,7 @@ from workbench.core import store
 from workbench.core.arrays import Array, offsets_of, select_rows
 from workbench.core.corpus import Corpus
 from workbench.core.progress import stage
+from workbench.core.sorting import pair_keys, stable_order
 from workbench.core.threads import run_together
 
 COUNTS_KEPT = 5  # smoothing tells pairs seen 1 to 4 times from the rest
@@ -187,7 +188,7 @@ def _parts(spans: Array) -> list[_Part]:
 def _fill(text: _Text, wanted: Array, part: _Part, entries: Array) -> Array:
     """Write a part's entries, and return its tallies."""
     found, keys = text.extract(part, wanted)
-    order = np.argsort(keys)
+    order = stable_order(pair_keys(keys >> 32, keys & TARGET_BITS))
     firsts = np.flatnonzero(np.diff(keys[order], prepend=ABSENT))
     entries["source_length"] = part.length
     return count_pairs(found.take(order), np.append(firsts, len(keys)), text.sides, entries)

@@ -10,18 +10,20 @@ import numpy as np
 
 from workbench.core.arrays import Array
 from workbench.core.corpus import Corpus
+from workbench.core.sorting import number_pairs
 
 ABSENT = -1
+ROOT = -1  # the number of the empty sequence
 
 
 def number_phrases(text: Corpus, longest: int) -> dict[str, Array]:
     """The `trie` of all phrases in the text, and the `spans` that `find_phrases` would give for it."""
     spans = np.full((longest, len(text.tokens)), ABSENT, np.int32)
     levels: list[Array] = []
-    for row, starts, keys in _extensions(text, spans):
-        distinct, numbers = np.unique(keys, return_inverse=True)
+    for row, starts, shorter, words in _extensions(text, spans):
+        examples, numbers, _ = number_pairs(shorter, words)
         row[starts] = numbers + sum(map(len, levels))
-        levels.append(distinct)
+        levels.append(trie_keys(shorter[examples], words[examples]))
     return {"trie": np.concatenate(levels), "spans": spans}
 
 
@@ -31,19 +33,30 @@ def find_phrases(trie: Array, text: Corpus, longest: int) -> Array:
     The text must have the ids of the one that was numbered.
     """
     spans = np.full((longest, len(text.tokens)), ABSENT, np.int32)
-    if len(trie):
-        for row, starts, keys in _extensions(text, spans):
-            numbers = np.minimum(np.searchsorted(trie, keys), len(trie) - 1)
-            row[starts] = np.where(trie[numbers] == keys, numbers, ABSENT)
+    for row, starts, shorter, words in _extensions(text, spans):
+        row[starts] = extend(trie, shorter, words)
     return spans
 
 
-def _extensions(text: Corpus, spans: Array) -> Iterator[tuple[Array, Array, Array]]:
-    """For each length: the row of `spans` that the caller fills, and its phrases' starts and keys."""
+def extend(trie: Array, numbers: Array, words: Array) -> Array:
+    """The number of each sequence with one more word, or ABSENT."""
+    if not len(trie):
+        return np.full(len(words), ABSENT)
+    keys = trie_keys(numbers, words)
+    found = np.minimum(np.searchsorted(trie, keys), len(trie) - 1)
+    return np.where(trie[found] == keys, found, ABSENT)
+
+
+def trie_keys(numbers: Array, words: Array) -> Array:
+    return (numbers.astype(np.int64) + 1) << 32 | words
+
+
+def _extensions(text: Corpus, spans: Array) -> Iterator[tuple[Array, Array, Array, Array]]:
+    """For each length: the row of `spans` to fill, and its phrases' starts, prefixes and last words."""
     starts = np.arange(len(text.tokens))
     words_left = np.repeat(text.offsets[1:], text.lengths) - starts
-    shorter = np.zeros(len(starts), np.int64)
+    shorter = np.full(len(starts), ROOT, np.int32)
     for last, row in enumerate(spans):
-        yield row, starts, shorter << 32 | text.tokens[starts + last]
+        yield row, starts, shorter, text.tokens[starts + last]
         starts = np.flatnonzero((row != ABSENT) & (words_left > last + 1))
-        shorter = row[starts].astype(np.int64) + 1
+        shorter = row[starts]

@@ -1,12 +1,11 @@
-"""Numbering and grouping: rows of a corpus in a trie like `translation.engine.phrases.trie`'s, and pairs."""
+"""Numbering and grouping: rows of a corpus in a trie like `translation.engine.phrases.trie`'s."""
 
 import numpy as np
 
-from translation.engine.phrases.trie import ABSENT
+from translation.engine.phrases.trie import ROOT, trie_keys
 from workbench.core.arrays import Array
 from workbench.core.corpus import Corpus
-
-ROOT = -1  # the number of the empty sequence
+from workbench.core.sorting import number_pairs
 
 
 def number_rows(text: Corpus) -> tuple[Array, Array]:
@@ -16,35 +15,18 @@ def number_rows(text: Corpus) -> tuple[Array, Array]:
     rows = np.arange(len(text))
     for depth in range(text.lengths.max(initial=0)):
         rows = rows[text.lengths[rows] > depth]
-        keys = _keys(numbers[rows], text.tokens[text.offsets[rows] + depth])
-        distinct, found = np.unique(keys, return_inverse=True)
+        shorter, words = numbers[rows], text.tokens[text.offsets[rows] + depth]
+        examples, found, _ = number_pairs(shorter, words)
         numbers[rows] = found + sum(map(len, levels))
-        levels.append(distinct)
+        levels.append(trie_keys(shorter[examples], words[examples]))
     return np.concatenate(levels), numbers
-
-
-def extend(trie: Array, numbers: Array, words: Array) -> Array:
-    """The number of each sequence with one more word, or ABSENT."""
-    if not len(trie):
-        return np.full(len(words), ABSENT)
-    keys = _keys(numbers, words)
-    found = np.minimum(np.searchsorted(trie, keys), len(trie) - 1)
-    return np.where(trie[found] == keys, found, ABSENT)
-
-
-def number_pairs(first: Array, second: Array) -> tuple[Array, Array, Array]:
-    """Number the distinct pairs in ascending order. Gives an example of each, the numbers and the counts."""
-    _, numbers, counts = np.unique(_keys(first, second + 1), return_inverse=True, return_counts=True)
-    examples = np.empty(len(counts), np.int64)
-    examples[numbers] = np.arange(len(numbers))
-    return examples, numbers, counts
 
 
 def best_of_each(groups: Array, scores: Array) -> Array:
     """For each group that occurs, in ascending order, the index of its first best score."""
-    ranked = np.lexsort((-scores, groups))
-    return ranked[np.diff(groups[ranked], prepend=-1) > 0]
-
-
-def _keys(numbers: Array, words: Array) -> Array:
-    return (numbers.astype(np.int64) + 1) << 32 | words
+    best = np.full(groups.max(initial=0) + 1, -np.inf)
+    np.maximum.at(best, groups, scores.astype(np.float64, copy=False))
+    winners = np.flatnonzero(scores == best[groups])
+    firsts = np.full(len(best), len(groups))
+    np.minimum.at(firsts, groups[winners], winners)
+    return firsts[firsts < len(groups)]

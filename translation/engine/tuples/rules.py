@@ -8,9 +8,10 @@ import numpy as np
 
 from translation.engine.phrases.trie import ABSENT, find_phrases
 from translation.engine.tuples.extraction import inverse
-from translation.engine.tuples.numbering import number_pairs, number_rows
+from translation.engine.tuples.numbering import number_rows
 from workbench.core.arrays import Array, offsets_of, row_numbers, select_rows
 from workbench.core.corpus import Corpus, pack_words, unpack_words
+from workbench.core.sorting import number_pairs
 
 
 class Blocks(NamedTuple):

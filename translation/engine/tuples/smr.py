@@ -10,7 +10,7 @@ from translation.engine.settings import SystemSettings
 from translation.engine.tuples.decoder import GraphDecoder
 from translation.engine.tuples.extraction import Tuples
 from translation.engine.tuples.graph import chain
-from translation.engine.tuples.numbering import number_pairs, number_rows
+from translation.engine.tuples.numbering import number_rows
 from translation.engine.tuples.options import Scorers
 from translation.engine.tuples.rules import Blocks, reordered_blocks
 from translation.engine.tuples.table import TupleTable, build_table
@@ -18,6 +18,7 @@ from workbench.core import store
 from workbench.core.arrays import Array
 from workbench.core.corpus import Corpus
 from workbench.core.progress import steps
+from workbench.core.sorting import number_pairs
 from workbench.core.tagging.analyser import Analyser
 from workbench.core.tagging.tagger import Tagger
 

@@ -8,9 +8,10 @@ import numpy as np
 from translation.engine.lm.automaton import Automaton, build_automaton
 from translation.engine.lm.kneser_ney import estimate
 from translation.engine.tuples.extraction import Tuples
-from translation.engine.tuples.numbering import best_of_each, number_pairs, number_rows
+from translation.engine.tuples.numbering import best_of_each, number_rows
 from workbench.core.arrays import Array, offsets_of
 from workbench.core.corpus import Corpus
+from workbench.core.sorting import number_pairs, pair_keys, stable_order
 from workbench.core.store import part, prefixed
 
 PRUNED = 0  # the id that all pruned tuples share in the n-gram model
@@ -61,7 +62,7 @@ def build_table(
     if tuples.tags is not None:
         examples = _commonest_examples(numbers, number_rows(tuples.tags)[1])
     sides, target_sides = sources[examples], targets[examples] + 1
-    ranked = np.lexsort((-counts, sides))
+    ranked = stable_order(pair_keys(sides, -counts))
     kept = ranked[np.arange(len(ranked)) - np.searchsorted(sides, sides[ranked]) < limit]
     ids = np.full(len(counts), PRUNED, np.int32)
     ids[kept] = 1 + np.arange(len(kept))
@@ -70,7 +71,7 @@ def build_table(
     )
     statistics = {
         "units": len(counts),
-        "source_sides": len(np.unique(sides)),
+        "source_sides": int(np.count_nonzero(np.bincount(sides))),
         "units_after_pruning": len(kept),
         "embedded_words": len(numbers) - int(tuples.sentences[-1]),
         "tuple_fallback_orders": fallback_orders,

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from workbench.core.corpus import Corpus
+from workbench.core.sorting import number_pairs
 from workbench.core.tokenising import base_language
 
 DICTIONARY_NAMES = {"no": "nb", "bs": "hbs", "hr": "hbs", "sr": "hbs", "fil": "tl"}
@@ -49,7 +50,7 @@ def lemmatise(words: Corpus, tags: Corpus, learned: Mapping[str, str], language:
 
 def _pair_up(words: Corpus, tags: Corpus) -> Corpus:
     """The text with `word tag` for each token."""
-    keys, tokens = np.unique(words.tokens * np.int64(len(tags.words)) + tags.tokens, return_inverse=True)
-    pairs = (divmod(key, len(tags.words)) for key in keys.tolist())
+    examples, tokens, _ = number_pairs(words.tokens, tags.tokens)
+    pairs = zip(words.tokens[examples].tolist(), tags.tokens[examples].tolist(), strict=True)
     names = [f"{words.words[word]} {tags.words[tag]}" for word, tag in pairs]
     return Corpus(tokens.astype(np.int32), words.offsets, names)
