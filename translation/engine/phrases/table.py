@@ -23,7 +23,7 @@ from workbench.core.threads import run_together
 
 COUNTS_KEPT = 5  # smoothing tells pairs seen 1 to 4 times from the rest
 TOKENS_PER_PART = 1 << 18
-MOST_PARTS = 32  # of one length, since each part scans the whole text
+MOST_PARTS = 5  # of one length, since each part ranges over the whole text
 TARGET_BITS = (1 << 32) - 1
 
 
