@@ -10,6 +10,14 @@ from tests.annotation.campaigns.screens import at_item, press, saved
 from workbench.projects.models import Credential
 
 ONE_ITEM = {"links": "s p Enter", "judgments": "2", "errors": "p Space 0 Enter"}
+# Until the next load. Playwright's routes would race with the page's retries when switched on or off.
+LOSE_REPLIES = """() => {
+    const send = window.fetch;
+    window.fetch = async (...request) => {
+        await send(...request);
+        throw new TypeError("The reply was lost");
+    };
+}"""
 
 
 def kept(page):
@@ -36,17 +44,12 @@ def test_work_goes_on_without_a_network_and_survives_closing_the_tab(open_campai
 
 def test_a_change_whose_reply_was_lost_is_stored_once(open_campaign, work_page):
     page = work_page(open_campaign("links"))
-
-    def lose_reply(route):
-        route.fetch()
-        route.abort()
-
-    page.route("**/tasks/*/", lose_reply)
+    page.evaluate(LOSE_REPLIES)
     press(page, "s")
     kept(page)
-    page.unroute_all(behavior="wait")
     page.reload()
     expect(page.locator(".matrix .sure")).to_have_count(1)
+    saved(page)
     assert Revision.objects.count() == 1
 
 
