@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from alignment.engine.link_keys import run_starts
 from alignment.engine.links import Links
 from workbench.core.arrays import Array
 from workbench.core.corpus import Bitext
@@ -44,4 +45,4 @@ class Concordance:
 
 def _distinct(rows: Array) -> Array:
     """Of rows that are in order already."""
-    return rows[np.diff(rows, prepend=-1) > 0]
+    return rows[run_starts(rows)]
