@@ -1,10 +1,18 @@
 from django.urls import include, path
+from rest_framework import routers
 
-from alignment.forms.aligning import AlignForm, SymmetrizeForm
-from alignment.forms.tuning import TuningForm
-from alignment.forms.uploads import GoldForm, ImportLinksForm
-from alignment.models import AlignmentSet, GoldSet, TuningRun
-from alignment.views import overview, sets, tuning
+from alignment.browser import overview
+from alignment.browser import views as sets
+from alignment.browser.api import Alignments, GoldSets
+from alignment.gold.forms import GoldForm
+from alignment.gold.models import GoldSet
+from alignment.sets.forms import AlignForm, SymmetrizeForm
+from alignment.sets.importing import ImportLinksForm
+from alignment.sets.models import AlignmentSet
+from alignment.tuning import views as tuning
+from alignment.tuning.api import TuningRuns
+from alignment.tuning.forms import TuningForm
+from alignment.tuning.models import TuningRun
 
 linked = [
     path("figures/<int:line>/", sets.figure),
@@ -29,3 +37,9 @@ urlpatterns = [
     path("tuning-runs/<int:pk>/weights/", tuning.weights, name="weights"),
     path("tuning-runs/<int:pk>/delete/", sets.delete, {"model": TuningRun}),
 ]
+
+router = routers.SimpleRouter()
+router.register("gold-sets", GoldSets, "gold-set")
+router.register("alignments", Alignments, "alignment")
+router.register("tuning-runs", TuningRuns, "tuning-run")
+api_urlpatterns = router.urls

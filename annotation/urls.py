@@ -1,10 +1,16 @@
 from django.urls import path
+from rest_framework import routers
 
+from annotation.analysis import api as analysis_api
 from annotation.analysis import urls as analysis
 from annotation.campaigns import views as campaigns
+from annotation.campaigns.api import Campaigns
+from annotation.results import api as results_api
 from annotation.results import urls as results
 from annotation.studies import views as studies
+from annotation.studies.api import JudgedStudies
 from annotation.work import views as work
+from annotation.work.api import Tasks, Work
 
 app_name = "annotation"
 urlpatterns = [
@@ -26,3 +32,10 @@ urlpatterns = [
     *analysis.urlpatterns,
     *studies.urlpatterns,
 ]
+
+router = routers.SimpleRouter()
+router.register("campaigns", Campaigns, "campaign")
+router.register("work", Work, "work")
+router.register("tasks", Tasks, "task")
+router.register("judged-studies", JudgedStudies, "judged-study")
+api_urlpatterns = [*router.urls, *results_api.urlpatterns, *analysis_api.urlpatterns]

@@ -27,8 +27,8 @@ def language_model(text: Path, folder: Path) -> dict[str, float]:
 def evaluation(source: Path, target: Path, links: Path, *sets: Path) -> dict[str, float]:
     """One evaluation of the BLEU objective on given links. `sets` are both sides of mert, then of dev."""
     from alignment.engine.formats.reading import read_links
+    from translation.engine.bleu_objective import BleuObjective
     from translation.engine.evalset import EvalSet
-    from translation.engine.objective import BleuObjective
     from translation.engine.settings import SystemSettings
 
     text = Bitext.read(source, target)

@@ -6,14 +6,14 @@ Saving as many through the API would take most of an hour.
 import random
 import sys
 
-from workbench.startup import open_database
+from workbench.commands.startup import open_database
 
 
 def fill(pk: int, judgments: int, judges: int) -> None:
     open_database()
+    from annotation.campaigns.models import Campaign, Item, Task
     from annotation.engine.judgments import VERDICTS
-    from annotation.models import Campaign, Item, Task
-    from workbench.database import refresh_statistics
+    from workbench.storage.database import refresh_statistics
 
     draw, campaign = random.Random(1), Campaign.objects.get(pk=pk)
     people = [campaign.participants.create(name=f"random {number}") for number in range(judges)]

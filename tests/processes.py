@@ -23,11 +23,11 @@ from django.conf import settings
 from django.db import connection
 from django.utils import timezone
 
-from workbench import disk
-from workbench.celery import app
 from workbench.jobs import queue
+from workbench.jobs.broker import app
 from workbench.jobs.models import ACTIVE, Job
 from workbench.projects.models import Credential
+from workbench.storage import disk
 
 PATIENCE = 400  # seconds; enough for the first jobs to compile their kernels
 WORKBENCH = [sys.executable, "-m", "workbench"]

@@ -3,8 +3,18 @@ from django.apps import AppConfig
 
 class TranslationConfig(AppConfig):
     name = "translation"
+    job_modules = {
+        "build_system": "translation.systems.jobs",
+        "write_export": "translation.systems.jobs",
+        "make_output": "translation.outputs.jobs",
+        "rescore": "translation.outputs.jobs",
+        "correct_links": "translation.tracing.rebuilding",
+        "align_with_winner": "translation.studies.jobs",
+        "draw_sample": "translation.studies.jobs",
+        "report_study": "translation.studies.jobs",
+    }
 
     def ready(self) -> None:
-        from translation.objectives import register
+        from translation.systems.aligner_tuning import register
 
         register()

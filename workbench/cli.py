@@ -5,17 +5,16 @@ chosen one is imported, so commands on files load no Django. Other names go to D
 """
 
 import argparse
-import atexit
-import gc
 import os
 import sys
 from importlib import import_module
 from typing import NoReturn
 
+from workbench.commands.terminal import ProgressLine
+from workbench.core.compute import process
+from workbench.core.compute.threads import using_threads
 from workbench.core.errors import InputError
 from workbench.core.progress import listening
-from workbench.core.threads import using_threads
-from workbench.terminal import ProgressLine
 
 COMMANDS = {
     "serve": ("workbench", "Start the web pages and a worker, and print the owner's sign-in link"),
@@ -49,8 +48,7 @@ class Parser(argparse.ArgumentParser):
 def main(argv: list[str] | None = None) -> int:
     name, *arguments = (sys.argv[1:] if argv is None else argv) or ["--help"]
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "workbench.settings")
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin, and its sums vary with them
-    atexit.register(gc.freeze)  # collecting numba's objects at the exit takes a quarter of a second
+    process.claim()
     if name in ("-h", "--help", "help"):
         print(_overview())
         return 0

@@ -1,3 +1,5 @@
+from importlib import import_module
+
 from csp.constants import SELF, UNSAFE_INLINE
 from csp.decorators import csp_update
 from django.urls import include, path
@@ -17,5 +19,8 @@ urlpatterns = [
     path("api/docs/", api_page, name="api"),
     path("api/schema/", SpectacularAPIView.as_view(), name="schema"),
     path("api/", include("workbench.projects.api")),
-    *(path("api/projects/<int:project_id>/", include(f"{app}.api")) for app in PROJECT_APPS),
+    *(
+        path("api/projects/<int:project_id>/", include(import_module(f"{app}.urls").api_urlpatterns))
+        for app in PROJECT_APPS
+    ),
 ]

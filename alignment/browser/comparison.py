@@ -8,7 +8,7 @@ import numpy as np
 
 from alignment.engine.links import Links
 from alignment.engine.scores import disagreements, matches
-from workbench.core.arrays import Array
+from workbench.core.compute.arrays import Array
 from workbench.core.corpus import Bitext
 
 

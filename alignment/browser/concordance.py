@@ -6,7 +6,7 @@ import numpy as np
 
 from alignment.engine.link_keys import run_starts
 from alignment.engine.links import Links
-from workbench.core.arrays import Array
+from workbench.core.compute.arrays import Array
 from workbench.core.corpus import Bitext
 
 MAX_PARTNERS = 40

@@ -11,9 +11,10 @@ from django.http import Http404, HttpResponse
 from alignment.browser.comparison import Comparison
 from alignment.browser.concordance import Concordance
 from alignment.browser.drawing import draw
-from alignment.evaluation import gold_coverage
-from alignment.models import AlignmentSet, GoldSet
-from workbench.core.arrays import Array
+from alignment.gold.models import GoldSet
+from alignment.sets.evaluation import gold_coverage
+from alignment.sets.models import AlignmentSet
+from workbench.core.compute.arrays import Array
 from workbench.projects.base import ProjectForm
 from workbench.web.pagination import LazyRows
 from workbench.web.views import download

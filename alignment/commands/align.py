@@ -6,11 +6,11 @@ from alignment.engine.discriminative.weights import read_weights
 from alignment.engine.formats.arguments import add_gold, gold_from
 from alignment.engine.formats.writing import FORMATS, format_links
 from alignment.engine.settings import DISCRIMINATIVE, JOINT, METHODS_USING, AlignSettings
+from workbench.commands.terminal import add_encoding, add_settings, add_threads, write_lines
 from workbench.core.corpus import Bitext
 from workbench.core.errors import InputError
 from workbench.core.progress import note
 from workbench.core.store import require_free
-from workbench.terminal import add_encoding, add_settings, add_threads, write_lines
 
 USED_BY = {
     **METHODS_USING,

@@ -7,10 +7,10 @@ from alignment.engine.formats.arguments import add_link_settings, link_settings
 from alignment.engine.formats.reading import announced, parse_file
 from alignment.engine.formats.sentences import read_sentences
 from alignment.engine.links import Links
+from workbench.commands.terminal import add_encoding, write_json, write_lines
 from workbench.core.errors import InputError
-from workbench.core.spreadsheets import json_lines
+from workbench.core.formats.spreadsheets import json_lines
 from workbench.core.tokenising import is_right_to_left
-from workbench.terminal import add_encoding, write_json, write_lines
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

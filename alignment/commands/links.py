@@ -5,8 +5,8 @@ from alignment.engine.formats.reading import announced, parse_file
 from alignment.engine.formats.sentences import read_sentences
 from alignment.engine.formats.writing import FORMATS, format_links, naacl_sentences
 from alignment.engine.statistics import link_statistics
+from workbench.commands.terminal import add_encoding, write_json, write_lines
 from workbench.core.errors import InputError
-from workbench.terminal import add_encoding, write_json, write_lines
 
 SENTENCE_FILES = ("naacl-source", "naacl-target")
 

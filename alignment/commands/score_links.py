@@ -4,7 +4,7 @@ from alignment.engine.formats.arguments import add_link_settings, link_settings
 from alignment.engine.formats.reading import announced, parse_file, shared_numbers
 from alignment.engine.formats.sentences import read_sentences, require_gold_links
 from alignment.engine.scores import score_links
-from workbench.terminal import add_encoding, write_json, write_lines
+from workbench.commands.terminal import add_encoding, write_json, write_lines
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

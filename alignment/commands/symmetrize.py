@@ -4,7 +4,7 @@ from alignment.engine.formats.arguments import add_link_settings, link_settings
 from alignment.engine.formats.directions import read_directions
 from alignment.engine.formats.writing import format_links
 from alignment.engine.heuristics import HEURISTICS
-from workbench.terminal import add_encoding, add_threads, write_lines
+from workbench.commands.terminal import add_encoding, add_threads, write_lines
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

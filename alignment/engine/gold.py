@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from alignment.engine.links import Gold
-from workbench.core.arrays import Array
+from workbench.core.compute.arrays import Array
 from workbench.core.corpus import Bitext
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from alignment.engine.links import Links
-from workbench.core.arrays import Array, offsets_of
+from workbench.core.compute.arrays import Array, offsets_of
 
 POSITION_BITS = 16
 POSITIONS = 1 << POSITION_BITS  # more than the tokens of the longest line that can be read

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from workbench.core.arrays import Array, digest, offsets_of, row_numbers, select_rows
+from workbench.core.compute.arrays import Array, digest, offsets_of, row_numbers, select_rows
 from workbench.core.corpus import Bitext
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from alignment.engine.link_keys import POSITIONS, run_starts
 from alignment.engine.links import Links
 from alignment.engine.scores import ratio
-from workbench.core.arrays import Array
+from workbench.core.compute.arrays import Array
 from workbench.core.corpus import Bitext, Corpus
 
 MAX_FERTILITY = 4  # higher ones count as this

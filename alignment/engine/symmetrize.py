@@ -7,8 +7,8 @@ import numpy as np
 from alignment.engine.heuristics import HEURISTICS
 from alignment.engine.link_keys import POSITION_BITS, POSITIONS, found_in, links_of, pack, run_starts, unpack
 from alignment.engine.links import Links
-from workbench.core.arrays import Array
-from workbench.core.kernels import kernel, step
+from workbench.core.compute.arrays import Array
+from workbench.core.compute.kernels import kernel, step
 
 # Differences of keys, in symal's order. One that leaves the matrix gives a position that no word has.
 NEIGHBOURS = tuple(

@@ -6,9 +6,9 @@ import numpy as np
 
 from annotation.analysis.evidence import Evidence
 from annotation.engine.metric_agreement import kendall_taus
-from translation import scores
 from translation.engine.metrics.settings import ERROR_RATES, LABELS
-from workbench.core.arrays import Array
+from translation.outputs import scores
+from workbench.core.compute.arrays import Array
 
 
 def agreement(evidence: Evidence) -> dict[str, Any]:

@@ -14,7 +14,7 @@ from annotation.analysis.corrections import RebuildForm, SendForm
 from annotation.analysis.evidence import Evidence
 from annotation.campaigns.api import CampaignSerializer
 from translation.analysis.views import comparison_in
-from translation.api import ComparisonSerializer, OutputSerializer
+from translation.outputs.api import ComparisonSerializer, OutputSerializer
 from workbench.projects.base import ProjectViewSet
 from workbench.web.schema import ROWS, query_parameters
 

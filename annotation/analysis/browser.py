@@ -10,7 +10,7 @@ from django import forms
 
 from annotation.analysis.evidence import Evidence
 from translation.analysis.browser import ANY, BrowseForm
-from workbench.core.arrays import Array
+from workbench.core.compute.arrays import Array
 from workbench.core.errors import InputError
 
 ALL_ERRORS = "*"

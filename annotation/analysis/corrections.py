@@ -10,11 +10,11 @@ from django.urls import reverse
 
 from alignment.engine.links import Link
 from annotation.campaigns.forms import CampaignForm
+from annotation.campaigns.models import Campaign, Kind
 from annotation.engine.merging import RULES
-from annotation.models import Campaign, Kind
-from annotation.results.links import finished_pairs
+from annotation.kinds.links.report import finished_pairs
 from annotation.results.work import Work
-from translation.models import Output
+from translation.outputs.models import Output
 from translation.tracing.forms import TraceForm
 from translation.tracing.rebuilding import amended, rebuild
 from translation.tracing.trace import MAX_PAIRS, SENT_PAIRS, Trace

@@ -8,18 +8,18 @@ from typing import Any, NamedTuple
 import numpy as np
 from django.db.models import Q
 
+from annotation.campaigns.models import Campaign, Entrant, Item, Kind, Purpose
 from annotation.engine.groups import group_members, ungroup
 from annotation.engine.judgments import EQUAL, FIRST, Judgments
 from annotation.engine.schemes import Tag
 from annotation.engine.tagging import Reading, by_output, counted
-from annotation.models import Campaign, Entrant, Item, Kind, Purpose
-from annotation.results.errors import readings
-from annotation.results.judgments import columns_of
+from annotation.kinds.errors.report import readings
+from annotation.kinds.judgments.report import columns_of
 from annotation.results.work import Work, kept
-from translation.comparison import Comparison
 from translation.engine.analysis.differences import counterparts
+from translation.outputs.comparison import Comparison
 from translation.tracing.trace import shown_sides
-from workbench.core.arrays import Array
+from workbench.core.compute.arrays import Array
 
 VERDICT = np.dtype([(name, np.int64) for name in ("row", "first", "second", "verdict")])
 

@@ -8,7 +8,7 @@ from annotation.analysis import agreement as metric_agreement
 from annotation.analysis.browser import ALL_ERRORS, JudgedForm
 from annotation.analysis.corrections import RebuildForm, SendForm, campaigns_for, traced_output
 from annotation.analysis.evidence import Evidence
-from annotation.models import Campaign
+from annotation.campaigns.models import Campaign
 from translation.analysis.views import comparison_in
 from translation.engine.metrics.settings import LABELS
 from translation.tracing.views import output_in

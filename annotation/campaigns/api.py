@@ -11,9 +11,9 @@ from rest_framework.response import Response
 
 from annotation.campaigns import managing
 from annotation.campaigns.forms import CampaignForm
+from annotation.campaigns.models import Campaign, Item, Task
 from annotation.campaigns.progress import TASK_FILTERS, completions, find_tasks, people, tasks_with
 from annotation.kinds import ADJUDICATION
-from annotation.models import Campaign, Item, Task
 from annotation.work import access, showing
 from annotation.work.api import HandSerializer
 from workbench.core.errors import InputError

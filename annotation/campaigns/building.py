@@ -9,11 +9,11 @@ from typing import Any, NamedTuple
 
 from annotation.campaigns import planting
 from annotation.campaigns.choosing import Choice, choose_rows, fitting_rows, share_of
+from annotation.campaigns.models import Campaign, Entrant, Item, Kind, Purpose
 from annotation.engine.schemes import Scheme
 from annotation.engine.suggested_tags import suggest_tags
-from annotation.kinds.errors import FIELDS, sheet, touch
-from annotation.models import Campaign, Entrant, Item, Kind, Purpose
-from translation.comparison import Comparison
+from annotation.kinds.errors.kind import FIELDS, sheet, touch
+from translation.outputs.comparison import Comparison
 from workbench.core.corpus import Corpus
 from workbench.core.errors import InputError
 from workbench.core.tagging.lemmas import dictionary_lemma

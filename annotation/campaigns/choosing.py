@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from annotation.settings import MAX_SENTENCES, MAX_WORDS, CampaignSettings
+from annotation.campaigns.settings import MAX_SENTENCES, MAX_WORDS, CampaignSettings
 from workbench.core.corpus import Corpus
 from workbench.core.errors import InputError
 

@@ -5,15 +5,16 @@ from typing import Any
 from django import forms
 from django.db import transaction
 
-from alignment.models import AlignmentSet, GoldSet, informed_by
+from alignment.gold.models import GoldSet
+from alignment.sets.models import AlignmentSet, informed_by
 from annotation.campaigns.choosing import fitting_rows, parse_lines
 from annotation.campaigns.guidelines import default_guidelines
 from annotation.campaigns.managing import admit, guidelines_field, people_field
+from annotation.campaigns.models import Campaign, Kind
 from annotation.campaigns.planting import claimed_faults
-from annotation.models import Campaign, Kind
+from annotation.campaigns.settings import CampaignSettings
 from annotation.results.schemes import project_schemes
-from annotation.settings import CampaignSettings
-from translation.models import Output
+from translation.outputs.models import Output
 from workbench.core.errors import InputError
 from workbench.corpora.forms import CorpusField
 from workbench.corpora.models import ParallelCorpus, Purpose

@@ -7,9 +7,9 @@ from django import forms
 from django.db import transaction
 
 from annotation.campaigns.guidelines import default_guidelines
+from annotation.campaigns.models import Campaign, Revision
 from annotation.campaigns.progress import tasks_in
 from annotation.kinds import RULES
-from annotation.models import Campaign, Revision
 from annotation.work import access, pool
 from workbench.core.errors import InputError
 from workbench.projects.base import ProjectForm

@@ -7,7 +7,7 @@ from typing import Any
 from django.db.models import Avg, Count, Max, Q, QuerySet, Sum
 from django.db.models.functions import Greatest
 
-from annotation.models import Campaign, Item, Purpose, Task
+from annotation.campaigns.models import Campaign, Item, Purpose, Task
 
 COUNTED = Q(tasks__state=Task.State.DONE, tasks__purpose=Purpose.REGULAR)
 CHECKS = Q(tasks__state=Task.State.DONE, tasks__purpose=Purpose.CHECK)

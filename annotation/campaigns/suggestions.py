@@ -7,8 +7,8 @@ from collections.abc import Iterable, Sequence
 from django.db.models import Q, QuerySet
 
 from alignment.engine.links import Gold, Links
+from annotation.campaigns.models import Campaign, Item, Kind, Purpose, Task
 from annotation.engine.merging import merge
-from annotation.models import Campaign, Item, Kind, Purpose, Task
 from workbench.core.corpus import Bitext, Corpus
 from workbench.jobs import queue
 

@@ -9,8 +9,8 @@ from django.views.decorators.http import require_POST
 
 from annotation.campaigns import managing, progress
 from annotation.campaigns.forms import CampaignForm
+from annotation.campaigns.models import Campaign
 from annotation.kinds import ADJUDICATION
-from annotation.models import Campaign
 from annotation.work import access, showing
 from workbench.projects.access import MemberRequest, researcher_required
 from workbench.projects.models import Project

@@ -8,9 +8,9 @@ from annotation.engine.ranking import Results, summarize
 from annotation.engine.records import to_record
 from annotation.engine.statistics import Agreement
 from annotation.engine.wmt import choose_languages, read_rankings
+from workbench.commands.terminal import add_encoding, write_json, write_lines
 from workbench.core.progress import note
 from workbench.core.text import read_lines
-from workbench.terminal import add_encoding, write_json, write_lines
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

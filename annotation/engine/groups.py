@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from annotation.engine.judgments import EQUAL, NO_JUDGE, Judgments
-from workbench.core.arrays import Array, offsets_of, row_numbers, select_rows
+from workbench.core.compute.arrays import Array, offsets_of, row_numbers, select_rows
 from workbench.core.errors import InputError
 
 MAX_SYSTEMS = 100

@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from annotation.engine.statistics import Agreement
-from workbench.core.arrays import Array
+from workbench.core.compute.arrays import Array
 
 FIRST, EQUAL, SECOND = 1, 0, -1
 VERDICTS = {"first": FIRST, "equal": EQUAL, "second": SECOND}

@@ -7,7 +7,7 @@ import numpy as np
 
 from annotation.engine.judgments import tally
 from translation.engine.metrics import bootstrap
-from workbench.core.arrays import Array
+from workbench.core.compute.arrays import Array
 
 
 class Tau(NamedTuple):

@@ -9,8 +9,8 @@ import regex
 
 from annotation.engine.schemes import NO_ERROR, Scheme, Tag
 from workbench.core.errors import InputError
+from workbench.core.formats.spreadsheets import Table
 from workbench.core.progress import note
-from workbench.core.spreadsheets import Table
 
 HEADER = ("system", "doc", "doc_id", "seg_id", "rater", "source", "target", "category", "severity", "comment")
 REQUIRED = ("system", "rater", "source", "target", "category", "severity")

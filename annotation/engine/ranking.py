@@ -16,7 +16,7 @@ from annotation.engine.judgments import (
     within_judges,
 )
 from annotation.engine.statistics import CONFIDENCE, Agreement, Split
-from workbench.core.arrays import Array
+from workbench.core.compute.arrays import Array
 
 RESAMPLES = 1000
 BLOCKS = 1000

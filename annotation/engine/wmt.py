@@ -8,8 +8,8 @@ from itertools import combinations, count
 
 from annotation.engine.judgments import EQUAL, FIRST, SECOND, Judgment
 from workbench.core.errors import InputError
+from workbench.core.formats.spreadsheets import Table, csv_lines
 from workbench.core.progress import note
-from workbench.core.spreadsheets import Table, csv_lines
 
 HEADER = "srclang,trglang,srcIndex,segmentId,judgeId,system1Id,system1rank,system2Id,system2rank,rankingID"
 REQUIRED = ("judgeId", "system1Id", "system1rank", "system2Id", "system2rank")

@@ -1,10 +1,10 @@
 """What differs between the three kinds of campaign: what is shown, and what makes an answer."""
 
+from annotation.campaigns.models import Kind, Purpose, Task
 from annotation.kinds.base import Rules
-from annotation.kinds.errors import ErrorAdjudication, ErrorRules
-from annotation.kinds.judgments import JudgmentRules
-from annotation.kinds.links import LinkAdjudication, LinkRules
-from annotation.models import Kind, Purpose, Task
+from annotation.kinds.errors.kind import ErrorAdjudication, ErrorRules
+from annotation.kinds.judgments.kind import JudgmentRules
+from annotation.kinds.links.kind import LinkAdjudication, LinkRules
 
 RULES: dict[str, Rules] = {
     Kind.LINKS: LinkRules(),

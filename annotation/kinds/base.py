@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from annotation.models import Item, Task
+from annotation.campaigns.models import Item, Task
 from workbench.core.errors import InputError
 from workbench.core.tokenising import is_right_to_left
 from workbench.projects.models import Role

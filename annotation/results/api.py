@@ -8,9 +8,9 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from annotation.campaigns.models import Campaign
 from annotation.engine.records import to_record
 from annotation.engine.schemes import BUILT_IN
-from annotation.models import Campaign
 from annotation.results import reports
 from annotation.results.exports import EXPORTS, export_file
 from annotation.results.forms import FreezeForm, ImportForm

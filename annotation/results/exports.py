@@ -11,16 +11,19 @@ from django.http import Http404, HttpResponse
 from django.utils.text import slugify
 
 from alignment.engine.formats.writing import FORMATS, format_links, naacl_sentences
+from annotation.campaigns.models import Kind
 from annotation.engine.judgments import Judgment
 from annotation.engine.merging import RULES
 from annotation.engine.mqm import Segment, Text, mqm_lines
 from annotation.engine.tagging import by_output, counted
 from annotation.engine.wmt import ranking_lines
-from annotation.models import Kind
-from annotation.results import errors, judgments, links, raw
+from annotation.kinds.errors import report as errors
+from annotation.kinds.judgments import report as judgments
+from annotation.kinds.links import report as links
+from annotation.results import raw
 from annotation.results.reports import REPORTS
 from annotation.results.work import Work
-from workbench.core.spreadsheets import csv_text, json_lines
+from workbench.core.formats.spreadsheets import csv_text, json_lines
 from workbench.web.charts import chart_svg
 from workbench.web.views import download
 

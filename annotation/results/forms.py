@@ -4,10 +4,10 @@ from typing import Any
 from django import forms
 from django.urls import reverse
 
-from alignment.models import GoldSet
+from alignment.gold.models import GoldSet
+from annotation.campaigns.models import Campaign, Kind
 from annotation.engine.merging import RULES
-from annotation.models import Campaign, Kind
-from annotation.results import links
+from annotation.kinds.links import report as links
 from annotation.results.importing import read_contents, start_import
 from annotation.results.schemes import project_schemes
 from annotation.results.work import Work

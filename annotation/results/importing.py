@@ -8,18 +8,18 @@ from typing import Any, NamedTuple
 import numpy as np
 from django.db import transaction
 
+from annotation.campaigns.models import Campaign, Entrant, Item, Kind, Participant, Task
 from annotation.engine.groups import MAX_SYSTEMS, group_members, ungroup
 from annotation.engine.judgments import VERDICTS, Judgments
 from annotation.engine.mqm import Segment, read_mqm
 from annotation.engine.schemes import Scheme
 from annotation.engine.wmt import choose_languages, read_rankings
-from annotation.models import Campaign, Entrant, Item, Kind, Participant, Task
 from workbench.core import store
 from workbench.core.errors import InputError
 from workbench.core.progress import advance, stage
-from workbench.database import insert_rows, refresh_statistics
 from workbench.jobs import queue
 from workbench.jobs.running import Run
+from workbench.storage.database import insert_rows, refresh_statistics
 
 FILE_KIND = "imported annotations"
 MAX_PEOPLE = 5000

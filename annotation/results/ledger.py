@@ -9,10 +9,10 @@ import numpy as np
 from django.db.models import Case, QuerySet, When
 from django.db.models.functions import Coalesce
 
+from annotation.campaigns.models import Purpose, Task
 from annotation.engine.judgments import FIRST, SECOND, VERDICTS
-from annotation.models import Purpose, Task
 from annotation.results.work import KEPT, Changes, Work
-from workbench.core.arrays import Array
+from workbench.core.compute.arrays import Array
 
 UNUSED, REGULAR, REPEAT = range(3)
 FINISHED = {"state": Task.State.DONE, "item__purpose": Purpose.REGULAR}

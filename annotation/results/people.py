@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
+from annotation.campaigns.models import Kind, Purpose, Task
 from annotation.campaigns.progress import task_figures
 from annotation.engine.merging import dice
 from annotation.engine.schemes import Tag
 from annotation.engine.tagging import marked_words
-from annotation.models import Kind, Purpose, Task
 from annotation.results.work import Work
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from django.db.models import F
 
-from annotation.models import Kind, Purpose, Revision, Task
+from annotation.campaigns.models import Kind, Purpose, Revision, Task
 from annotation.results.work import Work
 
 ITEM_FIELDS = ("line", "split", "source", "target", "outputs", "first", "second", "identical", "extra")

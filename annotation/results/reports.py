@@ -5,8 +5,10 @@ from typing import Any, Protocol
 
 from django.http import QueryDict
 
-from annotation.models import Kind
-from annotation.results import errors, judgments, links
+from annotation.campaigns.models import Kind
+from annotation.kinds.errors import report as errors
+from annotation.kinds.judgments import report as judgments
+from annotation.kinds.links import report as links
 from annotation.results.people import people
 from annotation.results.work import Sentences, Work, kept
 

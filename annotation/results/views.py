@@ -5,9 +5,10 @@ from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
+from annotation.campaigns.models import Campaign, Kind
 from annotation.engine.schemes import Scheme
-from annotation.models import Campaign, Kind
-from annotation.results import errors, reports
+from annotation.kinds.errors import report as errors
+from annotation.results import reports
 from annotation.results.exports import EXPORTS, export_file
 from annotation.results.forms import FreezeForm, ImportForm
 from annotation.results.importing import delete_import

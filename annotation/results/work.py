@@ -19,10 +19,10 @@ from django.db.models import (
 )
 from django.http import QueryDict
 
+from annotation.campaigns.models import Campaign, Entrant, Item, Participant, Purpose, Task
 from annotation.engine.schemes import Scheme
-from annotation.models import Campaign, Entrant, Item, Participant, Purpose, Task
 from workbench.core.errors import InputError
-from workbench.projects.archive import stamp
+from workbench.storage import stamp
 
 T = TypeVar("T")
 

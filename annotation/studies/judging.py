@@ -7,10 +7,11 @@ from django.db import transaction
 from django.urls import reverse
 
 from annotation.campaigns.forms import CampaignForm
-from annotation.models import Campaign, Kind
-from annotation.results import errors, judgments
+from annotation.campaigns.models import Campaign, Kind
+from annotation.campaigns.settings import MAX_SENTENCES
+from annotation.kinds.errors import report as errors
+from annotation.kinds.judgments import report as judgments
 from annotation.results.work import Work
-from annotation.settings import MAX_SENTENCES
 from translation.engine.studies.tables import Cell, Report, Section, Table, Value, column, section, table
 from translation.studies.models import Study
 from translation.studies.pages import report_of

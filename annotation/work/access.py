@@ -2,8 +2,8 @@
 
 from django.db.models import Q, QuerySet
 
+from annotation.campaigns.models import Campaign, Participant, Purpose, Task
 from annotation.kinds import RULES
-from annotation.models import Campaign, Participant, Purpose, Task
 from workbench.projects.models import Membership
 
 

@@ -12,12 +12,12 @@ from rest_framework.generics import get_object_or_404
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from annotation.campaigns.models import Campaign, Task
 from annotation.kinds import rules_of
-from annotation.models import Campaign, Task
 from annotation.work import access, saving, showing
-from workbench.database import taking_turns
 from workbench.projects.base import ProjectViewSet
 from workbench.projects.models import Role
+from workbench.storage.database import taking_turns
 
 MAX_COMMENT = 2000
 LARGEST = 2**31 - 1

@@ -11,8 +11,8 @@ from django.db.models import Count, Exists, F, OuterRef, QuerySet
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
+from annotation.campaigns.models import Campaign, Item, Participant, Purpose, Task
 from annotation.kinds import RULES, rules_of
-from annotation.models import Campaign, Item, Participant, Purpose, Task
 from annotation.work.access import own_tasks
 
 HAND = 2  # the item on the screen, and the next one

@@ -8,9 +8,9 @@ from django.db.models import F
 from django.utils import timezone
 
 from annotation.campaigns import suggestions
+from annotation.campaigns.models import Campaign, Purpose, Revision, Task
 from annotation.kinds import RULES, rules_of
 from annotation.kinds.base import Answer, originals
-from annotation.models import Campaign, Purpose, Revision, Task
 from annotation.work import access, pool
 from workbench.projects.models import Membership
 

@@ -6,8 +6,8 @@ from typing import Any
 
 from django.db.models import Q
 
+from annotation.campaigns.models import Campaign, Participant, Purpose, Task
 from annotation.kinds import RULES, rules_of
-from annotation.models import Campaign, Participant, Purpose, Task
 from annotation.work import access, pool
 from workbench.projects.models import Membership
 

@@ -9,10 +9,10 @@ from django.views.decorators.csrf import ensure_csrf_cookie
 from django.views.decorators.http import require_POST
 
 from annotation.campaigns.guidelines import guidelines_html
+from annotation.campaigns.models import Campaign, Purpose, Revision
 from annotation.engine.schemes import Scheme
 from annotation.kinds import ADJUDICATION, RULES, rules_of
-from annotation.kinds.errors import scheme_for_editor
-from annotation.models import Campaign, Purpose, Revision
+from annotation.kinds.errors.kind import scheme_for_editor
 from annotation.work import access, saving, showing
 from workbench.core.errors import InputError
 from workbench.projects.access import MemberRequest, member_required, researcher_required

@@ -13,9 +13,9 @@ from alignment.engine.link_keys import links_of
 from alignment.engine.links import Links
 from alignment.engine.scores import score_links
 from tests.alignment.discriminative_oracle import FirstPass, SecondPass, cells_of, invented_pairs
+from workbench.core.compute.threads import using_threads
 from workbench.core.corpus import Bitext
 from workbench.core.errors import InputError
-from workbench.core.threads import using_threads
 
 PAPER = Weights.untuned(DiscriminativeSettings())
 EXTENDED = Weights.untuned(DiscriminativeSettings(features="extended"), extra=True)

@@ -8,10 +8,10 @@ import pytest
 from alignment.engine.generative.cells import ABSENT, CellIndex
 from alignment.engine.generative.ibm1 import FORWARD, REVERSE, ibm1_lexicon, train_ibm1
 from alignment.engine.generative.trellis import Trellis, forward_backward
+from workbench.core.compute.kernels import kernel
+from workbench.core.compute.threads import using_threads
 from workbench.core.corpus import Bitext
-from workbench.core.kernels import kernel
 from workbench.core.store import sharing_work
-from workbench.core.threads import using_threads
 
 
 def random_text(pairs):

@@ -7,9 +7,9 @@ from alignment.engine.giza.chain import align_directions
 from alignment.engine.giza.settings import SCHEDULES, GizaSettings
 from alignment.engine.scores import score_links
 from alignment.engine.symmetrize import symmetrize
+from workbench.core.compute.threads import using_threads
 from workbench.core.corpus import Bitext
 from workbench.core.errors import InputError
-from workbench.core.threads import using_threads
 
 
 def toy_text(pairs):

@@ -14,8 +14,8 @@ from alignment.engine.methods import align
 from alignment.engine.scores import score_links
 from alignment.engine.settings import AlignSettings
 from tests.alignment.toy_language import SOURCE_WORDS, TARGET_WORDS, toy_gold
+from workbench.core.compute.threads import using_threads
 from workbench.core.corpus import Bitext
-from workbench.core.threads import using_threads
 
 
 @pytest.fixture(scope="module")

@@ -4,7 +4,9 @@ from xml.etree import ElementTree
 
 import pytest
 
-from alignment.models import AlignmentSet, GoldSet, TuningRun
+from alignment.gold.models import GoldSet
+from alignment.sets.models import AlignmentSet
+from alignment.tuning.models import TuningRun
 from tests.web import TOY_LINKS, toy_pairs, upload
 from workbench.jobs import queue, running
 from workbench.jobs.models import Job

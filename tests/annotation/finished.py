@@ -1,7 +1,7 @@
 """Campaigns whose work is written straight into the database, for tests of their results."""
 
+from annotation.campaigns.models import Campaign
 from annotation.engine.schemes import VILAR
-from annotation.models import Campaign
 
 SOURCE, TARGET = ["la", "casa", "roja"], ["the", "red", "house"]
 OUTPUTS = [["the", "house", "red"], ["the", "red", "home", "."]]

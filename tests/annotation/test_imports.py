@@ -3,9 +3,9 @@ import io
 
 import pytest
 
+from annotation.campaigns.models import Campaign, Item, Task
 from annotation.engine.schemes import VILAR
 from annotation.engine.wmt import HEADER
-from annotation.models import Campaign, Item, Task
 from annotation.results import importing
 from annotation.results.models import ProjectScheme
 from annotation.results.schemes import EXAMPLE, project_schemes

@@ -4,13 +4,13 @@ from datetime import timedelta
 import pytest
 
 from annotation.campaigns.forms import CampaignForm
-from annotation.models import Campaign, Task
+from annotation.campaigns.models import Campaign, Task
 from annotation.results import reports
 from annotation.results.work import Work
 from tests.annotation.campaigns.people import Worker
 from tests.annotation.finished import tag, tagged, verdict
 from tests.web import upload
-from translation.forms import UploadOutputForm
+from translation.outputs.forms import UploadOutputForm
 
 REFERENCE = ["Anna's cat sat on the mat.", "We left for Riga at last.", "It rains all day long."]
 FIRST = [REFERENCE[0], "We went home.", REFERENCE[2]]

@@ -9,8 +9,8 @@ from django.test.utils import CaptureQueriesContext
 
 from alignment.engine.formats.sentences import read_gold
 from alignment.engine.formats.writing import FORMATS, format_links
-from alignment.models import GoldSet
-from annotation.models import Task
+from alignment.gold.models import GoldSet
+from annotation.campaigns.models import Task
 from annotation.results.exports import EXPORTS
 from tests.annotation.finished import SOURCE, Finished, linked, tag, tagged, verdict
 from tests.web import signed_in

@@ -6,16 +6,16 @@ import pytest
 from playwright.sync_api import expect
 
 from alignment.engine.links import Links
-from alignment.models import AlignmentSet
+from alignment.sets.models import AlignmentSet
 from annotation.campaigns.forms import CampaignForm
-from annotation.models import Campaign
+from annotation.campaigns.models import Campaign
 from tests.annotation.campaigns.people import Worker, tag
 from tests.annotation.campaigns.screens import at_item, cell_centre, saved, serious_faults
 from tests.translation.toy import ORDER, pairs
-from translation.browsing import open_system
 from translation.engine.model import Factored
-from translation.forms import SystemForm
-from translation.models import Output
+from translation.outputs.models import Output
+from translation.systems.forms import SystemForm
+from translation.systems.translating import open_system
 from workbench.core.corpus import Corpus
 
 RIGHT, DIAGONAL = list(enumerate(ORDER)), [(place, place) for place in range(7)]

@@ -8,7 +8,7 @@ import subprocess
 import pytest
 from playwright.sync_api import expect
 
-from annotation import demo
+from annotation.demo import project as demo
 from tests.annotation.campaigns.screens import at_item, press, saved, serious_faults
 from tests.processes import until
 from tests.web import toy_pairs

@@ -12,9 +12,9 @@ from translation.engine.analysis.differences import counterparts
 from translation.engine.analysis.origins import extractions
 from translation.engine.analysis.search import Search
 from translation.engine.analysis.words import FREQUENCIES, Classified, leading_ngrams, word_accuracy
-from translation.engine.derivations import Unit
-from translation.forms import UploadOutputForm
-from translation.models import Output
+from translation.engine.search.derivations import Unit
+from translation.outputs.forms import UploadOutputForm
+from translation.outputs.models import Output
 from workbench.core.corpus import Bitext, Corpus
 
 sentences = st.lists(st.sampled_from("abc"), max_size=5)

@@ -4,9 +4,9 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from tests.web import upload
-from translation.comparison import Comparison
-from translation.forms import UploadOutputForm
-from translation.models import Output
+from translation.outputs.comparison import Comparison
+from translation.outputs.forms import UploadOutputForm
+from translation.outputs.models import Output
 from workbench.jobs import queue
 from workbench.jobs.models import Job
 

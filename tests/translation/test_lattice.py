@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from translation.engine.lattice import ARC, NONE, best_paths, recombine, write_arc
-from translation.engine.nbest import COPIED, COPY_PENALTY, Options, SentenceList, decode_text
+from translation.engine.search.lattice import ARC, NONE, best_paths, recombine, write_arc
+from translation.engine.search.nbest import COPIED, COPY_PENALTY, Options, SentenceList, decode_text
 from workbench.core.corpus import Corpus
 
 SPELLING = Corpus.from_lines(["a", "b", "a b", "b a", "", "a a b"])

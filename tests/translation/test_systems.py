@@ -4,11 +4,11 @@ import pytest
 from alignment.engine.formats.writing import format_links
 from alignment.engine.links import Links
 from tests.translation.toy import ADJECTIVES, NOUNS, pairs
+from translation.engine.bleu_objective import BleuObjective
 from translation.engine.evalset import EvalSet
 from translation.engine.metrics.scoring import Scorer
 from translation.engine.metrics.settings import ScoreSettings
 from translation.engine.model import Factored
-from translation.engine.objective import BleuObjective
 from translation.engine.preprocessing import Side
 from translation.engine.settings import SYSTEMS, SystemSettings
 from translation.engine.system import System

@@ -4,13 +4,15 @@ import zipfile
 
 import pytest
 
-from alignment.models import AlignmentSet, TuningRun
-from alignment.objectives import REGISTERED
+from alignment.sets.models import AlignmentSet
+from alignment.tuning.models import TuningRun
+from alignment.tuning.registry import REGISTERED
 from tests.translation.toy import pairs
 from tests.web import signed_in, upload
 from translation.engine.settings import SYSTEMS
-from translation.forms import SystemForm
-from translation.models import Export, Output, System
+from translation.outputs.models import Output
+from translation.systems.forms import SystemForm
+from translation.systems.models import Export, System
 from workbench.jobs.models import Job
 
 QUICK = {"rounds": 2, "restarts": 2}
@@ -89,7 +91,7 @@ def test_a_test_set_is_translated_once_by_each_system(build, held_out, researche
 def test_a_retried_job_does_not_build_again(build, run_jobs, monkeypatch):
     system = build()
     Job.objects.filter(pk=system.job_id).update(status="queued")
-    monkeypatch.delattr("translation.handlers.Trainer")
+    monkeypatch.delattr("translation.systems.jobs.Trainer")
     run_jobs()
     assert System.objects.get().record == system.record
 

@@ -12,9 +12,9 @@ from translation.engine.tuning.bleu import References, bleu
 from translation.engine.tuning.line_search import Direction, LineSearch
 from translation.engine.tuning.loop import tune_weights
 from translation.engine.tuning.pool import Pool
-from workbench.core.arrays import offsets_of, row_numbers
+from workbench.core.compute.arrays import offsets_of, row_numbers
+from workbench.core.compute.threads import using_threads
 from workbench.core.corpus import Corpus
-from workbench.core.threads import using_threads
 
 LINE = st.lists(st.sampled_from(["a", "b", "<s>"]), max_size=9).map(" ".join)
 

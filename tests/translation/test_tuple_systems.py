@@ -11,14 +11,14 @@ from alignment.engine.links import Links
 from translation.engine.lm.automaton import score_sentences
 from translation.engine.lm.model import LanguageModel
 from translation.engine.model import Factored
-from translation.engine.nbest import COPIED, COPY_PENALTY
+from translation.engine.search.nbest import COPIED, COPY_PENALTY
 from translation.engine.settings import SystemSettings
 from translation.engine.tuples.graph import chain, input_graph
 from translation.engine.tuples.model import TupleModel
 from translation.engine.tuples.training import train_tuple_model
 from workbench.core import store
+from workbench.core.compute.threads import using_threads
 from workbench.core.corpus import Bitext, Corpus
-from workbench.core.threads import using_threads
 
 SYSTEMS = ["nb-monotone", "nb-smr", "nb-graph"]
 UNSEEN = ("d0 n1 a1 v0 d1 n2 a2", "D0 A1 N1 V0 D1 A2 N2")  # no training phrase has these nouns and adjectives

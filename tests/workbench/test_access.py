@@ -13,7 +13,7 @@ from django.db import transaction
 from django.urls import URLResolver, get_resolver
 from rest_framework.test import APIClient
 
-from annotation.models import Task
+from annotation.campaigns.models import Task
 from annotation.results.forms import ImportForm
 from tests.web import signed_in, upload
 from tests.workbench.world import populate

@@ -2,25 +2,26 @@ import zipfile
 
 import pytest
 
-from alignment.models import AlignmentSet, TuningRun
+from alignment.sets.models import AlignmentSet
+from alignment.tuning.models import TuningRun
 from annotation.campaigns.forms import CampaignForm
-from annotation.models import Campaign, Revision, Task
-from annotation.results.judgments import columns_of
+from annotation.campaigns.models import Campaign, Revision, Task
+from annotation.kinds.judgments.report import columns_of
 from annotation.results.work import Work
 from tests.annotation.campaigns.people import Worker
 from tests.processes import sweep_next_week
 from tests.web import toy_pairs, upload
 from tests.workbench.world import populate
-from translation.forms import UploadOutputForm
-from workbench import disk
+from translation.outputs.forms import UploadOutputForm
+from workbench.archives import rows
+from workbench.archives.writing import write_archive
 from workbench.core.progress import Listener, listening
 from workbench.corpora import importing
 from workbench.corpora.models import ParallelCorpus
 from workbench.jobs import queue
-from workbench.projects.archive import rows
-from workbench.projects.archive.writing import write_archive
 from workbench.projects.forms import NewProjectForm
 from workbench.projects.models import Person, Project
+from workbench.storage import disk
 
 pytestmark = pytest.mark.django_db(transaction=True)
 

@@ -5,9 +5,9 @@ from itertools import pairwise
 
 import pytest
 
-from workbench.core.classes import word_classes
 from workbench.core.corpus import Corpus
 from workbench.core.store import sharing_work
+from workbench.core.tagging.classes import word_classes
 
 
 def objective(corpus, classes):

@@ -6,13 +6,13 @@ import numpy as np
 import pytest
 
 from tests.processes import stray_files, sweep_next_week
-from workbench import disk
+from workbench.archives import rows
 from workbench.core import store
 from workbench.corpora import importing
 from workbench.corpora.models import ParallelCorpus
 from workbench.jobs import queue, running
 from workbench.jobs.models import Job
-from workbench.projects.archive import rows
+from workbench.storage import disk
 
 pytestmark = [pytest.mark.django_db(transaction=True), pytest.mark.usefixtures("archives")]
 

@@ -15,7 +15,7 @@ import pytest
 from django.db import connection
 
 from annotation.campaigns.forms import CampaignForm
-from annotation.models import Campaign
+from annotation.campaigns.models import Campaign
 from tests.annotation.campaigns.people import numbered_pairs
 from tests.processes import (
     PATIENCE,
@@ -34,10 +34,10 @@ from workbench.core import store
 from workbench.corpora import importing
 from workbench.corpora.forms import CorpusForm
 from workbench.corpora.models import ParallelCorpus
-from workbench.full_disk import is_full_disk
 from workbench.jobs import queue
 from workbench.jobs.models import Job
 from workbench.jobs.worker import Supervisor
+from workbench.storage.full_disk import is_full_disk
 
 STEPS = 80  # about as many as the jobs of `queue_work` take
 

@@ -145,7 +145,7 @@ def test_a_cancelled_attempt_that_stores_a_part_does_not_fail_the_retry(handle, 
 
 def test_a_lost_message_is_sent_again(handle, monkeypatch, django_capture_on_commit_callbacks):
     sent = []
-    monkeypatch.setattr("workbench.celery.app.send_task", lambda task, arguments: sent.extend(arguments))
+    monkeypatch.setattr("workbench.jobs.broker.app.send_task", lambda task, arguments: sent.extend(arguments))
     job = handle(lambda run: None)
     for _ in range(2):
         with django_capture_on_commit_callbacks(execute=True):

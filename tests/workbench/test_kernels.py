@@ -5,10 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 import pytest
 
-from workbench.core import kernels, progress, store
+from workbench.core import progress, store
+from workbench.core.compute import kernel_cache, kernels
+from workbench.core.compute.threads import fold_chunks, map_chunks, map_rows, run_both, using_threads
 from workbench.core.errors import InputError
 from workbench.core.options import Settings, option
-from workbench.core.threads import fold_chunks, map_chunks, map_rows, run_both, using_threads
 
 
 @kernels.kernel
@@ -22,14 +23,14 @@ def test_an_overrun_raises_in_tests():
 
 
 def test_a_change_in_an_imported_file_changes_the_cache_folder(tmp_path, monkeypatch):
-    monkeypatch.setattr(kernels, "ROOT", tmp_path)
+    monkeypatch.setattr(kernel_cache, "ROOT", tmp_path)
     (tmp_path / "alignment").mkdir()
     (tmp_path / "top.py").write_text("from alignment.middle import step\n")
     (tmp_path / "alignment/middle.py").write_text("from alignment.bottom import LIMIT\n")
     folders = set()
     for limit in (1, 2):
         (tmp_path / "alignment/bottom.py").write_text(f"LIMIT = {limit}\n")
-        folders.add(kernels._fingerprint.__wrapped__(tmp_path / "top.py"))
+        folders.add(kernel_cache.fingerprint.__wrapped__(tmp_path / "top.py"))
     assert len(folders) == 2
 
 
@@ -56,10 +57,40 @@ def test_chunks_of_ragged_rows_hold_each_row_once(threads, offsets):
 
 def test_kernels_start_without_scipys_algebra_and_leave_it_usable():
     code = (
-        "import sys, workbench.core.kernels; assert 'scipy.linalg' not in sys.modules;"
+        "from workbench.core.compute import process; process.claim();"
+        "import sys, workbench.core.compute.kernels; assert 'scipy.linalg' not in sys.modules;"
         "import scipy.linalg.cython_blas, scipy.optimize"
     )
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+def test_the_library_leaves_numba_as_the_user_had_it():
+    code = (
+        "import numba; before = numba.config.CACHE_DIR; import workbench.core.compute.sorting;"
+        "from numba.np import arraymath; assert numba.config.CACHE_DIR == before and arraymath._HAVE_BLAS"
+    )
+    assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+def doubled(number):
+    return 2 * number
+
+
+@pytest.mark.parametrize("damaged", ["*.nbi", "*.nbc"])
+def test_a_damaged_cache_costs_one_compile(tmp_path, monkeypatch, damaged):
+    monkeypatch.setattr(kernel_cache, "CACHE", tmp_path)
+    kernels.kernel(doubled)(1)
+    (file,) = tmp_path.rglob(damaged)
+    file.write_bytes(file.read_bytes()[:40])
+    mending, mended = kernels.kernel(doubled), kernels.kernel(doubled)
+    assert (mending(2), mended(3)) == (4, 6)
+    assert (len(mending.stats.cache_hits), len(mended.stats.cache_hits)) == (0, 1)
+
+
+def test_kernels_run_where_no_cache_can_be_written(tmp_path, monkeypatch):
+    (tmp_path / "file").touch()
+    monkeypatch.setattr(kernel_cache, "CACHE", tmp_path / "file" / "kernels")
+    assert kernels.kernel(doubled)(2) == 4
 
 
 def test_nested_stages_add_up():

@@ -11,7 +11,7 @@ from django.db.models import CharField, TextField
 from tests import web
 from tests.workbench.test_access import address, routes
 from tests.workbench.test_queries import QUERIES, fill
-from workbench.projects.archive.rows import own_models
+from workbench.archives.rows import own_models
 
 WORD = '="><zz>'
 TYPED_FIELDS = ("name", "title", "comment", "guidelines", "label")

@@ -14,11 +14,11 @@ from hypothesis import strategies as st
 from tests.web import toy_pairs
 from workbench.core.corpus import Bitext
 from workbench.core.errors import InputError
-from workbench.core.parallel import reading
-from workbench.core.parallel.preparing import PreparationSettings, prepare
-from workbench.core.parallel.reading import Language, read_files
-from workbench.core.parallel.sides import File
-from workbench.core.parallel.tables import ColumnSettings
+from workbench.core.formats import reading
+from workbench.core.formats.preparing import PreparationSettings, prepare
+from workbench.core.formats.reading import Language, read_files
+from workbench.core.formats.sides import File
+from workbench.core.formats.tables import ColumnSettings
 from workbench.corpora.models import ParallelCorpus
 
 PAIRS = [('Dijo: "sí", y; se fue', 'He said "yes", and; left'), ("a & <b>", "1,5"), ("=año", "year")]

@@ -6,15 +6,16 @@ from django.db import connection
 from django.db.models import F
 from django.test.utils import CaptureQueriesContext
 
-from alignment.forms.aligning import SymmetrizeForm
+from alignment.sets.forms import SymmetrizeForm
 from annotation.campaigns.forms import CampaignForm
-from annotation.models import Task
+from annotation.campaigns.models import Task
 from annotation.results.forms import ImportForm
 from tests.annotation.campaigns.people import Worker, tag
 from tests.web import signed_in, toy_pairs, upload
 from tests.workbench.test_access import address, routes
 from tests.workbench.world import populate
-from translation.forms import ExportForm, SystemForm, UploadOutputForm
+from translation.outputs.forms import UploadOutputForm
+from translation.systems.forms import ExportForm, SystemForm
 from workbench.projects.forms import NewProjectForm
 from workbench.projects.models import Person
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from workbench.core.sorting import number_pairs, stable_order
+from workbench.core.compute.sorting import number_pairs, stable_order
 
 SIZES = (0, 1, 2, 255, 256, 5000)
 

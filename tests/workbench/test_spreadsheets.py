@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from workbench.core.spreadsheets import Table, csv_text, json_lines
+from workbench.core.formats.spreadsheets import Table, csv_text, json_lines
 
 
 def read_back(rows):

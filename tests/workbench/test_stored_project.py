@@ -7,13 +7,14 @@ from pathlib import Path
 
 import pytest
 
-from alignment.forms.aligning import AlignForm
-from alignment.models import AlignmentSet, TuningRun
-from annotation.models import Campaign, Task
+from alignment.sets.forms import AlignForm
+from alignment.sets.models import AlignmentSet
+from alignment.tuning.models import TuningRun
+from annotation.campaigns.models import Campaign, Task
 from tests.web import signed_in
-from translation.models import System
-from workbench.disk import result_models
+from translation.systems.models import System
 from workbench.projects.models import Project
+from workbench.storage.disk import result_models
 
 pytestmark = pytest.mark.django_db(transaction=True)
 

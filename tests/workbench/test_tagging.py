@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 from workbench.core import store
-from workbench.core.classes import word_classes
 from workbench.core.corpus import Corpus
 from workbench.core.errors import InputError
 from workbench.core.tagging.analyser import Analyser
+from workbench.core.tagging.classes import word_classes
 from workbench.core.tagging.conllu import read_treebank
 from workbench.core.tagging.factors import split_factors
 from workbench.core.tagging.features import window_features

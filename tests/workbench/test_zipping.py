@@ -1,6 +1,6 @@
 from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
 
-from workbench.core.zipping import add_folder
+from workbench.core.formats.zipping import add_folder
 
 
 def test_files_that_are_packed_already_are_stored_as_they_are(tmp_path):

@@ -1,16 +1,18 @@
 """A project with one of everything that has an address, made without compiling a kernel."""
 
-from alignment.forms.tuning import TuningForm
-from alignment.forms.uploads import GoldForm, ImportLinksForm
+from alignment.gold.forms import GoldForm
+from alignment.sets.importing import ImportLinksForm
+from alignment.tuning.forms import TuningForm
 from annotation.campaigns.forms import CampaignForm
+from annotation.campaigns.models import Revision
 from annotation.engine.schemes import VILAR
-from annotation.models import Revision
 from annotation.results.models import ProjectScheme
 from tests.annotation.campaigns.people import Worker
 from tests.web import TOY_LINKS, toy_pairs, upload
-from translation.forms import ExportForm, SystemForm, UploadOutputForm
+from translation.outputs.forms import UploadOutputForm
 from translation.studies.forms import StudyForm
 from translation.studies.pages import stop
+from translation.systems.forms import ExportForm, SystemForm
 from workbench.corpora.forms import CorpusForm
 from workbench.jobs import queue
 from workbench.projects.models import Credential, Person

@@ -7,17 +7,17 @@ from typing import Any, Self
 import numpy as np
 from django import forms
 
-from translation import browsing, scores
-from translation.analysis.classes import classes_of
-from translation.comparison import Comparison
 from translation.engine.analysis.differences import differing
 from translation.engine.analysis.search import Search
 from translation.engine.analysis.words import CLASSES, LENGTHS
 from translation.engine.common_form import CommonForm
 from translation.engine.metrics.settings import ERROR_RATES
-from translation.forms import ORDERS, ViewForm
-from translation.models import Output
-from workbench.core.arrays import Array
+from translation.outputs import presenting, scores
+from translation.outputs.comparison import Comparison
+from translation.outputs.error_classes import classes_of
+from translation.outputs.forms import ORDERS, ViewForm
+from translation.outputs.models import Output
+from workbench.core.compute.arrays import Array
 from workbench.core.corpus import Corpus
 from workbench.core.errors import InputError
 from workbench.web.pagination import LazyRows
@@ -133,7 +133,7 @@ class BrowseForm(RivalsForm):
 
     def rows(self) -> LazyRows:
         metric, order = self.cleaned_data["metric"], self.cleaned_data["order"]
-        plain = browsing.sentences(self.comparison, self.shown, metric, "line" if order in GAINS else order)
+        plain = presenting.sentences(self.comparison, self.shown, metric, "line" if order in GAINS else order)
         rows = np.asarray(plain.numbers)
         if order in GAINS:
             rows = np.argsort(self._gains() * (-1 if order == "gain" else 1), kind="stable")

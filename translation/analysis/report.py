@@ -7,14 +7,14 @@ from typing import Any
 import numpy as np
 from django import forms
 
-from translation import scores
 from translation.analysis.browser import RivalsForm, references_of, text_of
-from translation.analysis.classes import classes_of
 from translation.analysis.subsets import by_length
 from translation.engine.analysis import words
 from translation.engine.analysis.words import CLASSES, FREQUENCIES, LENGTHS
 from translation.engine.metrics.settings import LABELS
-from translation.models import Output
+from translation.outputs import scores
+from translation.outputs.error_classes import classes_of
+from translation.outputs.models import Output
 from workbench.core.corpus import Corpus
 from workbench.corpora.forms import CorpusField
 from workbench.corpora.models import ParallelCorpus, Purpose

@@ -8,8 +8,8 @@ import numpy as np
 
 from translation.engine.analysis.words import LENGTHS
 from translation.engine.metrics import bootstrap
-from translation.scores import Score, paired_figures
-from workbench.core.arrays import Array
+from translation.outputs.scores import Score, paired_figures
+from workbench.core.compute.arrays import Array
 
 COMPARED = ("bleu", "chrf", "ter")
 MIN_RESAMPLED = 20  # with fewer sentences, the bootstrap calls any change significant

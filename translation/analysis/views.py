@@ -1,12 +1,12 @@
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
 
-from translation import scores
 from translation.analysis.report import AnalysisForm, chart, table_rows
-from translation.comparison import Comparison
 from translation.engine.analysis.words import CLASSES
 from translation.engine.metrics.settings import LABELS
-from workbench.core.spreadsheets import csv_text
+from translation.outputs import scores
+from translation.outputs.comparison import Comparison
+from workbench.core.formats.spreadsheets import csv_text
 from workbench.corpora.models import ParallelCorpus, Purpose
 from workbench.projects.access import MemberRequest, researcher_required
 from workbench.projects.models import Project

@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from workbench.terminal import write_lines
+from workbench.commands.terminal import write_lines
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

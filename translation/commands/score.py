@@ -4,9 +4,9 @@ import argparse
 from typing import Any
 
 from translation.engine.metrics.settings import LABELS, ScoreSettings
+from workbench.commands.terminal import add_encoding, add_settings, write_json, write_lines
 from workbench.core.errors import InputError
 from workbench.core.text import read_parallel
-from workbench.terminal import add_encoding, add_settings, write_json, write_lines
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -3,8 +3,8 @@
 import argparse
 from pathlib import Path
 
+from workbench.commands.terminal import add_threads, write_lines
 from workbench.core.progress import stage
-from workbench.terminal import add_threads, write_lines
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

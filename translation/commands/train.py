@@ -9,12 +9,12 @@ from alignment.engine.formats.reading import read_links
 from translation.engine.evalset import EvalSet
 from translation.engine.model import Factored
 from translation.engine.settings import SystemSettings, for_moses_weights
+from workbench.commands.terminal import add_encoding, add_settings, add_threads
 from workbench.core import store
 from workbench.core.corpus import Bitext, Corpus
 from workbench.core.progress import stage
 from workbench.core.tagging.factors import split_factors
 from workbench.core.text import read_lines
-from workbench.terminal import add_encoding, add_settings, add_threads
 
 SIDES = ("source", "target")
 

@@ -5,10 +5,10 @@ from pathlib import Path
 
 from translation.engine.model import Factored
 from translation.engine.settings import SEARCH_SETTINGS, SystemSettings, for_moses_weights
+from workbench.commands.terminal import add_encoding, add_threads, read_input, write_lines
 from workbench.core.corpus import Corpus
 from workbench.core.errors import InputError
 from workbench.core.progress import stage
-from workbench.terminal import add_encoding, add_threads, read_input, write_lines
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

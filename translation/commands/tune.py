@@ -14,12 +14,12 @@ from alignment.engine.tuning.history import tuning_record
 from alignment.engine.tuning.settings import F_OBJECTIVE, TuneSettings
 from translation.engine.evalset import EvalSet
 from translation.engine.settings import SYSTEMS, SystemSettings
+from workbench.commands.terminal import add_encoding, add_settings, add_threads, write_json
 from workbench.core import store
 from workbench.core.corpus import Bitext
 from workbench.core.errors import InputError
 from workbench.core.options import Option, option
 from workbench.core.progress import stage
-from workbench.terminal import add_encoding, add_settings, add_threads, write_json
 
 SHORT_NAMES = {"pb": "pb-distance", "nb": "nb-graph"}
 FILES = ("source", "target", "gold", "mert", "dev", "extra_links")
@@ -71,7 +71,7 @@ def run(args: argparse.Namespace) -> None:
     with TemporaryDirectory() as folder, store.sharing_work(Path(folder)):
         objective = None
         if settings.objective != F_OBJECTIVE:
-            from translation.engine.objective import BleuObjective
+            from translation.engine.bleu_objective import BleuObjective
 
             system = SystemSettings.pick(vars(args) | {"system": settings.objective})
             sets = [EvalSet.read(paths, args.encoding) for paths in (args.mert, args.dev)]

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from translation.engine.common_form import is_lowercase
 from translation.engine.model import Factored
 from translation.engine.settings import SystemSettings
-from workbench.core.arrays import Array
+from workbench.core.compute.arrays import Array
 from workbench.core.corpus import Corpus
 from workbench.core.progress import note
 from workbench.core.tagging.analyser import Analyser

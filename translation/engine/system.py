@@ -9,14 +9,14 @@ from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 
-from translation.engine.derivations import Derivations
 from translation.engine.evalset import EvalSet
 from translation.engine.lm.model import LanguageModel
 from translation.engine.model import Factored, Hypotheses, Model
 from translation.engine.preprocessing import Preprocessing
+from translation.engine.search.derivations import Derivations
 from translation.engine.settings import SystemSettings
 from workbench.core import store
-from workbench.core.arrays import Array
+from workbench.core.compute.arrays import Array
 from workbench.core.corpus import pack_words, unpack_words
 from workbench.core.progress import note, stage, steps
 

@@ -11,7 +11,7 @@ from translation.engine.settings import SystemSettings
 from translation.engine.system import System
 from translation.engine.tuples.training import train_tuple_model
 from workbench.core import store
-from workbench.core.arrays import Array
+from workbench.core.compute.arrays import Array
 from workbench.core.corpus import MAX_TRAINING_WORDS, Bitext, Corpus
 from workbench.core.errors import InputError
 from workbench.core.progress import note, stage

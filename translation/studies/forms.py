@@ -2,7 +2,7 @@ from typing import Any
 
 from django import forms
 
-from alignment.models import GoldSet
+from alignment.gold.models import GoldSet
 from translation.engine.studies.data import require_apart
 from translation.engine.studies.plan import make_plan
 from translation.engine.studies.settings import COMPARISON, ONLY_FOR, TREEBANKS, TUNING, Setup, applies

@@ -5,12 +5,13 @@ from typing import Any
 
 from django.db import transaction
 
-from alignment.forms.aligning import AlignForm
-from alignment.forms.tuning import TuningForm
+from alignment.sets.forms import AlignForm
+from alignment.tuning.forms import TuningForm
 from translation.engine.studies.data import GOLD, sample_size
 from translation.engine.studies.plan import Align, Build, Sample, Step, Tune, percent
-from translation.forms import SystemForm, TranslateForm
+from translation.outputs.forms import TranslateForm
 from translation.studies.models import Study
+from translation.systems.forms import SystemForm
 from workbench.core.corpus import pack_words
 from workbench.corpora.models import ParallelCorpus, Purpose
 from workbench.jobs import queue

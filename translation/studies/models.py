@@ -4,7 +4,9 @@ from typing import Any
 from django.db import models, transaction
 from django.urls import reverse
 
-from alignment.models import AlignmentSet, GoldSet, TuningRun
+from alignment.gold.models import GoldSet
+from alignment.sets.models import AlignmentSet
+from alignment.tuning.models import TuningRun
 from translation.engine.studies.plan import Plan, make_plan
 from translation.engine.studies.settings import Setup
 from workbench.core.errors import InputError

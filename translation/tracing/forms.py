@@ -2,7 +2,7 @@ from typing import Any
 
 from django import forms
 
-from translation.models import Output
+from translation.outputs.models import Output
 from translation.tracing.trace import Trace
 from workbench.core.errors import InputError
 from workbench.core.text import split_tokens

@@ -8,14 +8,15 @@ import numpy as np
 from django.db import transaction
 
 from alignment.engine.links import Link, Links
-from alignment.models import LINKS_KIND, AlignmentSet, informed_by
-from translation import scores
+from alignment.sets.models import LINKS_KIND, AlignmentSet, informed_by
 from translation.analysis.subsets import compare_on
-from translation.comparison import Comparison
-from translation.forms import start_output
-from translation.models import Output, System
+from translation.outputs import scores
+from translation.outputs.comparison import Comparison
+from translation.outputs.models import Output
+from translation.outputs.starting import start_output
+from translation.systems.models import System
 from workbench.core import store
-from workbench.core.arrays import Array
+from workbench.core.compute.arrays import Array
 from workbench.core.corpus import Bitext
 from workbench.core.errors import InputError
 from workbench.jobs import queue

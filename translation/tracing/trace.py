@@ -8,15 +8,16 @@ import numpy as np
 
 from alignment.browser.concordance import Concordance
 from alignment.engine.links import Links
-from translation.browsing import open_system
-from translation.comparison import Comparison
 from translation.engine.analysis.causes import Cause, Goal, Option, cause_of
 from translation.engine.analysis.differences import Tokens, counterparts
 from translation.engine.analysis.origins import Origin, connections, extractions, occurrences, starts_of
-from translation.engine.derivations import Unit
 from translation.engine.model import Factored
-from translation.models import Output, System
-from translation.texts import eval_set
+from translation.engine.search.derivations import Unit
+from translation.outputs.comparison import Comparison
+from translation.outputs.models import Output
+from translation.systems.models import System
+from translation.systems.texts import eval_set
+from translation.systems.translating import open_system
 from workbench.core.corpus import Bitext, Corpus
 from workbench.core.errors import InputError
 from workbench.core.text import split_tokens

@@ -4,9 +4,10 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
 
 from alignment.browser.drawing import draw
-from translation import scores
 from translation.engine.metrics.settings import LABELS
-from translation.models import Output, System
+from translation.outputs import scores
+from translation.outputs.models import Output
+from translation.systems.models import System
 from translation.tracing import rebuilding
 from translation.tracing.forms import PAIRS, TraceForm
 from translation.tracing.trace import MAX_PAIRS, SENT_PAIRS, Trace, warm_up

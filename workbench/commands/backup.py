@@ -7,9 +7,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from workbench.startup import open_database
+    from workbench.commands.startup import open_database
 
     open_database()
-    from workbench.projects.archive.writing import write_archive
+    from workbench.archives.writing import write_archive
 
     write_archive(args.file)

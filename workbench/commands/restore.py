@@ -8,9 +8,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from workbench.startup import open_database
+    from workbench.commands.startup import open_database
 
     open_database()
-    from workbench.projects.archive.reading import restore
+    from workbench.archives.reading import restore
 
     restore(args.file, args.replace)

@@ -62,7 +62,7 @@ def use_public_url(url: str | None) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from workbench.startup import open_database
+    from workbench.commands.startup import open_database
 
     if args.host in EVERY_ADDRESS and not args.public_url:
         raise InputError("Invitations need the address that other computers open. Add --public-url URL.")
@@ -90,10 +90,10 @@ def _serve(listener: socket.socket, args: argparse.Namespace) -> None:
     from django.core.management import call_command
     from django.core.wsgi import get_wsgi_application
 
+    from workbench.commands.startup import owner_link
     from workbench.jobs.worker import Supervisor
     from workbench.projects.invitations import links_are_local
     from workbench.projects.models import Person
-    from workbench.startup import owner_link
 
     first_start = not Person.objects.exists()
     signal.signal(signal.SIGTERM, signal.default_int_handler)

@@ -11,7 +11,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from workbench.startup import open_database, owner_link
+    from workbench.commands.startup import open_database, owner_link
 
     use_public_url(args.public_url)
     open_database()

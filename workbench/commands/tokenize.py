@@ -1,7 +1,7 @@
 import argparse
 
+from workbench.commands.terminal import add_encoding, read_input, write_lines
 from workbench.core.tokenising import tokenize_lines
-from workbench.terminal import add_encoding, read_input, write_lines
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

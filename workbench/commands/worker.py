@@ -14,7 +14,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from workbench.startup import open_database
+    from workbench.commands.startup import open_database
 
     open_database(migrate=not args.supervised)
     from workbench.jobs.worker import exit_with_parent, work

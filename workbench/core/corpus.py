@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import ArrayLike
 
-from workbench.core.arrays import Array, digest, offsets_of, select_rows
+from workbench.core.compute.arrays import Array, digest, offsets_of, select_rows
 from workbench.core.text import read_parallel, split_tokens
 
 MAX_TRAINING_WORDS = 200  # a pair with a longer side is left out of training

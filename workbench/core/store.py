@@ -15,7 +15,7 @@ from typing import Any
 
 import numpy as np
 
-from workbench.core.arrays import Array
+from workbench.core.compute.arrays import Array
 from workbench.core.errors import InputError
 
 FORMAT = 1

@@ -2,7 +2,7 @@ from typing import Any
 
 from django.http import HttpResponse
 from drf_spectacular.utils import OpenApiParameter, extend_schema
-from rest_framework import routers, serializers
+from rest_framework import serializers
 from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -50,8 +50,3 @@ class Corpora(Previews, ResultViewSet):
     def side(self, request: Request, number: str, **_: Any) -> HttpResponse:
         """One side as tokenised text: 0 is the source, 1 the target, and later ones further references."""
         return browsing.side_file(self.get_object(), int(number))
-
-
-router = routers.SimpleRouter()
-router.register("corpora", Corpora, "corpus")
-urlpatterns = router.urls

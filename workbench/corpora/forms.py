@@ -5,10 +5,10 @@ from django import forms
 from django.conf.locale import LANG_INFO
 
 from workbench.core.errors import InputError
-from workbench.core.parallel.preparing import HELD_OUT, PreparationSettings
-from workbench.core.parallel.reading import Language, read_files
-from workbench.core.parallel.sides import File, Side
-from workbench.core.parallel.tables import ColumnSettings
+from workbench.core.formats.preparing import HELD_OUT, PreparationSettings
+from workbench.core.formats.reading import Language, read_files
+from workbench.core.formats.sides import File, Side
+from workbench.core.formats.tables import ColumnSettings
 from workbench.core.tokenising import base_language
 from workbench.corpora.importing import read_side, start_import
 from workbench.corpora.models import ParallelCorpus, Purpose, TextForm

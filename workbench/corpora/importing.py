@@ -6,10 +6,10 @@ import numpy as np
 from django.db import transaction
 
 from workbench.core import store
-from workbench.core.arrays import Array
+from workbench.core.compute.arrays import Array
 from workbench.core.corpus import Bitext, Corpus, pack_words, unpack_words
-from workbench.core.parallel.preparing import PreparationSettings, prepare
-from workbench.core.parallel.sides import Parallel, Side
+from workbench.core.formats.preparing import PreparationSettings, prepare
+from workbench.core.formats.sides import Parallel, Side
 from workbench.core.progress import advance, note, steps
 from workbench.core.tagging.factors import split_factors
 from workbench.core.tokenising import tokenize_lines

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from workbench.core import store
-from workbench.core.arrays import Array
+from workbench.core.compute.arrays import Array
 from workbench.core.corpus import Bitext, Corpus, pack_words, unpack_words
 
 KIND = "corpus"

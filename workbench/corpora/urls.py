@@ -1,6 +1,8 @@
 from django.urls import path
+from rest_framework import routers
 
 from workbench.corpora import views
+from workbench.corpora.api import Corpora
 
 app_name = "corpora"
 urlpatterns = [
@@ -11,3 +13,7 @@ urlpatterns = [
     path("corpora/<int:pk>/sides/<int:number>/", views.side, name="side"),
     path("corpora/<int:pk>/delete/", views.delete, name="delete"),
 ]
+
+router = routers.SimpleRouter()
+router.register("corpora", Corpora, "corpus")
+api_urlpatterns = router.urls

@@ -1,7 +1,7 @@
 from typing import Any
 
 from drf_spectacular.utils import extend_schema
-from rest_framework import mixins, routers, serializers
+from rest_framework import mixins, serializers
 from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -72,8 +72,3 @@ class Jobs(ProjectViewSet):
         """Queue a failed or cancelled job again, from its checkpoint."""
         queue.retry(self.get_object())
         return self.retrieve(request)
-
-
-router = routers.SimpleRouter()
-router.register("jobs", Jobs, "job")
-urlpatterns = router.urls

@@ -10,9 +10,9 @@ from django.db import models, transaction
 from django.db.models.signals import post_delete
 from django.urls import reverse
 
-from workbench import disk
 from workbench.core.errors import InputError
 from workbench.projects.models import Project
+from workbench.storage import disk
 
 
 class Status(models.TextChoices):
@@ -31,7 +31,7 @@ class Job(models.Model):
     """The row is the job. A message to a worker carries only its id, so it may be lost or doubled."""
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="jobs")
-    kind = models.CharField(max_length=100)  # "app.function", a handler in the app's handlers.py
+    kind = models.CharField(max_length=100)  # "app.function", one of the app's `job_modules`
     title = models.CharField(max_length=200)
     arguments = models.JSONField(default=dict)
     result_url = models.CharField(max_length=200, blank=True)

@@ -52,7 +52,7 @@ def publish(jobs: QuerySet[Job]) -> None:
     """Once the transaction commits, tell the workers of those among `jobs` that can run."""
 
     def send() -> None:
-        from workbench.celery import app  # a process that queues nothing need not import Celery
+        from workbench.jobs.broker import app  # a process that queues nothing need not import Celery
 
         for pk in list(runnable(jobs).order_by("id").values_list("pk", flat=True)):
             app.send_task(TASK, [pk])

@@ -1,8 +1,8 @@
 """One attempt at a job: the claim, the lease, progress, checkpoints and the end.
 
-A job of kind "app.name" is done by the function `name(run)` in that app's handlers.py, which is imported
-only then. It may run again after a crash, so it writes to the database only inside `run.checkpoint` or
-`run.finish`.
+A job of kind "app.name" is done by the function `name(run)` in the module that `job_modules` names in
+that app's apps.py. The module is imported only then. A job may run again after a crash, so it writes to the
+database only inside `run.checkpoint` or `run.finish`.
 """
 
 import errno
@@ -22,13 +22,13 @@ from django.db import DatabaseError, OperationalError, connection, transaction
 from django.db.models import F, Model
 from django.utils import timezone
 
-from workbench import disk
 from workbench.core.errors import InputError
 from workbench.core.progress import Listener, listening
 from workbench.core.store import sharing_work
-from workbench.full_disk import is_full_disk
 from workbench.jobs import queue
 from workbench.jobs.models import Job, Status
+from workbench.storage import disk
+from workbench.storage.full_disk import is_full_disk
 
 M = TypeVar("M", bound=Model)
 
@@ -168,7 +168,8 @@ def perform(run: Run) -> None:
 
 def _handler(kind: str) -> Callable[[Run], None]:
     app, name = kind.split(".")
-    return getattr(import_module(f"{apps.get_app_config(app).name}.handlers"), name)
+    modules: dict[str, str] = apps.get_app_config(app).job_modules  # type: ignore[attr-defined]
+    return getattr(import_module(modules[name]), name)
 
 
 def _cause(error: Exception) -> str:

@@ -1,6 +1,8 @@
 from django.urls import path
+from rest_framework import routers
 
 from workbench.jobs import views
+from workbench.jobs.api import Jobs
 
 app_name = "jobs"
 urlpatterns = [
@@ -11,3 +13,7 @@ urlpatterns = [
     path("jobs/<int:pk>/cancel/", views.cancel, name="cancel"),
     path("jobs/<int:pk>/retry/", views.retry, name="retry"),
 ]
+
+router = routers.SimpleRouter()
+router.register("jobs", Jobs, "job")
+api_urlpatterns = router.urls

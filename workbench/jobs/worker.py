@@ -13,10 +13,10 @@ from functools import partial
 
 from django.db import close_old_connections, connection
 
-from workbench import disk
 from workbench.jobs import queue
 from workbench.jobs.models import Job
 from workbench.jobs.running import execute, worker_name
+from workbench.storage import disk
 
 RECONCILE_SECONDS = 5
 SWEEP_SECONDS = 60
@@ -31,7 +31,7 @@ def work(jobs_at_once: int) -> None:
     from celery.exceptions import SecurityWarning
     from celery.signals import worker_shutting_down
 
-    from workbench.celery import app  # the web process imports this module for its supervisor alone
+    from workbench.jobs.broker import app  # the web process imports this module for its supervisor alone
 
     slots = _Slots(jobs_at_once)
 

@@ -10,7 +10,7 @@ from rest_framework import status
 from rest_framework.response import Response
 
 from workbench.core.errors import InputError
-from workbench.full_disk import is_full_disk
+from workbench.storage.full_disk import is_full_disk
 
 REFUSALS = (InputError, ProtectedError, RestrictedError)
 FULL_DISK = "The server's disk is full, so this was not saved. Try again when there is room."

@@ -23,7 +23,7 @@ from alignment.engine.joint.model import joint_posteriors
 from alignment.engine.link_keys import keys_of, links_of, run_starts
 from alignment.engine.links import Links
 from workbench.core import store
-from workbench.core.arrays import Array
+from workbench.core.compute.arrays import Array
 from workbench.core.corpus import Bitext
 from workbench.core.progress import stage
 

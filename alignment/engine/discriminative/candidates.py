@@ -6,9 +6,9 @@ import numpy as np
 
 from alignment.engine.discriminative.model import FERTILITIES, SOURCE, TARGET, Model
 from alignment.engine.generative.cells import Cells, sentence_pair
-from workbench.core.arrays import Array
+from workbench.core.compute.arrays import Array
+from workbench.core.compute.kernels import step
 from workbench.core.corpus import MAX_TRAINING_WORDS
-from workbench.core.kernels import step
 
 # A candidate seen from one side: its position there and on the other side, and its place in the other list.
 PLACE = np.dtype([("word", "i2"), ("partner", "i2"), ("twin", "u4"), ("cost", "f8")], align=True)

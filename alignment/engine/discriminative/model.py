@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from workbench.core.arrays import Array
+from workbench.core.compute.arrays import Array
 
 SOURCE, TARGET = 0, 1
 FERTILITIES = 5  # a word has 0, 1, 2, 3, or 4 or more links

@@ -19,9 +19,9 @@ from alignment.engine.discriminative.model import FERTILITIES, SOURCE, TARGET, M
 from alignment.engine.generative.cells import CellIndex, Cells
 from alignment.engine.link_keys import POSITION_BITS, links_of
 from alignment.engine.links import Links
-from workbench.core.arrays import Array
+from workbench.core.compute.arrays import Array
+from workbench.core.compute.kernels import kernel, step
 from workbench.core.corpus import MAX_TRAINING_WORDS
-from workbench.core.kernels import kernel, step
 
 SWEEPS = 2
 

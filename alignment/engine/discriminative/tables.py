@@ -10,9 +10,9 @@ from alignment.engine.generative.cells import CellIndex, Cells, sentence_pair
 from alignment.engine.link_keys import run_starts
 from alignment.engine.links import Links
 from alignment.engine.statistics import fertilities
-from workbench.core.arrays import Array, row_numbers
+from workbench.core.compute.arrays import Array, row_numbers
+from workbench.core.compute.kernels import kernel
 from workbench.core.corpus import MAX_TRAINING_WORDS, Corpus
-from workbench.core.kernels import kernel
 
 FLOOR = 1e-10
 RARE_MARGIN = 0.1  # what the discount leaves of a link between two words too rare to outlast it

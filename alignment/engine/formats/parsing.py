@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from workbench.core.arrays import Array
+from workbench.core.compute.arrays import Array
 from workbench.core.errors import InputError
 from workbench.core.text import MAX_LINE_CHARACTERS, split_tokens
 

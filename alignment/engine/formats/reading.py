@@ -13,7 +13,7 @@ import numpy as np
 from alignment.engine.formats.parsing import GIZA, NAACL, PHARAOH, LinkFile, parse_links
 from alignment.engine.link_keys import links_of, pack, run_starts
 from alignment.engine.links import Links
-from workbench.core.arrays import Array
+from workbench.core.compute.arrays import Array
 from workbench.core.corpus import Bitext
 from workbench.core.errors import InputError
 from workbench.core.options import Settings, option

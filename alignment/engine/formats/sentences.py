@@ -9,7 +9,7 @@ import numpy as np
 
 from alignment.engine.formats.reading import DETECT, LinkSettings, announced, parse_file
 from alignment.engine.links import Gold, Links
-from workbench.core.arrays import Array
+from workbench.core.compute.arrays import Array
 from workbench.core.corpus import Bitext
 from workbench.core.errors import InputError
 from workbench.core.text import read_lines, require_parallel

@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from alignment.engine.links import Links
-from workbench.core.arrays import offsets_of
+from workbench.core.compute.arrays import offsets_of
 from workbench.core.corpus import Bitext, Corpus
 from workbench.core.errors import InputError
 from workbench.core.progress import note

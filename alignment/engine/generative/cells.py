@@ -11,12 +11,12 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from workbench.core.arrays import Array, offsets_of, row_numbers
+from workbench.core.compute.arrays import Array, offsets_of, row_numbers
+from workbench.core.compute.kernels import kernel, step
+from workbench.core.compute.sorting import stable_order
+from workbench.core.compute.threads import fold_chunks, map_chunks, thread_count, using_threads
 from workbench.core.corpus import Bitext
-from workbench.core.kernels import kernel, step
 from workbench.core.progress import steps
-from workbench.core.sorting import stable_order
-from workbench.core.threads import fold_chunks, map_chunks, thread_count, using_threads
 
 T = TypeVar("T")
 

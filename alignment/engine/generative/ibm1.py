@@ -16,9 +16,9 @@ from alignment.engine.generative.cells import (
     sentence_pair,
 )
 from workbench.core import store
-from workbench.core.arrays import Array
+from workbench.core.compute.arrays import Array
+from workbench.core.compute.kernels import kernel, step
 from workbench.core.corpus import MAX_TRAINING_WORDS, Bitext
-from workbench.core.kernels import kernel, step
 from workbench.core.progress import steps
 
 VERSION = 1

@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from workbench.core.arrays import Array
+from workbench.core.compute.arrays import Array
+from workbench.core.compute.kernels import step
 from workbench.core.corpus import MAX_TRAINING_WORDS
-from workbench.core.kernels import step
 
 LANES = 8
 SIDE = (MAX_TRAINING_WORDS // LANES + 1) * LANES

@@ -14,11 +14,11 @@ from alignment.engine.giza.ibm4 import Ibm4
 from alignment.engine.giza.settings import GizaSettings
 from alignment.engine.links import Links
 from workbench.core import store
-from workbench.core.arrays import Array, offsets_of, row_numbers
-from workbench.core.classes import word_classes
+from workbench.core.compute.arrays import Array, offsets_of, row_numbers
+from workbench.core.compute.threads import run_together
 from workbench.core.corpus import Bitext
 from workbench.core.progress import stage, steps
-from workbench.core.threads import run_together
+from workbench.core.tagging.classes import word_classes
 
 ITERATION_COSTS = {"ibm1": 1, "ibm2": 2, "hmm": 3, "ibm4": 9}  # for the progress bar
 LINKING_SHARE = 0.1

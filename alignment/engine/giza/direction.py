@@ -10,9 +10,9 @@ import numpy as np
 
 from alignment.engine.generative.cells import ONE, Cells, sentence_pair
 from alignment.engine.generative.ibm1 import FORWARD
-from workbench.core.arrays import Array
+from workbench.core.compute.arrays import Array
+from workbench.core.compute.kernels import step
 from workbench.core.corpus import MAX_TRAINING_WORDS
-from workbench.core.kernels import step
 
 STAY = MAX_TRAINING_WORDS  # a jump of d positions is in column STAY + d
 JUMP_COLUMNS = 2 * STAY + 1

@@ -17,8 +17,8 @@ from alignment.engine.giza.direction import (
     smoothed,
     zero_counts,
 )
-from workbench.core.arrays import Array
-from workbench.core.kernels import kernel, step
+from workbench.core.compute.arrays import Array
+from workbench.core.compute.kernels import kernel, step
 
 NULL_PROBABILITY = 0.4
 UNIFORM_SHARE = 0.2

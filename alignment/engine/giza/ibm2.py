@@ -18,8 +18,8 @@ from alignment.engine.giza.direction import (
     pooled,
     zero_counts,
 )
-from workbench.core.arrays import Array
-from workbench.core.kernels import kernel, step
+from workbench.core.compute.arrays import Array
+from workbench.core.compute.kernels import kernel, step
 
 NULL_COLUMN = 0  # no distance is this large
 NULL_WEIGHT = 0.2  # beside 1 for all distances; fixed, because EM drives it to 0

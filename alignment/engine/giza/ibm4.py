@@ -28,8 +28,8 @@ from alignment.engine.giza.neighbours import (
     group_words,
     list_neighbours,
 )
-from workbench.core.arrays import Array
-from workbench.core.kernels import kernel, step
+from workbench.core.compute.arrays import Array
+from workbench.core.compute.kernels import kernel, step
 
 NEIGHBOUR_FLOOR = 1e-3  # a neighbour this much worse by lexicon and fertility alone is not scored further
 MIN_SHARE = 1e-4  # a neighbour with less of the probability leaves it to the summit

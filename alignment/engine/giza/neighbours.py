@@ -10,8 +10,8 @@ import numpy as np
 
 from alignment.engine.generative.trellis import SIDE
 from alignment.engine.giza.direction import STAY, Classes, Sentence
-from workbench.core.arrays import Array
-from workbench.core.kernels import step
+from workbench.core.compute.arrays import Array
+from workbench.core.compute.kernels import step
 
 MAX_FERTILITY = 9
 NULL_INSERTION = 0.02  # p1, the probability that a word brings a NULL word with it

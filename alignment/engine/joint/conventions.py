@@ -14,7 +14,7 @@ from alignment.engine.joint.network import Inputs, Network, fit
 from alignment.engine.link_keys import found_in, keys_of, links_of, unpack
 from alignment.engine.links import Gold, Links
 from alignment.engine.scores import Scores, score_links
-from workbench.core.arrays import Array
+from workbench.core.compute.arrays import Array
 from workbench.core.corpus import Bitext, Corpus, pack_words, unpack_words
 from workbench.core.progress import steps
 

@@ -12,7 +12,7 @@ from alignment.engine.joint.hmm import Parameters, Side, new_jump_counts, poster
 from alignment.engine.joint.levels import LevelledText
 from alignment.engine.joint.lexicon import LevelCounts, WordCounts
 from alignment.engine.link_keys import pack
-from workbench.core.arrays import Array, offsets_of
+from workbench.core.compute.arrays import Array, offsets_of
 
 LEAST_POSTERIOR = 0.01  # in either direction; anything less counts as 0
 ANCHOR = 0.3  # the cells beside a mean posterior above this are candidates too

@@ -9,8 +9,8 @@ from alignment.engine.generative.ibm1 import FORWARD, REVERSE
 from alignment.engine.generative.trellis import SIDE, SUMS, ZERO, Trellis, forward_backward, padded
 from alignment.engine.joint.kinds import frequent_marks, word_kinds
 from alignment.engine.joint.levels import Vocabulary
-from workbench.core.arrays import Array
-from workbench.core.kernels import kernel, step
+from workbench.core.compute.arrays import Array
+from workbench.core.compute.kernels import kernel, step
 
 BEAM = 1e-3
 NULL_ODDS = 0.2  # of an average word

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from alignment.engine.joint.levels import Vocabulary
-from workbench.core.arrays import Array
+from workbench.core.compute.arrays import Array
 
 ENDING = 2
 WORD_SHARE = 0.75

@@ -7,10 +7,10 @@ import numpy as np
 
 from alignment.engine.generative.cells import CellIndex, PairTable
 from alignment.engine.joint.spelling import likeness, plain, stem
-from workbench.core.arrays import Array, offsets_of
+from workbench.core.compute.arrays import Array, offsets_of
+from workbench.core.compute.kernels import kernel
+from workbench.core.compute.threads import run_both
 from workbench.core.corpus import Bitext, Corpus
-from workbench.core.kernels import kernel
-from workbench.core.threads import run_both
 
 STEM_LETTERS = (5, 3)
 

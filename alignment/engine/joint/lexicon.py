@@ -14,10 +14,10 @@ import numpy as np
 from alignment.engine.generative.cells import ABSENT, PairTable
 from alignment.engine.generative.ibm1 import FORWARD, REVERSE
 from alignment.engine.joint.levels import Level, LevelledText, Pairs
-from workbench.core.arrays import Array, offsets_of, row_numbers
+from workbench.core.compute.arrays import Array, offsets_of, row_numbers
+from workbench.core.compute.kernels import kernel
+from workbench.core.compute.threads import map_rows, run_both
 from workbench.core.corpus import pack_words, unpack_words
-from workbench.core.kernels import kernel
-from workbench.core.threads import map_rows, run_both
 
 PRIOR_LINKS = (20.0, 10.0, 10.0)  # at each level, how many links the next level's opinion is worth
 COGNATE_LINKS = np.float32(2)  # what equal spelling is worth

@@ -18,7 +18,7 @@ from alignment.engine.links import Gold, Links
 from alignment.engine.scores import Scores, ratio
 from alignment.engine.settings import THRESHOLD
 from workbench.core import store
-from workbench.core.arrays import Array
+from workbench.core.compute.arrays import Array
 from workbench.core.corpus import Bitext
 from workbench.core.errors import InputError
 from workbench.core.progress import stage

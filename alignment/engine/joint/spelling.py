@@ -7,9 +7,9 @@ from functools import cache
 import numpy as np
 
 from alignment.engine.generative.cells import PairTable
-from workbench.core.arrays import Array, offsets_of
-from workbench.core.kernels import kernel, step
-from workbench.core.threads import map_rows
+from workbench.core.compute.arrays import Array, offsets_of
+from workbench.core.compute.kernels import kernel, step
+from workbench.core.compute.threads import map_rows
 
 LONGEST = 62  # letters that are compared; a word's letters are the bits of one integer
 SHORTEST_MATCH = 3

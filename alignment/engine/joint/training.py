@@ -10,10 +10,10 @@ from alignment.engine.generative.ibm1 import FORWARD, REVERSE
 from alignment.engine.joint.hmm import Parameters, Side, new_jump_counts, posteriors
 from alignment.engine.joint.levels import LevelledText
 from alignment.engine.joint.lexicon import LevelCounts, affinities, count_levels
-from workbench.core.arrays import Array
-from workbench.core.kernels import kernel
+from workbench.core.compute.arrays import Array
+from workbench.core.compute.kernels import kernel
+from workbench.core.compute.threads import run_both
 from workbench.core.progress import steps
-from workbench.core.threads import run_both
 
 UNORDERED_ITERATIONS = 3
 HMM_ITERATIONS = 3

@@ -15,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from workbench.core.arrays import Array
+from workbench.core.compute.arrays import Array
 from workbench.core.errors import InputError
 
 OFFSET = 0.2

@@ -2,7 +2,7 @@ from typing import Any
 
 from django.core.management.base import BaseCommand
 
-from annotation.demo import load_demo
+from annotation.demo.project import load_demo
 
 
 class Command(BaseCommand):

@@ -1,12 +1,12 @@
 import pytest
 
 from alignment.engine.links import Gold, Links
-from alignment.models import GoldSet
+from alignment.gold.models import GoldSet
 from annotation.campaigns.forms import CampaignForm
 from tests.annotation.campaigns.people import SYSTEMS, Worker, numbered_pairs, spoil
 from tests.web import upload
-from translation import scores
-from translation.forms import UploadOutputForm
+from translation.outputs import scores
+from translation.outputs.forms import UploadOutputForm
 from workbench.core.corpus import Bitext
 
 

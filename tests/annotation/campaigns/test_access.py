@@ -1,6 +1,6 @@
 import pytest
 
-from annotation.models import Task
+from annotation.campaigns.models import Task
 from tests.annotation.campaigns.people import KINDS, SYSTEMS, Worker
 
 RESEARCHERS_PAGES = ("", "tasks/", "tasks/?show=flagged&line=x&participant=1", "edit/")

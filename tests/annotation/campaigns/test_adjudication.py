@@ -1,6 +1,6 @@
 import pytest
 
-from annotation.models import Task
+from annotation.campaigns.models import Task
 from tests.annotation.campaigns.people import CLEAN, Worker, row_of, tag
 
 AGREED = [0, 0, True]

@@ -4,7 +4,7 @@ import pytest
 
 from annotation.campaigns.forms import CampaignForm
 from annotation.campaigns.guidelines import guidelines_html
-from annotation.models import Campaign
+from annotation.campaigns.models import Campaign
 from tests.annotation.campaigns.people import KINDS, numbered_pairs
 from workbench.core.errors import InputError
 

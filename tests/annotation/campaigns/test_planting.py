@@ -3,7 +3,7 @@ import random
 import pytest
 
 from annotation.campaigns.planting import MIN_WORDS, plant
-from annotation.kinds.errors import touch
+from annotation.kinds.errors.kind import touch
 
 
 @pytest.mark.parametrize("place", range(MIN_WORDS))

@@ -6,8 +6,8 @@ from itertools import accumulate, chain
 from django.db import connection
 from django.utils import timezone
 
+from annotation.campaigns.models import Task
 from annotation.campaigns.progress import completions
-from annotation.models import Task
 from annotation.work.pool import release
 from tests.annotation.campaigns.people import CLEAN, row_of, tag
 

@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from annotation.models import Task
+from annotation.campaigns.models import Task
 from tests.annotation.campaigns.people import KINDS, row_of
 from tests.annotation.campaigns.screens import at_item, cell_centre, press, saved, serious_faults
 

@@ -1,8 +1,8 @@
 import pytest
 
-from alignment.forms.uploads import ImportLinksForm
+from alignment.sets.importing import ImportLinksForm
+from annotation.campaigns.models import Task
 from annotation.campaigns.suggestions import finished_dev_pairs
-from annotation.models import Task
 from tests.annotation.campaigns.people import row_of
 from tests.web import upload
 

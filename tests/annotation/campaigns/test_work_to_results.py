@@ -1,6 +1,6 @@
 """Answers given through the annotators' API, as the results show them."""
 
-from alignment.models import GoldSet
+from alignment.gold.models import GoldSet
 from annotation.results.exports import EXPORTS
 from tests.annotation.campaigns.people import CLEAN, MARKS, SYSTEMS, Worker, tag
 

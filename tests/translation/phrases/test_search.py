@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from tests.translation.phrases.examples import decode, factored, random_text, train
-from translation.engine.nbest import COPIED, COPY_PENALTY
 from translation.engine.phrases.features import REORDERING
+from translation.engine.search.nbest import COPIED, COPY_PENALTY
 from workbench.core.corpus import Corpus
 
 

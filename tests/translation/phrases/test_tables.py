@@ -9,9 +9,9 @@ from translation.engine.phrases.lexical import score_sides
 from translation.engine.phrases.model import PhraseModel
 from translation.engine.phrases.scoring import FALLBACK_DISCOUNTS, discounts
 from workbench.core import store
+from workbench.core.compute.threads import using_threads
 from workbench.core.errors import InputError
 from workbench.core.text import read_lines
-from workbench.core.threads import using_threads
 
 TEXT = ["a1 b1 c2 new d2 a2", "", "d1 d1 b2"]
 

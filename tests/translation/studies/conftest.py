@@ -1,6 +1,6 @@
 import pytest
 
-from alignment.forms.uploads import GoldForm
+from alignment.gold.forms import GoldForm
 from tests.web import upload
 
 

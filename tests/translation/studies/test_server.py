@@ -2,12 +2,14 @@ import re
 
 import pytest
 
-from alignment.models import AlignmentSet, TuningRun
+from alignment.sets.models import AlignmentSet
+from alignment.tuning.models import TuningRun
 from tests.annotation.campaigns.people import CLEAN, Worker, tag
 from tests.translation.studies.toy import COMPARISON, TUNING, rows, texts, write_study
 from tests.web import upload
-from translation.models import Output, System
+from translation.outputs.models import Output
 from translation.studies.models import Study
+from translation.systems.models import System
 from workbench.jobs import queue, running
 from workbench.jobs.models import Job
 

@@ -6,7 +6,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from translation.engine.analysis.differences import Tokens, edited, places_of
-from translation.engine.derivations import Unit
+from translation.engine.search.derivations import Unit
 
 
 class Cause(StrEnum):

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from workbench.core.arrays import Array
+from workbench.core.compute.arrays import Array
 
 MAX_COMPARED_TOKENS = 1000  # the work is quadratic, so longer sentences get no marks and no classes
 

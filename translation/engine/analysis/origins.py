@@ -7,7 +7,7 @@ import numpy as np
 
 from alignment.engine.links import Links
 from translation.engine.analysis.differences import Tokens
-from workbench.core.arrays import Array, offsets_of
+from workbench.core.compute.arrays import Array, offsets_of
 from workbench.core.corpus import Bitext, Corpus
 
 CHUNK = 2000  # pairs whose links are looked at together, until enough are found

@@ -8,18 +8,18 @@ import numpy as np
 
 from translation.engine.analysis.causes import Option
 from translation.engine.analysis.differences import Tokens, places_of
-from translation.engine.derivations import Unit
 from translation.engine.lm.automaton import score_sentences
 from translation.engine.lm.model import LanguageModel
 from translation.engine.model import Factored
 from translation.engine.phrases.extraction import DISCONTINUOUS, MONOTONE, SWAP
 from translation.engine.phrases.features import CONTEXTUAL, FORWARD, REORDERING
 from translation.engine.phrases.model import PhraseModel
-from translation.engine.phrases.trie import ROOT, extend
+from translation.engine.search.derivations import Unit
+from translation.engine.search.trie import ROOT, extend
 from translation.engine.system import System
 from translation.engine.tuples.decoder import TUPLE_FEATURES
 from translation.engine.tuples.model import TupleModel
-from workbench.core.arrays import Array, offsets_of, row_numbers
+from workbench.core.compute.arrays import Array, offsets_of, row_numbers
 from workbench.core.corpus import Corpus
 
 SCORED = 200  # options of one source side that the language model scores

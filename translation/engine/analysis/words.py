@@ -14,7 +14,7 @@ from translation.engine.analysis.differences import (
     closest_reference,
 )
 from translation.engine.metrics.ngrams import number_ngrams
-from workbench.core.arrays import Array, row_numbers
+from workbench.core.compute.arrays import Array, row_numbers
 from workbench.core.corpus import Corpus
 
 CLASSES = ("inflection", "reordering", "missing", "extra", "lexical")

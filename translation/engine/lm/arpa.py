@@ -11,7 +11,7 @@ import numpy as np
 from translation.engine.lm.automaton import build_automaton, levels_of
 from translation.engine.lm.model import LanguageModel
 from translation.engine.lm.ngrams import MARKS, MAX_ORDER, START, Level
-from workbench.core.arrays import Array
+from workbench.core.compute.arrays import Array
 from workbench.core.errors import InputError
 from workbench.core.text import read_lines, split_tokens
 

@@ -12,9 +12,9 @@ import numpy as np
 from numba import int32, int64
 
 from translation.engine.lm.ngrams import END, MARKS, START, UNKNOWN, Level
-from workbench.core.arrays import Array
-from workbench.core.kernels import kernel, step
-from workbench.core.sorting import pair_keys, stable_order
+from workbench.core.compute.arrays import Array
+from workbench.core.compute.kernels import kernel, step
+from workbench.core.compute.sorting import pair_keys, stable_order
 
 NO_CONTEXT = 0  # the state of the empty history
 FREE = -1  # the `state` of an unused slot

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from translation.engine.lm.ngrams import END, MARKS, START, UNKNOWN, Level
-from workbench.core.arrays import Array, offsets_of
-from workbench.core.sorting import number_pairs
+from workbench.core.compute.arrays import Array, offsets_of
+from workbench.core.compute.sorting import number_pairs
 
 FALLBACK_DISCOUNTS = (0.5, 1.0, 1.5)  # for counts of 1, 2 and more
 FIRST_ORDER_WITHOUT_SINGLETONS = 3  # in an unmodified model

@@ -9,7 +9,7 @@ import numpy as np
 
 from translation.engine.lm.automaton import Automaton, build_automaton, score_sentences
 from translation.engine.lm.kneser_ney import estimate
-from workbench.core.arrays import Array
+from workbench.core.compute.arrays import Array
 from workbench.core.corpus import Corpus, pack_words, unpack_words
 
 

@@ -5,7 +5,7 @@ A vocabulary of `size` words has the ids below `size`. The three marks follow th
 
 from typing import NamedTuple
 
-from workbench.core.arrays import Array
+from workbench.core.compute.arrays import Array
 
 UNKNOWN, START, END = range(3)  # add the vocabulary's size
 MARKS = ("<unk>", "<s>", "</s>")

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from workbench.core.arrays import Array
+from workbench.core.compute.arrays import Array
 
 RESAMPLES = 1000
 SEED = 12345

@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from workbench.core.arrays import Array
+from workbench.core.compute.arrays import Array
 
 Words = Sequence[str]
 

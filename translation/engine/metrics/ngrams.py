@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from workbench.core.arrays import Array, row_numbers
+from workbench.core.compute.arrays import Array, row_numbers
 from workbench.core.corpus import Corpus
 
 

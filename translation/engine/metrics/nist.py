@@ -7,7 +7,7 @@ from itertools import chain
 import numpy as np
 
 from translation.engine.metrics.ngrams import number_ngrams
-from workbench.core.arrays import Array
+from workbench.core.compute.arrays import Array
 from workbench.core.corpus import Corpus
 
 ORDER = 5

@@ -10,7 +10,7 @@ from sacrebleu.metrics import BLEU, CHRF, TER
 
 from translation.engine.metrics import error_rates, nist
 from translation.engine.metrics.settings import LABELS, ScoreSettings
-from workbench.core.arrays import Array
+from workbench.core.compute.arrays import Array
 from workbench.core.progress import stage, steps
 from workbench.core.store import product_version
 from workbench.core.text import split_tokens

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from workbench.core.arrays import Array
-from workbench.core.kernels import kernel, step
+from workbench.core.compute.arrays import Array
+from workbench.core.compute.kernels import kernel, step
 
 BEAM = 25  # columns on each side of the table's diagonal
 MAX_BLOCK = 10  # words that shift together

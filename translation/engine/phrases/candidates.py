@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from translation.engine.nbest import COPIED
-from translation.engine.phrases.trie import ABSENT, number_phrases
-from workbench.core.arrays import Array, offsets_of
+from translation.engine.search.nbest import COPIED
+from translation.engine.search.trie import ABSENT, number_phrases
+from workbench.core.compute.arrays import Array, offsets_of
 from workbench.core.corpus import Corpus
 
 

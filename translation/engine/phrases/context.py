@@ -7,10 +7,10 @@ from numba import int32
 
 from translation.engine.lm.automaton import NO_CONTEXT, Automaton, advance
 from translation.engine.lm.model import LanguageModel
-from workbench.core.arrays import Array
+from workbench.core.compute.arrays import Array
+from workbench.core.compute.kernels import kernel, step
+from workbench.core.compute.threads import map_chunks
 from workbench.core.corpus import Corpus
-from workbench.core.kernels import kernel, step
-from workbench.core.threads import map_chunks
 
 PHRASES_PER_CHUNK = 1 << 16
 

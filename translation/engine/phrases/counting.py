@@ -7,8 +7,8 @@ import numpy as np
 from numba import int64
 
 from translation.engine.phrases.lexical import LinkedSide, ScoredSides
-from workbench.core.arrays import Array
-from workbench.core.kernels import kernel, step
+from workbench.core.compute.arrays import Array
+from workbench.core.compute.kernels import kernel, step
 
 # Each side is named by an occurrence with the pair's commonest inner links, as that side sees them.
 ENTRY = np.dtype(

@@ -5,10 +5,8 @@ from functools import partial
 
 import numpy as np
 
-from translation.engine.lattice import best_paths
 from translation.engine.lm.model import LanguageModel
 from translation.engine.model import Hypotheses
-from translation.engine.nbest import COPIED, COPY_PENALTY, Options, SentenceList, decode_text
 from translation.engine.phrases.candidates import Candidates, TextPhrases
 from translation.engine.phrases.context import score_alone
 from translation.engine.phrases.features import CONTEXTUAL, OWN, REORDERING, default_weights
@@ -16,8 +14,10 @@ from translation.engine.phrases.hypotheses import Scoring
 from translation.engine.phrases.options import OPTION, Ranked, best_of_groups, rank_options
 from translation.engine.phrases.path_features import CandidateFeatures, sum_features
 from translation.engine.phrases.search import search_sentence
+from translation.engine.search.lattice import best_paths
+from translation.engine.search.nbest import COPIED, COPY_PENALTY, Options, SentenceList, decode_text
 from translation.engine.settings import SystemSettings
-from workbench.core.arrays import Array, offsets_of
+from workbench.core.compute.arrays import Array, offsets_of
 from workbench.core.corpus import Corpus
 
 

@@ -4,8 +4,8 @@ import numpy as np
 from numba import int64
 
 from translation.engine.phrases.lexical import LinkedSide
-from workbench.core.arrays import Array
-from workbench.core.kernels import kernel, step
+from workbench.core.compute.arrays import Array
+from workbench.core.compute.kernels import kernel, step
 
 MONOTONE, SWAP, DISCONTINUOUS = range(3)
 

@@ -12,11 +12,11 @@ import numpy as np
 from translation.engine.phrases.candidates import Candidates, TextPhrases
 from translation.engine.phrases.options import best_of_groups
 from translation.engine.phrases.steps import TranslationStep
-from translation.engine.phrases.trie import ABSENT
+from translation.engine.search.trie import ABSENT
 from translation.engine.settings import SystemSettings
-from workbench.core.arrays import Array, offsets_of, row_numbers, select_rows
+from workbench.core.compute.arrays import Array, offsets_of, row_numbers, select_rows
+from workbench.core.compute.sorting import number_pairs
 from workbench.core.corpus import Corpus
-from workbench.core.sorting import number_pairs
 from workbench.core.store import part, prefixed
 
 LONGEST = 3  # words on a side of a lemma or tag phrase

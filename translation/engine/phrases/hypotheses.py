@@ -5,11 +5,11 @@ from typing import NamedTuple
 import numpy as np
 from numba import int32, int64, uint64
 
-from translation.engine.lattice import NONE, write_arc
 from translation.engine.phrases.context import ScoredPhrases, score_after
 from translation.engine.phrases.extraction import DISCONTINUOUS, MONOTONE, SWAP
-from workbench.core.arrays import Array
-from workbench.core.kernels import step
+from translation.engine.search.lattice import NONE, write_arc
+from workbench.core.compute.arrays import Array
+from workbench.core.compute.kernels import step
 
 HYPOTHESIS = np.dtype(
     [

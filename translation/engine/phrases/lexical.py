@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from alignment.engine.links import Links
-from workbench.core.arrays import Array, offsets_of, row_numbers
+from workbench.core.compute.arrays import Array, offsets_of, row_numbers
+from workbench.core.compute.sorting import number_pairs
+from workbench.core.compute.threads import run_together
 from workbench.core.corpus import Corpus
 from workbench.core.errors import InputError
-from workbench.core.sorting import number_pairs
-from workbench.core.threads import run_together
 
 
 class LinkedSide(NamedTuple):

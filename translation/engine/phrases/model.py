@@ -15,7 +15,7 @@ from translation.engine.phrases.factors import LemmaPath, combine
 from translation.engine.phrases.features import default_weights
 from translation.engine.phrases.steps import TranslationStep
 from translation.engine.settings import SystemSettings
-from workbench.core.arrays import Array
+from workbench.core.compute.arrays import Array
 from workbench.core.store import part, prefixed
 
 

@@ -16,7 +16,7 @@ from translation.engine.phrases.escaping import escape
 from translation.engine.phrases.features import RARITY, REORDERING, TRANSLATION
 from translation.engine.phrases.model import PhraseModel
 from translation.engine.phrases.scoring import pair_counts, span_positions
-from workbench.core.arrays import Array, offsets_of
+from workbench.core.compute.arrays import Array, offsets_of
 from workbench.core.errors import InputError
 from workbench.core.progress import note, stage, steps
 from workbench.core.text import read_lines

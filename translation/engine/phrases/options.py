@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from translation.engine.heap import entry, pop, push
 from translation.engine.phrases.extraction import MONOTONE
 from translation.engine.phrases.features import FORWARD
-from workbench.core.arrays import Array, offsets_of
-from workbench.core.kernels import kernel
+from translation.engine.search.heap import entry, pop, push
+from workbench.core.compute.arrays import Array, offsets_of
+from workbench.core.compute.kernels import kernel
 
 OPTION = np.dtype(
     [

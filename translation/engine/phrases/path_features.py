@@ -4,12 +4,12 @@ from typing import NamedTuple
 
 from numba import int32
 
-from translation.engine.lattice import Paths
 from translation.engine.phrases.context import ScoredPhrases, score_after
 from translation.engine.phrases.features import DISTORTION, FORWARD, LM, OWN, TAG_LM
 from translation.engine.phrases.hypotheses import orientation_after
-from workbench.core.arrays import Array
-from workbench.core.kernels import kernel
+from translation.engine.search.lattice import Paths
+from workbench.core.compute.arrays import Array
+from workbench.core.compute.kernels import kernel
 
 
 class CandidateFeatures(NamedTuple):

@@ -4,7 +4,7 @@ import numpy as np
 
 from translation.engine.phrases.table import PhraseTable
 from translation.engine.settings import SystemSettings
-from workbench.core.arrays import Array, offsets_of
+from workbench.core.compute.arrays import Array, offsets_of
 
 ORIENTATION_PRIOR = 0.5
 FALLBACK_DISCOUNTS = np.array([0.25, 0.5, 0.75])

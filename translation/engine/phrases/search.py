@@ -10,8 +10,6 @@ from typing import NamedTuple
 import numpy as np
 from numba import int64, uint64
 
-from translation.engine.heap import entry, pop, push
-from translation.engine.lattice import ARC, NONE, recombine
 from translation.engine.phrases.extraction import MONOTONE
 from translation.engine.phrases.hypotheses import (
     EDGE,
@@ -22,8 +20,10 @@ from translation.engine.phrases.hypotheses import (
     low_bits,
     orientation_after,
 )
-from workbench.core.arrays import Array
-from workbench.core.kernels import kernel, step
+from translation.engine.search.heap import entry, pop, push
+from translation.engine.search.lattice import ARC, NONE, recombine
+from workbench.core.compute.arrays import Array
+from workbench.core.compute.kernels import kernel, step
 
 REST = -1  # as the length of a run of uncovered words: to the end of the sentence
 

@@ -15,9 +15,9 @@ from translation.engine.phrases.scoring import (
     translation_scores,
 )
 from translation.engine.phrases.table import PhraseTable
-from translation.engine.phrases.trie import ABSENT
+from translation.engine.search.trie import ABSENT
 from translation.engine.settings import SystemSettings
-from workbench.core.arrays import Array, row_numbers
+from workbench.core.compute.arrays import Array, row_numbers
 from workbench.core.corpus import Corpus
 from workbench.core.store import part, prefixed
 

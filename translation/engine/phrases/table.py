@@ -13,13 +13,13 @@ from alignment.engine.links import Links
 from translation.engine.phrases.counting import ENTRY, count_pairs, join_tallies
 from translation.engine.phrases.extraction import extract
 from translation.engine.phrases.lexical import ScoredSides, score_sides
-from translation.engine.phrases.trie import ABSENT, find_phrases, number_phrases
+from translation.engine.search.trie import ABSENT, find_phrases, number_phrases
 from workbench.core import store
-from workbench.core.arrays import Array, offsets_of, select_rows
+from workbench.core.compute.arrays import Array, offsets_of, select_rows
+from workbench.core.compute.sorting import pair_keys, stable_order
+from workbench.core.compute.threads import run_together
 from workbench.core.corpus import Corpus
 from workbench.core.progress import stage
-from workbench.core.sorting import pair_keys, stable_order
-from workbench.core.threads import run_together
 
 COUNTS_KEPT = 5  # smoothing tells pairs seen 1 to 4 times from the rest
 TOKENS_PER_PART = 1 << 18

@@ -9,10 +9,10 @@ from alignment.engine.tuning.history import Evaluation
 from translation.engine.evalset import EvalSet
 from translation.engine.studies.plan import Align, Build, Step, Tune, percent
 from translation.engine.studies.settings import TUNING, Setup
-from workbench.core.arrays import Array
+from workbench.core.compute.arrays import Array
 from workbench.core.corpus import Bitext
 from workbench.core.errors import InputError
-from workbench.core.parallel.preparing import PreparationSettings, prepare
+from workbench.core.formats.preparing import PreparationSettings, prepare
 
 if TYPE_CHECKING:  # it imports numba, which forms must not
     from translation.engine.preprocessing import Side

@@ -19,8 +19,8 @@ from alignment.engine.methods import align
 from alignment.engine.statistics import link_statistics
 from alignment.engine.tuning.history import Evaluation, best_weights, tuning_record
 from alignment.engine.tuning.run import Tuning
+from translation.engine.bleu_objective import BleuObjective
 from translation.engine.model import Factored
-from translation.engine.objective import BleuObjective
 from translation.engine.preprocessing import Side
 from translation.engine.studies.data import Aligned, Built, StudyData, Time, sample_rows
 from translation.engine.studies.plan import Align, Build, Plan, Step, Tune, seconds_left

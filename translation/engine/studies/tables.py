@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import Any, NotRequired, TypedDict
 
-from workbench.core.spreadsheets import csv_text
+from workbench.core.formats.spreadsheets import csv_text
 
 Value = str | float | list[float] | None  # a list is a span: its lowest and its highest
 

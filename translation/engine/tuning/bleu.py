@@ -8,10 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from translation.engine.metrics.ngrams import number_ngrams
-from workbench.core.arrays import Array, row_numbers
+from workbench.core.compute.arrays import Array, row_numbers
+from workbench.core.compute.kernels import kernel, step
+from workbench.core.compute.threads import map_chunks
 from workbench.core.corpus import Corpus
-from workbench.core.kernels import kernel, step
-from workbench.core.threads import map_chunks
 
 ORDER = 4
 LENGTH, REFERENCE_LENGTH, MATCHES, TOTALS = 0, 1, 2, 2 + ORDER  # columns of the statistics

@@ -10,8 +10,8 @@ import numpy as np
 
 from translation.engine.tuning.bleu import WIDTH, bleu
 from translation.engine.tuning.pool import Pool
-from workbench.core.arrays import Array, row_numbers
-from workbench.core.kernels import kernel, step
+from workbench.core.compute.arrays import Array, row_numbers
+from workbench.core.compute.kernels import kernel, step
 
 NARROWEST = 1e-5  # of an interval worth stepping into; rounding alone opens narrower ones
 LIST_BITS = 16  # of a hypothesis's place in its list, which the settings' bounds keep within this

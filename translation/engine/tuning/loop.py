@@ -10,7 +10,7 @@ from translation.engine.settings import SystemSettings
 from translation.engine.tuning.bleu import References, bleu
 from translation.engine.tuning.pool import Pool, normalized
 from translation.engine.tuning.starts import draw_starts
-from workbench.core.arrays import Array
+from workbench.core.compute.arrays import Array
 from workbench.core.progress import stage, steps
 
 TOLERANCE = 0.5  # BLEU points by which the last weights may trail earlier ones: less is the set's noise

@@ -7,8 +7,8 @@ import numpy as np
 from translation.engine.tuning.line_search import Direction, LineSearch
 from translation.engine.tuning.pool import Pool, normalized
 from translation.engine.tuning.starts import Start
-from workbench.core.arrays import Array
-from workbench.core.threads import run_together
+from workbench.core.compute.arrays import Array
+from workbench.core.compute.threads import run_together
 
 REACH = 0.1  # of one step, where the absolute weights sum to 1: n-best lists mislead far from home
 SWEEPS = 2  # most passes over the directions

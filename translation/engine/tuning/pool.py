@@ -7,8 +7,8 @@ import numpy as np
 
 from translation.engine.model import Hypotheses
 from translation.engine.tuning.bleu import bleu
-from workbench.core.arrays import Array, offsets_of, row_numbers, select_rows
-from workbench.core.kernels import kernel
+from workbench.core.compute.arrays import Array, offsets_of, row_numbers, select_rows
+from workbench.core.compute.kernels import kernel
 
 ROUNDING = 0.05  # of a score summed in single precision; any real untuned penalty is far larger
 

@@ -7,8 +7,8 @@ from scipy.optimize import minimize
 
 from translation.engine.tuning.pool import Pool
 from translation.engine.tuning.starts import Start
-from workbench.core.arrays import Array
-from workbench.core.threads import run_together
+from workbench.core.compute.arrays import Array
+from workbench.core.compute.threads import run_together
 
 EDGES = (0.3, 0.5)  # of the first simplex, relative to the largest weight
 EVALUATIONS = 20  # for each free weight

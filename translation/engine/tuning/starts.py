@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from translation.engine.tuning.pool import Pool, normalized
-from workbench.core.arrays import Array
+from workbench.core.compute.arrays import Array
 
 NOISE = 0.5  # of a random start, relative to the mean absolute weight
 SHARE = 0.5  # of the sentences that a random start is optimised on

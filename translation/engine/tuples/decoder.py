@@ -5,9 +5,9 @@ from functools import partial
 
 import numpy as np
 
-from translation.engine.lattice import best_paths
 from translation.engine.model import Factored, Hypotheses
-from translation.engine.nbest import COPIED, COPY_PENALTY, SentenceList, decode_text
+from translation.engine.search.lattice import best_paths
+from translation.engine.search.nbest import COPIED, COPY_PENALTY, SentenceList, decode_text
 from translation.engine.tuples.graph import EDGE_FEATURES, Graph, find_spans
 from translation.engine.tuples.options import TUPLE_FEATURES, Scorers, look_up
 from translation.engine.tuples.search import (
@@ -23,7 +23,7 @@ from translation.engine.tuples.search import (
     score_rows,
     trace_paths,
 )
-from workbench.core.arrays import Array, row_numbers
+from workbench.core.compute.arrays import Array, row_numbers
 
 FEATURES = (*NGRAM_FEATURES, *TUPLE_FEATURES, *EDGE_FEATURES)
 

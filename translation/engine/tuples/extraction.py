@@ -11,9 +11,9 @@ import numpy as np
 from alignment.engine.links import Links
 from translation.engine.model import Factored
 from translation.engine.tuples.numbering import best_of_each
-from workbench.core.arrays import Array, offsets_of, row_numbers
+from workbench.core.compute.arrays import Array, offsets_of, row_numbers
+from workbench.core.compute.sorting import number_pairs
 from workbench.core.corpus import Corpus
-from workbench.core.sorting import number_pairs
 
 BIGRAM_DISCOUNT = 0.9  # a bigram seen once shows hardly any bond
 

@@ -9,13 +9,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from translation.engine.phrases.trie import ABSENT, ROOT, extend
+from translation.engine.search.trie import ABSENT, ROOT, extend
 from translation.engine.tuples.numbering import best_of_each
 from translation.engine.tuples.rules import Blocks
 from translation.engine.tuples.table import TupleTable
-from workbench.core.arrays import Array, offsets_of, row_numbers, select_rows
+from workbench.core.compute.arrays import Array, offsets_of, row_numbers, select_rows
+from workbench.core.compute.sorting import number_pairs
 from workbench.core.corpus import Corpus
-from workbench.core.sorting import number_pairs
 
 WINDOW = 16  # a node's key is its size, then this many bits for the positions from its first gap on
 LEAST_MONOTONE_FLOW = 0.05

@@ -7,11 +7,11 @@ import numpy as np
 from alignment.engine.generative.ibm1 import Lexicon, pair_probabilities
 from translation.engine.tuples.extraction import Linked, Tuples
 from translation.engine.tuples.numbering import best_of_each
-from workbench.core.arrays import Array
+from workbench.core.compute.arrays import Array
+from workbench.core.compute.kernels import kernel
+from workbench.core.compute.sorting import number_pairs
+from workbench.core.compute.threads import map_chunks
 from workbench.core.corpus import Corpus
-from workbench.core.kernels import kernel
-from workbench.core.sorting import number_pairs
-from workbench.core.threads import map_chunks
 
 CHUNK = 20_000  # tuples
 

@@ -16,7 +16,7 @@ from translation.engine.tuples.options import TUPLE_FEATURES, Scorers
 from translation.engine.tuples.rules import Rules
 from translation.engine.tuples.smr import Reorderer
 from translation.engine.tuples.table import TupleTable
-from workbench.core.arrays import Array
+from workbench.core.compute.arrays import Array
 from workbench.core.store import part, prefixed
 
 WEIGHTS = {

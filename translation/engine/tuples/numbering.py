@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from translation.engine.phrases.trie import ROOT, trie_keys
-from workbench.core.arrays import Array
+from translation.engine.search.trie import ROOT, trie_keys
+from workbench.core.compute.arrays import Array
+from workbench.core.compute.sorting import number_pairs
 from workbench.core.corpus import Corpus
-from workbench.core.sorting import number_pairs
 
 
 def number_rows(text: Corpus) -> tuple[Array, Array]:

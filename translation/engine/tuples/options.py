@@ -9,12 +9,12 @@ import numpy as np
 from translation.engine.lm.automaton import Automaton
 from translation.engine.lm.model import LanguageModel
 from translation.engine.model import Factored
-from translation.engine.nbest import COPIED, Options
-from translation.engine.phrases.trie import ABSENT
+from translation.engine.search.nbest import COPIED, Options
+from translation.engine.search.trie import ABSENT
 from translation.engine.tuples.graph import Spans
 from translation.engine.tuples.search import Stream
 from translation.engine.tuples.table import TupleTable
-from workbench.core.arrays import Array, offsets_of, select_rows
+from workbench.core.compute.arrays import Array, offsets_of, select_rows
 from workbench.core.corpus import Corpus
 
 TUPLE_FEATURES = (

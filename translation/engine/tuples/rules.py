@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from translation.engine.phrases.trie import ABSENT, find_phrases
+from translation.engine.search.trie import ABSENT, find_phrases
 from translation.engine.tuples.extraction import inverse
 from translation.engine.tuples.numbering import number_rows
-from workbench.core.arrays import Array, offsets_of, row_numbers, select_rows
+from workbench.core.compute.arrays import Array, offsets_of, row_numbers, select_rows
+from workbench.core.compute.sorting import number_pairs
 from workbench.core.corpus import Corpus, pack_words, unpack_words
-from workbench.core.sorting import number_pairs
 
 
 class Blocks(NamedTuple):

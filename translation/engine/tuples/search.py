@@ -10,11 +10,11 @@ from typing import NamedTuple
 import numpy as np
 from numba import int32, int64
 
-from translation.engine.heap import entry, pop, push
-from translation.engine.lattice import ARC, NONE, Paths, recombine, write_arc
 from translation.engine.lm.automaton import NO_CONTEXT, Automaton, advance
-from workbench.core.arrays import Array
-from workbench.core.kernels import kernel, step
+from translation.engine.search.heap import entry, pop, push
+from translation.engine.search.lattice import ARC, NONE, Paths, recombine, write_arc
+from workbench.core.compute.arrays import Array
+from workbench.core.compute.kernels import kernel, step
 
 NGRAM_FEATURES = ("tuple_model", "language_model", "tag_model", "source_tag_model")
 MODELS = len(NGRAM_FEATURES)

@@ -15,10 +15,10 @@ from translation.engine.tuples.options import Scorers
 from translation.engine.tuples.rules import Blocks, reordered_blocks
 from translation.engine.tuples.table import TupleTable, build_table
 from workbench.core import store
-from workbench.core.arrays import Array
+from workbench.core.compute.arrays import Array
+from workbench.core.compute.sorting import number_pairs
 from workbench.core.corpus import Corpus
 from workbench.core.progress import steps
-from workbench.core.sorting import number_pairs
 from workbench.core.tagging.analyser import Analyser
 from workbench.core.tagging.tagger import Tagger
 

@@ -9,9 +9,9 @@ from translation.engine.lm.automaton import Automaton, build_automaton
 from translation.engine.lm.kneser_ney import estimate
 from translation.engine.tuples.extraction import Tuples
 from translation.engine.tuples.numbering import best_of_each, number_rows
-from workbench.core.arrays import Array, offsets_of
+from workbench.core.compute.arrays import Array, offsets_of
+from workbench.core.compute.sorting import number_pairs, pair_keys, stable_order
 from workbench.core.corpus import Corpus
-from workbench.core.sorting import number_pairs, pair_keys, stable_order
 from workbench.core.store import part, prefixed
 
 PRUNED = 0  # the id that all pruned tuples share in the n-gram model

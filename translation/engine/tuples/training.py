@@ -12,7 +12,7 @@ from translation.engine.tuples.options import Scorers
 from translation.engine.tuples.rules import Rules, reordered_blocks
 from translation.engine.tuples.smr import Reorderer
 from translation.engine.tuples.table import build_table
-from workbench.core.arrays import Array
+from workbench.core.compute.arrays import Array
 from workbench.core.corpus import Bitext, Corpus
 from workbench.core.progress import stage
 

@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from workbench.core.arrays import Array
-from workbench.core.classes import word_classes
+from workbench.core.compute.arrays import Array
 from workbench.core.corpus import Corpus, pack_words, unpack_words
 from workbench.core.errors import InputError
 from workbench.core.progress import stage
 from workbench.core.store import part, prefixed
+from workbench.core.tagging.classes import word_classes
 from workbench.core.tagging.conllu import read_treebank
 from workbench.core.tagging.lemmas import dictionary_for, learn_lemmas, lemmatise
 from workbench.core.tagging.tagger import Tagger

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from workbench.core.compute.sorting import number_pairs
 from workbench.core.corpus import Corpus
-from workbench.core.sorting import number_pairs
 from workbench.core.tokenising import base_language
 
 DICTIONARY_NAMES = {"no": "nb", "bs": "hbs", "hr": "hbs", "sr": "hbs", "fil": "tl"}

@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from workbench.core.arrays import Array, offsets_of
+from workbench.core.compute.arrays import Array, offsets_of
+from workbench.core.compute.kernels import kernel, step
+from workbench.core.compute.threads import map_chunks
 from workbench.core.corpus import Corpus, pack_words, unpack_words
-from workbench.core.kernels import kernel, step
 from workbench.core.tagging.features import DISTANCES, backoff_features, window_features
-from workbench.core.threads import map_chunks
 
 CHUNK = 2000
 UNKNOWN = -1

@@ -6,7 +6,7 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from workbench.core.arrays import row_numbers
+from workbench.core.compute.arrays import row_numbers
 from workbench.core.corpus import Corpus
 from workbench.core.tagging.features import DISTANCES, backoff_features, window_features
 from workbench.core.tagging.tagger import Tagger, Weights

@@ -1,0 +1,110 @@
+"""Links made elsewhere: gold sets, and other aligners' output."""
+
+from typing import Any
+
+from django import forms
+
+from alignment.engine.formats.parsing import parse_links
+from alignment.engine.formats.reading import AmbiguousBaseError, LinkSettings, Reading, interpret
+from alignment.engine.formats.sentences import NumberedText, parse_sentences, require_gold_links
+from alignment.engine.links import Gold
+from alignment.gold.models import GoldSet
+from alignment.sets.models import AlignmentSet
+from workbench.core.corpus import Bitext
+from workbench.core.errors import InputError
+from workbench.corpora.forms import default_name
+from workbench.projects.base import ProjectForm
+from workbench.web.forms import encoding_field, name_field, upload_lines
+
+PREVIEW_PAIRS = 4
+
+
+class LinksForm(ProjectForm):
+    """Reads a file of links against the text that a subclass gives."""
+
+    preview_template = "alignment/preview.html"
+    settings_classes = (LinkSettings,)
+    advanced = ("encoding",)
+
+    links = forms.FileField(help_text="Pharaoh, TALP, NAACL or GIZA A3; the format is recognised")
+    name = name_field("By default, the link file's")
+    base = forms.ChoiceField(
+        label="A sentence's first word is",
+        choices=[("auto", "Whatever the file shows"), ("0", "Word 0"), ("1", "Word 1, and 0 is NULL")],
+        initial="auto",
+    )
+    encoding = encoding_field()
+
+    def read_text(self) -> NumberedText:
+        raise NotImplementedError
+
+    def lines(self, field: str) -> list[str]:
+        return upload_lines(self.cleaned_data[field], self.cleaned_data["encoding"])
+
+    def clean(self) -> None:
+        if self.errors:
+            return
+        self.filename = self.cleaned_data["links"].name
+        self.text, numbers = self.read_text()
+        file = parse_links(self.lines("links"), self.filename)
+        try:
+            self.readings: tuple[Reading, ...] = (
+                interpret(file, self.text, LinkSettings.pick(self.cleaned_data), numbers=numbers),
+            )
+        except AmbiguousBaseError as error:
+            self.readings = error.readings
+
+    def preview(self) -> dict[str, Any]:
+        """The linked words under each reading that fits. With two, the base must be chosen before saving."""
+        readings = [
+            {
+                "description": reading.description,
+                "base": reading.base,
+                "rows": _linked_words(self.text, reading),
+            }
+            for reading in self.readings
+        ]
+        return {"pairs": len(self.text), "links": len(self.readings[0].links.source), "readings": readings}
+
+    def chosen(self, model: type[AlignmentSet | GoldSet]) -> tuple[Reading, str, dict[str, Any]]:
+        """The one reading, the result's name and its record."""
+        if len(self.readings) > 1:
+            cause = "no link has the index 0, so the links could count from 0 or from 1"
+            raise InputError.at(
+                self.filename, None, cause, "Choose the base; the preview shows both readings"
+            )
+        record = {"file": self.filename, "read_as": self.readings[0].description}
+        name = self.cleaned_data["name"] or model(project=self.project).free_name(default_name(self.filename))
+        return self.readings[0], name, record
+
+
+def _linked_words(text: Bitext, reading: Reading) -> list[list[tuple[str, str, bool]]]:
+    rows = dict.fromkeys(reading.links.rows[: 200 * PREVIEW_PAIRS].tolist())
+    words = (
+        (text.source.sentence(row), text.target.sentence(row), row) for row in list(rows)[:PREVIEW_PAIRS]
+    )
+    return [
+        [(source[link.source], target[link.target], link.sure) for link in reading.links.row(row)]
+        for source, target, row in words
+    ]
+
+
+class GoldForm(LinksForm):
+    title = "Upload gold links"
+    intro = (
+        "The sentences must be tokenised as the links count them. NAACL's numbered sentence files work too."
+    )
+    button = "Save gold set"
+    field_order = ["source", "target", "links"]
+
+    source = forms.FileField(label="Source sentences")
+    target = forms.FileField(label="Target sentences")
+
+    def read_text(self) -> NumberedText:
+        names = self.cleaned_data["source"].name, self.cleaned_data["target"].name
+        return parse_sentences(self.lines("source"), self.lines("target"), *names)
+
+    def save(self) -> GoldSet:
+        reading, name, record = self.chosen(GoldSet)
+        gold = Gold(self.text, require_gold_links(reading.links, self.filename))
+        return GoldSet.freeze(self.project, name, gold, record)

@@ -1,0 +1,32 @@
+"""Tuning runs in the API."""
+
+from typing import Any
+
+from django.http import HttpResponse
+from drf_spectacular.utils import extend_schema
+from rest_framework.decorators import action
+from rest_framework.request import Request
+
+from alignment.sets import exports
+from alignment.tuning.forms import TuningForm
+from alignment.tuning.models import TuningRun
+from workbench.jobs.api import RESULT_FIELDS, ResultSerializer, ResultViewSet
+
+
+class TuningRunSerializer(ResultSerializer):
+    class Meta:
+        model = TuningRun
+        fields = [*RESULT_FIELDS, "corpus", "objective", "gold", "mert", "dev", "extra", "history", "weights"]
+
+
+class TuningRuns(ResultViewSet):
+    """Searches for the discriminative aligner's weights."""
+
+    serializer_class = TuningRunSerializer
+    forms = {"create": TuningForm}
+
+    @extend_schema(responses=dict)
+    @action(detail=True)
+    def weights(self, request: Request, **_: Any) -> HttpResponse:
+        """The best weights so far, as `workbench align --weights` reads them."""
+        return exports.weights_file(self.get_object())

@@ -1,0 +1,30 @@
+"""Tuning runs: searches for an aligner's weights."""
+
+from django.db import models
+from django.urls import reverse
+
+from alignment.engine.tuning.settings import F_OBJECTIVE
+from alignment.gold.models import GoldSet
+from alignment.sets.models import AlignmentSet
+from workbench.corpora.models import ParallelCorpus
+from workbench.jobs.models import Result
+
+
+class TuningRun(Result):
+    """A search for the discriminative aligner's weights."""
+
+    corpus = models.ForeignKey(ParallelCorpus, models.RESTRICT, related_name="+")
+    objective = models.CharField(max_length=20)
+    gold = models.ForeignKey(GoldSet, models.RESTRICT, null=True, related_name="+")
+    mert = models.ForeignKey(ParallelCorpus, models.RESTRICT, null=True, related_name="+")
+    dev = models.ForeignKey(ParallelCorpus, models.RESTRICT, null=True, related_name="+")
+    extra = models.ForeignKey(AlignmentSet, models.RESTRICT, null=True, related_name="+")
+    history = models.JSONField(default=list)  # each evaluation's weights and score
+    weights = models.JSONField(null=True)  # the best so far, as `align --weights` reads them
+
+    def get_absolute_url(self) -> str:
+        return reverse("alignment:run", args=[self.project_id, self.pk])
+
+    @property
+    def measure(self) -> str:
+        return "F" if self.objective == F_OBJECTIVE else f"{self.objective} BLEU"

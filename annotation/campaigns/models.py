@@ -1,0 +1,231 @@
+"""Campaigns and the human work in them. A task protects what it refers to, so no cascade reaches work.
+
+An answer is JSON, and counts its systems in the item's order, whichever side a person saw them on:
+
+    links      {"links": [[source, target, sure, origin]], "null_source": [i], "null_target": [j],
+                "dismissed": [[source, target]]}
+    judgments  {"verdict": "first" | "equal" | "second"}
+    errors     {"outputs": [{"clean": bool, "tags": [{"side": "output" | "source" | "reference",
+                "start": i, "end": j, "category": path, "severity": name or "", "origin": origin}],
+                "dismissed": [tag]}]}
+
+Indices are 0-based tokens, `end` is exclusive, and an origin is "manual" or "suggested".
+"""
+
+from django.conf import settings
+from django.db import models
+from django.db.models import Q
+from django.urls import reverse
+from django.utils import timezone
+
+from alignment.gold.models import GoldSet
+from alignment.sets.models import AlignmentSet
+from annotation.campaigns.settings import CampaignSettings
+from translation.outputs.models import Output
+from workbench.corpora.models import ParallelCorpus
+from workbench.jobs.models import Job, Result
+
+
+class Kind(models.TextChoices):
+    LINKS = "links", "Word links"
+    JUDGMENTS = "judgments", "Pairwise judgments"
+    ERRORS = "errors", "Error tags"
+
+
+class Purpose(models.TextChoices):
+    """Why an item was given. Results and gold sets are made of regular work and adjudications alone."""
+
+    REGULAR = "regular"
+    PRACTICE = "practice"
+    CHECK = "check"
+    REPEAT = "repeat"
+    ADJUDICATION = "adjudication"
+
+
+class Campaign(Result):
+    """Only researchers see its name, which may give systems away. Its job builds the items and opens it."""
+
+    class State(models.TextChoices):
+        PREPARING = "preparing"
+        OPEN = "open"
+        PAUSED = "paused"
+        CLOSED = "closed"
+
+    kind = models.CharField(max_length=16, choices=Kind)
+    state = models.CharField(max_length=16, choices=State, default=State.PREPARING)
+    imported = models.BooleanField(default=False)
+    source_language = models.CharField(max_length=35)
+    target_language = models.CharField(max_length=35)
+    settings = models.JSONField(default=dict)
+    guidelines = models.TextField(blank=True)
+    scheme = models.JSONField(null=True, blank=True)  # a copy, so that later edits leave the tags readable
+    everyone = models.BooleanField(default=True)  # members with the role may join, without being added
+    corpus = models.ForeignKey(ParallelCorpus, models.RESTRICT, null=True, related_name="+")
+    rows = models.JSONField(default=list)  # if any, items come from these rows of the corpus alone
+    gold = models.ForeignKey(GoldSet, models.RESTRICT, null=True, related_name="+")  # for practice and checks
+    alignment = models.ForeignKey(AlignmentSet, models.RESTRICT, null=True, related_name="+")  # to correct
+    learning = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")  # renews suggestions
+    learned_from = models.PositiveIntegerField(default=0)  # finished dev pairs, when that job was queued
+
+    def get_absolute_url(self) -> str:
+        return reverse("annotation:campaign", args=[self.project_id, self.pk])
+
+    @property
+    def options(self) -> CampaignSettings:
+        return CampaignSettings.pick(self.settings)
+
+
+class Entrant(models.Model):
+    """A system under judgment. An imported one has only a name."""
+
+    campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="entrants")
+    name = models.TextField()
+    output = models.ForeignKey(Output, models.RESTRICT, null=True, related_name="+")
+
+    class Meta:
+        ordering = ["id"]
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def part_of(self) -> Campaign:
+        return self.campaign
+
+
+class Participant(models.Model):
+    """A person in one campaign. An imported judge has no account."""
+
+    campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="participants")
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, blank=True)
+    name = models.CharField(max_length=200)
+    active = models.BooleanField(default=True)
+
+    class Meta:
+        ordering = ["id"]
+        constraints = [models.UniqueConstraint(fields=["campaign", "user"], name="one_participant_per_user")]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Item(models.Model):
+    """What a person sees at one time, with its own frozen tokens."""
+
+    class Split(models.TextChoices):
+        DEV = "dev"
+        TEST = "test"
+
+    campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="items")
+    line = models.PositiveIntegerField()  # in the corpus, from 0
+    purpose = models.CharField(max_length=16, choices=Purpose, default=Purpose.REGULAR)
+    split = models.CharField(max_length=4, choices=Split, blank=True)
+    source = models.JSONField(default=list)
+    target = models.JSONField(default=list)  # the side to link, or the reference
+    first = models.ForeignKey(Entrant, models.CASCADE, null=True, blank=True, related_name="+")
+    second = models.ForeignKey(Entrant, models.CASCADE, null=True, blank=True, related_name="+")
+    outputs = models.JSONField(default=list)  # the tokens of `first`, then those of `second`
+    identical = models.BooleanField(default=False)  # a tie that no judge is shown
+    wanted = models.PositiveSmallIntegerField(default=1)  # how many people should see it
+    vacancies = models.IntegerField(default=0)  # `wanted`, less those who hold it or have finished it
+    disputed = models.BooleanField(default=False)  # its finished answers differ, and can be adjudicated
+    suggestion = models.JSONField(null=True, blank=True)
+    expected = models.JSONField(null=True, blank=True)  # the answer to a practice or check item
+    extra = models.JSONField(default=dict, blank=True)  # what an imported file says besides
+
+    class Meta:
+        ordering = ["id"]
+        indexes = [
+            models.Index(fields=["campaign", "id"], condition=Q(vacancies__gt=0), name="item_pool"),
+            models.Index(
+                fields=["campaign", "purpose", "identical", "wanted", "vacancies"], name="item_figures"
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return f"Line {self.line_number}"
+
+    @property
+    def line_number(self) -> int:
+        return self.line + 1
+
+
+class TaskQuerySet(models.QuerySet["Task"]):
+    def counted(self) -> "TaskQuerySet":
+        """Finished regular work: no practice, check, repeat, adjudication or skipped item."""
+        return self.filter(state=Task.State.DONE, purpose=Purpose.REGULAR)
+
+
+class Task(models.Model):
+    """One person's work on one item, as it stands now."""
+
+    class State(models.TextChoices):
+        OPEN = "open"
+        DONE = "done"
+        SKIPPED = "skipped"
+        ABANDONED = "abandoned"
+
+    item = models.ForeignKey(Item, models.PROTECT, related_name="tasks")
+    participant = models.ForeignKey(Participant, models.PROTECT, related_name="tasks")
+    purpose = models.CharField(max_length=16, choices=Purpose, default=Purpose.REGULAR)
+    turn = models.PositiveIntegerField(default=0)  # counts this person's earlier tasks on this item
+    state = models.CharField(max_length=16, choices=State, default=State.OPEN)
+    flipped = models.BooleanField(null=True)  # `second` was on the left; unknown for imports
+    suggestion = models.JSONField(null=True, blank=True)  # as this person was shown it
+    answer = models.JSONField(default=dict)
+    flagged = models.BooleanField(default=False)
+    comment = models.TextField(blank=True)
+    passed = models.BooleanField(null=True)  # whether a practice or check item was answered well
+    seconds = models.FloatField(default=0)
+    revision = models.PositiveIntegerField(default=0)
+    touched = models.DateTimeField(default=timezone.now)
+
+    objects = TaskQuerySet.as_manager()
+
+    class Meta:
+        ordering = ["id"]
+        constraints = [
+            models.UniqueConstraint(fields=["item", "participant", "turn"], name="one_task_per_turn")
+        ]
+        indexes = [
+            models.Index(fields=["participant", "state"]),
+            models.Index(
+                fields=[
+                    "participant",
+                    "touched",
+                    "revision",
+                    "purpose",
+                    "state",
+                    "passed",
+                    "flagged",
+                    "seconds",
+                ],
+                name="task_figures",
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return f"Task {self.pk}"
+
+
+class Revision(models.Model):
+    """One change that a person sent. Those that could not be applied are kept too, without a number."""
+
+    task = models.ForeignKey(Task, models.PROTECT, related_name="revisions")
+    number = models.PositiveIntegerField(null=True)
+    writer = models.CharField(max_length=64)  # one page load, or one API client
+    sequence = models.PositiveIntegerField()  # rises with each of the writer's changes
+    state = models.CharField(max_length=16, choices=Task.State)
+    answer = models.JSONField()
+    flagged = models.BooleanField()
+    comment = models.TextField(blank=True)
+    created = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["id"]
+        constraints = [
+            models.UniqueConstraint(fields=["task", "writer", "sequence"], name="one_row_per_change")
+        ]
+
+    def __str__(self) -> str:
+        return f"Revision {self.number} of task {self.task_id}"

@@ -1,0 +1,68 @@
+"""Translation systems, and their files for other tools."""
+
+from pathlib import Path
+from typing import Any
+
+from django.db import models, transaction
+from django.urls import reverse
+
+from alignment.sets.models import AlignmentSet
+from translation.engine.settings import SYSTEMS, SystemSettings
+from workbench.corpora.models import ParallelCorpus
+from workbench.jobs.models import Result
+
+
+class System(Result):
+    """A translation system. Its record holds its settings and, once it is built, the engine's summary."""
+
+    kind = models.CharField(max_length=20)  # a name in SYSTEMS
+    alignment = models.ForeignKey(AlignmentSet, models.RESTRICT, related_name="+")
+    mert = models.ForeignKey(ParallelCorpus, models.RESTRICT, null=True, related_name="+")
+
+    def get_absolute_url(self) -> str:
+        return reverse("translation:system", args=[self.project_id, self.pk])
+
+    @property
+    def model_folder(self) -> Path:
+        """A folder that `workbench translate` reads."""
+        return self.folder / "system"
+
+    @property
+    def description(self) -> str:
+        return SYSTEMS[self.kind]
+
+    @property
+    def settings(self) -> SystemSettings:
+        return SystemSettings.pick(self.record["settings"])
+
+    @property
+    def informed_by(self) -> dict[str, str]:
+        """The names, by key, of the test sets whose errors chose the links that were corrected for it."""
+        return self.alignment.record.get("informed_by", {})
+
+    @transaction.atomic
+    def delete(self, *args: Any, **kwargs: Any) -> tuple[int, dict[str, int]]:
+        for export in self.exports.all():
+            export.delete()
+        return super().delete(*args, **kwargs)
+
+
+class Export(Result):
+    """A system's files for other tools, which take too long to write within a request."""
+
+    class Format(models.TextChoices):
+        MOSES = "moses", "Moses's tables, language model and moses.ini"
+        ARPA = "arpa", "The language model, as ARPA"
+        N_BEST = "n-best", "N-best lists in Moses's format"
+
+    system = models.ForeignKey(System, models.RESTRICT, related_name="exports")
+    format = models.CharField(max_length=10, choices=Format)
+    test_set = models.ForeignKey(ParallelCorpus, models.RESTRICT, null=True, related_name="+")
+
+    def get_absolute_url(self) -> str:
+        return reverse("translation:export", args=[self.project_id, self.pk])
+
+    @property
+    def file(self) -> Path:
+        names = {"moses": "moses.zip", "arpa": "lm.arpa.gz", "n-best": "n-best.gz"}
+        return self.folder / "file" / names[self.format]

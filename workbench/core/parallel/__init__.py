@@ -1,1 +1,0 @@
-"""Parallel text in the forms that people have it."""
