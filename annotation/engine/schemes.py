@@ -1,4 +1,8 @@
-"""Error schemes: trees of categories, written as JSON, and the tags that use them."""
+"""Schemes say what a judge gives for an output: error spans, their categories and severities, and a score.
+
+A scheme is data, written as JSON, and its parts combine freely. Vilar's has categories alone, MQM adds
+severities, ESA has severities and a scale, and direct assessment is a scale alone.
+"""
 
 import json
 import string
@@ -14,7 +18,11 @@ KEYS = tuple(string.ascii_lowercase + "1234567890")
 SIDES = ("output", "source")  # "source" stands for the source or the reference
 AUTOMATIC_CLASSES = ("inflection", "missing", "extra", "lexical", "reordering")
 CATEGORY_FIELDS = ("label", "key", "help", "side", "weight", "automatic", "children")
+SCHEME_FIELDS = ("name", "severities", "categories", "scale", "omission_mark", "show_reference")
 NO_ERROR = "No-error"
+MISSING = "missing"  # the side of a tag on the omission mark, which stands after the output
+MAX_ANCHORS = 11
+MAX_SCORE = 1000
 MAX_DEPTH = 4
 MAX_SEVERITIES = 9
 MAX_LABEL = 80
@@ -29,14 +37,32 @@ class Tag(NamedTuple):
     side: str
     start: int
     end: int
-    category: str  # a `Category.path`
+    category: str  # a `Category.path`, or "" in a scheme without categories
     severity: str = ""
     comment: str = ""
+    start_char: int | None = None  # with `end_char`, narrows the span to these code points of the raw text
+    end_char: int | None = None
 
     @classmethod
     def from_record(cls, record: Mapping[str, Any]) -> "Tag":
         span = record["side"], record["start"], record["end"]
-        return cls(*span, record["category"], record.get("severity", ""), record.get("comment", ""))
+        labels = record.get("category", ""), record.get("severity", ""), record.get("comment", "")
+        return cls(*span, *labels, record.get("start_char"), record.get("end_char"))
+
+
+class Anchor(NamedTuple):
+    """What a point of a scale means."""
+
+    value: int
+    label: str
+
+
+class Scale(NamedTuple):
+    """A judge scores each output with a whole number from `low` to `high`. Higher is better."""
+
+    low: int
+    high: int
+    anchors: tuple[Anchor, ...]
 
 
 @dataclass(frozen=True)
@@ -68,6 +94,9 @@ class Scheme:
     name: str
     severities: Mapping[str, float]  # the first is the default
     categories: tuple[Category, ...]
+    scale: Scale | None
+    omission_mark: bool  # omissions are tagged on a sign after the output, as in ESA
+    show_reference: bool  # a new campaign's default
     record: Mapping[str, Any]  # what it was read from
 
     @classmethod
@@ -85,16 +114,28 @@ class Scheme:
     @classmethod
     def from_record(cls, record: Any) -> "Scheme":
         """Check a record, and give a key to each category that has none."""
-        _check_fields(record, ("name", "severities", "categories"), "The scheme")
+        _check_fields(record, SCHEME_FIELDS, "The scheme")
         name = _text(record.get("name"), "The scheme's name")
         severities = _severities(record.get("severities", []))
-        entries = _entries(record.get("categories"), "")
-        if not entries:
-            raise InputError('The scheme has no categories. Add one, such as {"label": "Grammar"}.')
+        entries = _entries(record.get("categories", []), "")
+        scale = _scale(record["scale"]) if record.get("scale") is not None else None
+        if not (entries or severities or scale):
+            raise InputError(
+                'The scheme has no categories, severities or scale. Add one, such as {"label": "Grammar"}.'
+            )
+        omission_mark = _switch(record, "omission_mark", default=False)
+        if omission_mark and not (entries or severities):
+            raise InputError("An omission mark needs severities or categories. Add some, or leave it out.")
+        show_reference = _switch(record, "show_reference", default=True)
         root = Category("", "", "", "output", severities or {"": 1.0}, "", ())
         main_keys = _choose_keys(entries, "The main categories")
         branches = tuple(_branch(*entry, main_keys[entry[0]], root) for entry in entries)
-        return cls(name, severities, branches, record)
+        return cls(name, severities, branches, scale, omission_mark, show_reference, record)
+
+    @property
+    def has_spans(self) -> bool:
+        """Whether judges mark errors, rather than only score."""
+        return bool(self.categories or self.severities)
 
     @cached_property
     def by_path(self) -> dict[str, Category]:
@@ -104,14 +145,20 @@ class Scheme:
     @cached_property
     def weighted(self) -> bool:
         """Whether a score says more than a count of errors."""
-        return any(category.weights != {"": 1.0} for category in self.by_path.values())
+        return bool(self.severities) or any(each.weights != {"": 1.0} for each in self.by_path.values())
 
     def weight(self, tag: Tag) -> float:
         """A tag without a severity weighs as the default severity does."""
-        return self.by_path[tag.category].weights[tag.severity or next(iter(self.severities), "")]
+        weights = self.by_path[tag.category].weights if tag.category else self.severities or {"": 1.0}
+        return weights[tag.severity or next(iter(self.severities), "")]
 
-    def extended(self, paths: Sequence[str]) -> "Scheme":
-        """The scheme with these categories too."""
+    def with_severity(self, name: str, weight: float) -> "Scheme":
+        """The scheme with this severity too."""
+        severities = [*self.record.get("severities", []), {"name": name, "weight": weight}]
+        return Scheme.from_record({**self.record, "severities": severities})
+
+    def extended(self, paths: Sequence[str], **fields: object) -> "Scheme":
+        """The scheme with these categories too. Each gets the `fields`, such as a weight."""
         record = json.loads(json.dumps(self.record))
         for path in paths:
             node, field = record, "categories"
@@ -121,6 +168,7 @@ class Scheme:
                 node, field = (same[0] if same else {"label": label}), "children"
                 if not same:
                     siblings.append(node)
+            node.update(fields)
         return Scheme.from_record(record)
 
 
@@ -146,6 +194,36 @@ def _weight(value: Any, owner: str) -> float:
     if type(value) not in (int, float) or not 0 <= value <= MAX_WEIGHT:
         raise InputError(f"The weight of {owner} must be a number from 0 to {MAX_WEIGHT:,}.")
     return float(value)
+
+
+def _switch(record: Mapping[str, Any], field: str, default: bool) -> bool:
+    value = record.get(field, default)
+    if not isinstance(value, bool):
+        raise InputError(f"The scheme's {field} must be true or false.")
+    return value
+
+
+def _whole_number(value: Any, owner: str, low: int, high: int) -> int:
+    if type(value) is not int or not low <= value <= high:
+        raise InputError(f"{owner} must be a whole number from {low:,} to {high:,}.")
+    return value
+
+
+def _scale(record: Any) -> Scale:
+    _check_fields(record, ("low", "high", "anchors"), "The scale")
+    low = _whole_number(record.get("low", 0), "The scale's low end", -MAX_SCORE, MAX_SCORE - 1)
+    high = _whole_number(record.get("high", 100), "The scale's high end", low + 1, MAX_SCORE)
+    entries = record.get("anchors", [])
+    if not isinstance(entries, list) or len(entries) > MAX_ANCHORS:
+        raise InputError(f"The scale's anchors must be a list of at most {MAX_ANCHORS}.")
+    labels: dict[int, str] = {}
+    for entry in entries:
+        _check_fields(entry, ("value", "label"), "An anchor")
+        value = _whole_number(entry.get("value"), "An anchor's value", low, high)
+        if value in labels:
+            raise InputError(f"The scale has two anchors at {value}. Keep one.")
+        labels[value] = _text(entry.get("label"), "An anchor's label")
+    return Scale(low, high, tuple(Anchor(value, labels[value]) for value in sorted(labels)))
 
 
 def _severities(records: Any) -> dict[str, float]:
@@ -236,5 +314,5 @@ def _built_in(name: str) -> Scheme:
     return Scheme.from_json(files("annotation.engine").joinpath(f"{name}.json").read_text(encoding="utf-8"))
 
 
-BUILT_IN = {name: _built_in(name) for name in ("vilar", "mqm")}
-VILAR, MQM = BUILT_IN.values()
+BUILT_IN = {name: _built_in(name) for name in ("vilar", "mqm", "esa", "da")}
+VILAR, MQM, ESA, DIRECT_ASSESSMENT = BUILT_IN.values()

@@ -4,7 +4,6 @@ import io
 import pytest
 
 from annotation.campaigns.models import Campaign, Item, Task
-from annotation.engine.schemes import VILAR
 from annotation.engine.wmt import HEADER
 from annotation.results import importing
 from annotation.results.models import ProjectScheme
@@ -122,7 +121,11 @@ def test_an_import_can_be_deleted_but_work_done_here_cannot(researcher, project,
 def test_a_project_adds_changes_and_deletes_its_own_scheme(researcher, project, api):
     pk = researcher.post(f"{api}schemes/", {"definition": EXAMPLE}, format="json").json()["id"]
     researcher.put(f"{api}schemes/{pk}/", {"definition": EXAMPLE | {"name": "<Ours>"}}, format="json")
-    assert [scheme.name for scheme in project_schemes(project).values()] == [VILAR.name, "MQM", "<Ours>"]
+    assert [scheme.name for scheme in project_schemes(project).values()][-3:] == [
+        "ESA",
+        "Direct assessment",
+        "<Ours>",
+    ]
     pages = f"/projects/{project.pk}/schemes/"
     for page in ("", f"{pk}/", f"{pk}/change/", f"new/?copy={pk}"):
         assert "&lt;Ours&gt;" in researcher.get(pages + page).text

@@ -50,7 +50,7 @@ def test_spans_become_tokens_even_inside_a_word_or_in_chinese():
         'y\t"Hi" there\tHaustür,  我<v>们😀 </v>\tNon-translation!\tMajor\twhy',
         'z\t"Hi" there\tHaustür, 我们😀\tNo-error\tNo-error',
     )
-    assert [[(words(segment, tag), *tag[3:]) for tag in tags] for _, tags in segment.ratings] == [
+    assert [[(words(segment, tag), *tag[3:6]) for tag in tags] for _, tags in segment.ratings] == [
         [(["tür"], "Fluency/Spelling", "Minor", "")],
         [(["there"], "Accuracy/Omission", "Major", ""), (["们", "😀"], "Non-translation", "Major", "why")],
         [],

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from annotation.engine.schemes import BUILT_IN, MQM, VILAR, Scheme, Tag
+from annotation.engine.schemes import BUILT_IN, DIRECT_ASSESSMENT, ESA, MQM, VILAR, Scheme, Tag
 from workbench.core.errors import InputError
 
 
@@ -95,3 +95,24 @@ def test_a_faulty_scheme_is_refused_with_its_cause(categories, message):
 def test_text_that_is_not_json_is_refused(text, message):
     with pytest.raises(InputError, match=message):
         Scheme.from_json(text)
+
+
+def test_spans_severities_and_a_scale_combine_freely():
+    assert (ESA.has_spans, ESA.categories, ESA.weight(Tag("missing", 0, 0, "", "Major"))) == (True, (), 5)
+    assert [anchor.value for anchor in ESA.scale.anchors] == [0, 33, 66, 100]
+    assert not DIRECT_ASSESSMENT.has_spans
+    assert Scheme.from_record({**VILAR.record, "scale": {"low": 1, "high": 5}}).scale == (1, 5, ())
+
+
+@pytest.mark.parametrize(
+    ("fields", "message"),
+    [
+        ({"scale": {"low": 5, "high": 5}}, "high end must be a whole number from 6"),
+        ({"scale": {"anchors": [{"value": 101, "label": "x"}]}}, "anchor's value must be"),
+        ({"scale": {}, "omission_mark": True}, "omission mark needs severities"),
+        ({"scale": {}, "show_reference": "no"}, "must be true or false"),
+    ],
+)
+def test_a_faulty_scale_is_refused(fields, message):
+    with pytest.raises(InputError, match=message):
+        Scheme.from_record({"name": "Ours", **fields})

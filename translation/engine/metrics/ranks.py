@@ -1,0 +1,172 @@
+"""A ranking of systems as WMT gives it: a range of ranks for each, and clusters that the tests keep apart.
+
+Metrics and people's scores are ranked by the same code. A corpus metric brings its own scores and tests to
+`places`. Scores of segments, from judges or from a tool such as COMET, go to `rank_by_segments`.
+"""
+
+import math
+from collections.abc import Sequence
+from itertools import combinations
+from typing import NamedTuple
+
+import numpy as np
+
+from workbench.core.compute.arrays import Array
+
+LEVEL = 0.05  # two systems differ below this p-value; intervals hold 1 - LEVEL
+MOST_EXACT, MOST_EXACT_WITH_TIES = 50, 13  # segments; beyond these the normal approximation serves
+DECIMALS = 9  # differences are rounded, so that the order in which floats were summed breaks no tie
+
+
+class Place(NamedTuple):
+    system: int  # its position among the scores that were given
+    rank: tuple[int, int]  # the best and the worst that the tests allow
+    cluster: int  # from 1
+
+
+class Standing(NamedTuple):
+    system: str
+    score: float  # the mean of its segments
+    low: float | None  # Student's interval for that mean, which needs two segments
+    high: float | None
+    rank: tuple[int, int]
+    cluster: int
+    segments: int
+    domains: dict[str, float]  # the mean in each domain where it has a score
+    mean_of_domains: float | None
+
+
+class Duel(NamedTuple):
+    """Two systems on the segments that both have a score for."""
+
+    first: str  # the one with the better overall score
+    second: str
+    segments: int
+    difference: float | None  # the first's mean less the second's, on those segments
+    p: float
+    significant: bool
+
+
+class SegmentRanking(NamedTuple):
+    standings: list[Standing]  # best first. A system without any score is left out
+    head_to_head: list[Duel]
+
+
+def best_first(scores: Array, higher_is_better: bool) -> Array:
+    """The systems' positions in order of merit. Equal ones keep their order."""
+    return np.argsort(np.round(-scores if higher_is_better else scores, DECIMALS), kind="stable")
+
+
+def places(scores: Array, differ: Array, higher_is_better: bool) -> list[Place]:
+    """Each system's ranks and cluster, best first.
+
+    `differ[a, b]` says whether a test tells systems `a` and `b` apart, and is symmetric. A system's rank runs
+    from 1 + the systems significantly above it, to the number of systems less those significantly below it.
+    A cluster ends where every system so far differs from every later one.
+    """
+    order = best_first(scores, higher_is_better)
+    beats = np.triu(differ[np.ix_(order, order)], 1)  # beats[a, b]: place a is significantly above place b
+    found, cluster = [], 1
+    for place, system in enumerate(order.tolist()):
+        above, below = int(beats[:, place].sum()), int(beats[place].sum())
+        found.append(Place(system, (1 + above, len(order) - below), cluster))
+        cluster += bool(beats[: place + 1, place + 1 :].all())
+    return found
+
+
+def rank_by_segments(
+    systems: Sequence[str], scores: Array, higher_is_better: bool = True, domains: Sequence[str] = ()
+) -> SegmentRanking:
+    """Rank systems by their mean score, with Wilcoxon's signed-rank test between each two.
+
+    `scores` has a row for each system and a column for each segment, with NaN where there is no score.
+    `domains`, if given, names each segment's domain.
+    """
+    scored = np.flatnonzero(~np.isnan(scores).all(axis=1))
+    if not len(scored):
+        return SegmentRanking([], [])
+    scored = scored[best_first(np.nanmean(scores[scored], axis=1), higher_is_better)]
+    names, scores = [systems[row] for row in scored], scores[scored]
+
+    duels, differ = [], np.zeros((len(names), len(names)), bool)
+    for first, second in combinations(range(len(names)), 2):
+        duels.append(_duel(names[first], names[second], scores[first] - scores[second]))
+        differ[first, second] = differ[second, first] = duels[-1].significant
+
+    labels = np.array(domains, str)
+    in_domain = {domain: labels == domain for domain in sorted(set(domains) - {""})}
+    standings = [
+        _standing(names[place.system], scores[place.system], place, in_domain)
+        for place in places(np.nanmean(scores, axis=1), differ, higher_is_better)
+    ]
+    return SegmentRanking(standings, duels)
+
+
+def signed_rank_p(differences: Array) -> float:
+    """The two-sided p-value of Wilcoxon's test. Segments with equal scores count for nothing.
+
+    It equals `scipy.stats.wilcoxon`, which WMT uses. That takes up to half a second for a dozen tied scores,
+    since it tries every permutation, and a young campaign's table needs a hundred such tests.
+    """
+    segments = len(differences)
+    differences = np.round(differences, DECIMALS)
+    differences = differences[differences != 0]
+    if not len(differences):
+        return 1.0
+    _, size_of, tied = np.unique(np.abs(differences), return_inverse=True, return_counts=True)
+    # Tied sizes share the mean of their ranks. Twice that is a whole number.
+    doubled_ranks = (2 * np.cumsum(tied) - tied + 1)[size_of]
+    total = int(doubled_ranks.sum())
+    positive = int(doubled_ranks[differences > 0].sum())
+    smaller = min(positive, total - positive)
+    has_ties = len(tied) < segments
+    if segments <= (MOST_EXACT_WITH_TIES if has_ties else MOST_EXACT):
+        return min(1.0, 2 * float(_chances_of_sums(doubled_ranks)[: smaller + 1].sum()))
+    deviation = math.sqrt(np.square(doubled_ranks, dtype=float).sum()) / 2
+    return math.erfc((total / 2 - smaller) / deviation / math.sqrt(2))
+
+
+def _chances_of_sums(ranks: Array) -> Array:
+    """The chance of each sum from 0 up, when a coin decides for each rank whether it is added."""
+    chances = np.zeros(ranks.sum() + 1)
+    chances[0] = 1
+    for rank in ranks.tolist():
+        chances = (chances + np.roll(chances, rank)) / 2
+    return chances
+
+
+def _duel(first: str, second: str, differences: Array) -> Duel:
+    shared = differences[~np.isnan(differences)]
+    p = signed_rank_p(shared)
+    return Duel(first, second, len(shared), float(shared.mean()) if len(shared) else None, p, p < LEVEL)
+
+
+def _standing(system: str, scores: Array, place: Place, in_domain: dict[str, Array]) -> Standing:
+    known = ~np.isnan(scores)
+    own = scores[known]
+    mean, margin = float(own.mean()), _margin(own)
+    domains = {
+        domain: float(scores[known & segments].mean())
+        for domain, segments in in_domain.items()
+        if (known & segments).any()
+    }
+    return Standing(
+        system=system,
+        score=mean,
+        low=None if margin is None else mean - margin,
+        high=None if margin is None else mean + margin,
+        rank=place.rank,
+        cluster=place.cluster,
+        segments=len(own),
+        domains=domains,
+        mean_of_domains=float(np.mean(list(domains.values()))) if domains else None,
+    )
+
+
+def _margin(scores: Array) -> float | None:
+    """Half the width of Student's interval for the mean."""
+    from scipy.special import stdtrit  # slow to import, and corpus metrics never need it
+
+    if len(scores) < 2:
+        return None
+    return float(stdtrit(len(scores) - 1, 1 - LEVEL / 2) * scores.std(ddof=1) / np.sqrt(len(scores)))
