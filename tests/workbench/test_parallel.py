@@ -178,8 +178,8 @@ def nested_entities():
 CAPPED_READING = """
 import resource, sys
 from workbench.core.errors import InputError
-from workbench.core.parallel.reading import File, Language, read_files
-from workbench.core.parallel.tables import ColumnSettings
+from workbench.core.formats.reading import File, Language, read_files
+from workbench.core.formats.tables import ColumnSettings
 resource.setrlimit(resource.RLIMIT_AS, (2 << 30, 2 << 30))
 try:
     files = [File(sys.argv[1], sys.stdin.buffer.read())]

@@ -1,4 +1,9 @@
+import bz2
 import gzip
+import io
+import lzma
+import os
+import sys
 
 import pytest
 from hypothesis import given
@@ -34,7 +39,7 @@ def test_only_space_and_tab_end_a_token():
     [
         (b"ok\ncaf\xe9\n", "f, line 2: the bytes are not UTF-8"),
         ("a\nb\n".encode("utf-16-le"), "f, line 1: a NUL byte"),
-        (gzip.compress(CLEAN)[:-6], "f: the gzip data is damaged"),
+        (gzip.compress(CLEAN)[:-6], "f: the compressed data is damaged"),
         (b"ok\n" + b"x" * 100_001, "f, line 2: the line has more than 100,000 characters"),
     ],
     ids=["latin-1", "utf-16", "cut gzip", "long line"],
@@ -67,7 +72,7 @@ def test_unequal_files_are_refused_with_both_counts(tmp_path):
         Bitext.read(tmp_path / "a", tmp_path / "b")
 
 
-@given(st.binary() | st.binary().map(lambda data: text.GZIP_MAGIC + data))
+@given(st.binary() | st.binary().map(lambda data: b"\x1f\x8b" + data))
 def test_any_bytes_give_lines_or_a_message(data):
     try:
         assert all("\n" not in line for line in text.decode_lines(data, "f"))
@@ -89,3 +94,40 @@ def test_empty_and_overlong_pairs_keep_their_rows():
 def test_a_file_whose_lines_end_in_cr_is_not_taken_for_one_line():
     with pytest.raises(InputError, match="f: its lines end in CR alone"):
         text.decode_lines(b"one\rtwo\r", "f")
+
+
+@pytest.mark.parametrize("pack", [bz2.compress, lzma.compress, lambda data: data.decode().encode("utf-16")])
+def test_contents_say_how_a_file_is_packed(pack, tmp_path):
+    (tmp_path / "misnamed.gz").write_bytes(pack(CLEAN))
+    assert text.read_lines(tmp_path / "misnamed.gz") == ["a b", "", "ç d"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-32", "utf-16-be", "latin-1", "utf-8-sig", "cp437"])
+def test_any_of_pythons_encodings_can_be_named(encoding):
+    assert text.decode_lines("é\nb".encode(encoding), "f", encoding) == ["é", "b"]
+
+
+def test_a_file_has_no_limit_and_is_read_in_pieces(monkeypatch, tmp_path):
+    monkeypatch.setattr(text, "MAX_TEXT_BYTES", 10)
+    monkeypatch.setattr(text, "PIECE_BYTES", 3)
+    (path := tmp_path / "f").write_bytes("añb\r\n".encode() * 9)
+    assert text.read_lines(path) == ["añb"] * 9
+    path.write_bytes(path.read_bytes() + b"\xff")
+    with pytest.raises(InputError, match="line 10: the bytes"):
+        text.read_lines(path)
+
+
+def test_a_pipe_gives_each_pair_as_it_arrives(monkeypatch):
+    reading, writing = os.pipe()
+    with os.fdopen(reading, "rb") as source, os.fdopen(writing, "wb", buffering=0) as sink:
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(source))
+        pairs = text.iter_pairs("-")
+        for line, pair in [(b"a b ||| c\n", ("a b", "c")), (b"d|||e\n", ("d", "e")), (b"\n", ("", ""))]:
+            sink.write(line)
+            assert next(pairs) == pair
+
+
+def test_a_pair_is_recognised_whatever_its_case():
+    cased = Bitext.from_lines(["x", "IŞIK İyi", "Straße"], ["y", "Good", "ΟΔΟΣ"])
+    lower = Bitext.from_lines(["strasse", "ışık iyi", "y", "ışık iyi"], ["οδος", "good", "x", "good"])
+    assert cased.rows_in(lower).tolist() == [-1, 1, 0]

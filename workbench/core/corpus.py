@@ -1,6 +1,7 @@
 """Integer corpora: tokenised text as one int32 array plus offsets."""
 
 import hashlib
+from array import array
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -12,10 +13,19 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from workbench.core.compute.arrays import Array, digest, offsets_of, select_rows
-from workbench.core.text import read_parallel, split_tokens
+from workbench.core.languages import fold_case
+from workbench.core.text import (
+    display_name,
+    iter_lines,
+    iter_pairs,
+    require_one_standard_input,
+    require_parallel,
+    split_tokens,
+)
 
 MAX_TRAINING_WORDS = 200  # a pair with a longer side is left out of training
 MIXER = np.uint64(0x9E3779B97F4A7C15)  # odd, with evenly spread bits
+HASHED_ROWS = 20_000  # sentences hashed at a time, which bounds the memory that it takes
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,13 +39,10 @@ class Corpus:
     @classmethod
     def from_sentences(cls, sentences: Iterable[Sequence[str]], known: Sequence[str] = ()) -> "Corpus":
         """Number the words. Those in `known` keep their ids, and new ones follow as they first appear."""
-        ids = defaultdict(count(len(known)).__next__, zip(known, count()))
-        tokens: list[int] = []
-        lengths = []
+        builder = _CorpusBuilder(known)
         for sentence in sentences:
-            tokens.extend(map(ids.__getitem__, sentence))
-            lengths.append(len(sentence))
-        return cls(np.array(tokens, np.int32), offsets_of(lengths), list(ids))
+            builder.add(sentence)
+        return builder.corpus()
 
     @classmethod
     def from_lines(cls, lines: Iterable[str], known: Sequence[str] = ()) -> "Corpus":
@@ -68,13 +75,20 @@ class Corpus:
 
     @cached_property
     def fingerprints(self) -> Array:
-        """A 64-bit hash of each sentence's words, which can be compared across corpora."""
-        hashes = b"".join(hashlib.blake2b(word.encode(), digest_size=8).digest() for word in self.words)
-        places = np.arange(len(self.tokens)) - np.repeat(self.offsets[:-1], self.lengths)
-        mixed = np.frombuffer(hashes, "<u8")[self.tokens] + places.astype(np.uint64) * MIXER
-        mixed = (mixed ^ mixed >> np.uint64(32)) * MIXER
-        sums = np.cumsum(np.append(np.uint64(0), mixed ^ mixed >> np.uint64(29)))
-        return np.diff(sums[self.offsets])
+        """A 64-bit hash of each sentence's words as they are spelt, to tell whether two texts differ."""
+        return _sentence_hashes(self, self.words)
+
+    @cached_property
+    def identities(self) -> Array:
+        """A 64-bit hash of each sentence's words, whatever their case.
+
+        It is how a sentence is recognised in another corpus or gold set. Equal ones have as many tokens.
+        """
+        return _sentence_hashes(self, map(fold_case, self.words))
+
+    def rows_in(self, other: "Corpus") -> Array:
+        """For each sentence, the first row of `other` that is the same sentence whatever its case, or -1."""
+        return _first_rows(self.identities, other.identities)
 
     def ids(self, row: int) -> Array:
         return self.tokens[self.offsets[row] : self.offsets[row + 1]]
@@ -87,8 +101,8 @@ class Corpus:
 
     def positions_of(self, word: str) -> Array:
         """Where in `tokens` a word stands, whatever its case."""
-        wanted = word.casefold()
-        matches = np.array([other.casefold() == wanted for other in self.words], bool)
+        wanted = fold_case(word)
+        matches = np.array([fold_case(other) == wanted for other in self.words], bool)
         return np.flatnonzero(matches[self.tokens])
 
     def rows_of(self, positions: Array) -> Array:
@@ -138,7 +152,25 @@ class Bitext:
 
     @classmethod
     def read(cls, source: Path | str, target: Path | str, encoding: str = "utf-8") -> "Bitext":
-        return cls.from_lines(*read_parallel([source, target], encoding))
+        """Two files of tokenised text, of any size. Memory holds four bytes for a token, and no lines."""
+        require_one_standard_input([source, target])
+        text = cls.from_lines(iter_lines(source, encoding), iter_lines(target, encoding))
+        require_parallel([(display_name(source), len(text.source)), (display_name(target), len(text.target))])
+        return text
+
+    @classmethod
+    def read_pairs(cls, path: Path | str, encoding: str = "utf-8") -> "Bitext":
+        """Like `read`, for one file of `source ||| target`."""
+        return cls.from_pairs(iter_pairs(path, encoding))
+
+    @classmethod
+    def from_pairs(cls, pairs: Iterable[tuple[str, str]]) -> "Bitext":
+        """From a tokenised source and target line for each pair."""
+        source, target = _CorpusBuilder(), _CorpusBuilder()
+        for source_line, target_line in pairs:
+            source.add(split_tokens(source_line))
+            target.add(split_tokens(target_line))
+        return cls(source.corpus(), target.corpus())
 
     def __len__(self) -> int:
         return len(self.source)
@@ -149,6 +181,15 @@ class Bitext:
     @property
     def digest(self) -> str:
         return self.source.digest + self.target.digest
+
+    @cached_property
+    def identities(self) -> Array:
+        """What `Corpus.identities` is for a sentence, for each pair."""
+        return self.source.identities * MIXER + self.target.identities
+
+    def rows_in(self, other: "Bitext") -> Array:
+        """For each pair, the first row of `other` that is the same pair whatever its case, or -1."""
+        return _first_rows(self.identities, other.identities)
 
     @cached_property
     def usable(self) -> Array:
@@ -165,6 +206,49 @@ class Bitext:
 
     def swapped(self) -> "Bitext":
         return Bitext(self.target, self.source)
+
+
+class _CorpusBuilder:
+    """Numbers words as their sentences come, into buffers that become the corpus's arrays without a copy."""
+
+    def __init__(self, known: Sequence[str] = ()) -> None:
+        self.ids = defaultdict(count(len(known)).__next__, zip(known, count()))
+        self.tokens = array("i")
+        self.offsets = array("q", [0])
+
+    def add(self, sentence: Sequence[str]) -> None:
+        self.tokens.fromlist(list(map(self.ids.__getitem__, sentence)))
+        self.offsets.append(len(self.tokens))
+
+    def corpus(self) -> Corpus:
+        return Corpus(
+            np.frombuffer(self.tokens, np.int32), np.frombuffer(self.offsets, np.int64), list(self.ids)
+        )
+
+
+def _sentence_hashes(text: Corpus, spellings: Iterable[str]) -> Array:
+    """A uint64 for each sentence: the sum over its tokens of a hash of the word's spelling and its place."""
+    digests = b"".join(hashlib.blake2b(word.encode(), digest_size=8).digest() for word in spellings)
+    word_hashes = np.frombuffer(digests, "<u8")
+    hashes = np.empty(len(text), np.uint64)
+    for first in range(0, len(text), HASHED_ROWS):
+        offsets = text.offsets[first : first + HASHED_ROWS + 1]
+        places = np.arange(offsets[0], offsets[-1]) - np.repeat(offsets[:-1], np.diff(offsets))
+        mixed = word_hashes[text.tokens[offsets[0] : offsets[-1]]] + places.astype(np.uint64) * MIXER
+        # Shifting high bits down between multiplications makes every bit depend on both word and place.
+        mixed = (mixed ^ (mixed >> np.uint64(32))) * MIXER
+        running_sums = np.cumsum(np.append(np.uint64(0), mixed ^ (mixed >> np.uint64(29))))
+        hashes[first : first + HASHED_ROWS] = np.diff(running_sums[offsets - offsets[0]])
+    return hashes
+
+
+def _first_rows(sought: Array, among: Array) -> Array:
+    """Where each of `sought` first stands in `among`, or -1."""
+    if not len(among):
+        return np.full(len(sought), -1, np.int64)
+    distinct, first_rows = np.unique(among, return_index=True)
+    places = np.searchsorted(distinct, sought).clip(max=len(distinct) - 1)
+    return np.where(distinct[places] == sought, first_rows[places], -1)
 
 
 def pack_words(words: Sequence[str]) -> Array:

@@ -6,6 +6,10 @@ from itertools import pairwise
 
 import regex
 
+from workbench.core import languages
+from workbench.core.languages import base_language
+
+TOKENISER_VERSION = 1
 CHINESE = frozenset({"zh", "zho", "chi", "cmn", "yue"})
 UNSPACED = CHINESE | {"ja", "jpn"}
 RIGHT_TO_LEFT_LANGUAGES = frozenset(
@@ -22,16 +26,9 @@ ELISION = regex.compile(r".*\p{L}['’]")
 IDEOGRAPHIC = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}ー\u3000-\u303f\uff00-\uff65]")
 
 
-def base_language(language: str) -> str:
-    """The language of a code without its script and region: `pt` for `pt_BR`."""
-    return _subtags(language)[0]
-
-
-def _subtags(language: str) -> list[str]:
-    return regex.split(r"[-_.@]", language.strip().lower())
-
-
-def tokenize_lines(lines: Iterable[str], language: str, lowercase: bool = False) -> list[str]:
+def tokenize_lines(
+    lines: Iterable[str], language: str, lowercase: bool = False, version: int = TOKENISER_VERSION
+) -> list[str]:
     """Each line's tokens, joined by single spaces. Only white space and control characters are changed."""
     code = base_language(language)
     if code in CHINESE:
@@ -42,7 +39,7 @@ def tokenize_lines(lines: Iterable[str], language: str, lowercase: bool = False)
         from workbench.core.moses_tokenizer import tokenizer_for
 
         tokenised = (tokenizer_for(code).tokenize_line(line) for line in lines)
-    return [line.lower() for line in tokenised] if lowercase else list(tokenised)
+    return [languages.lowercase(line, language) for line in tokenised] if lowercase else list(tokenised)
 
 
 def detokenize(tokens: Sequence[str], language: str) -> str:
@@ -93,7 +90,7 @@ def is_right_to_left(language: str = "", text: str = "") -> bool:
     leftward, rightward = directions.count("R") + directions.count("AL"), directions.count("L")
     if leftward or rightward:
         return leftward > rightward
-    code, *subtags = _subtags(language)
+    code, *subtags = languages.subtags(language)
     if script := next((subtag for subtag in subtags if len(subtag) == 4), None):
         return script in RIGHT_TO_LEFT_SCRIPTS
     return code in RIGHT_TO_LEFT_LANGUAGES
