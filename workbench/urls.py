@@ -19,6 +19,7 @@ urlpatterns = [
     path("api/docs/", api_page, name="api"),
     path("api/schema/", SpectacularAPIView.as_view(), name="schema"),
     path("api/", include("workbench.projects.api")),
+    path("api/unsent-work/", include("annotation.work.locating")),
     *(
         path("api/projects/<int:project_id>/", include(import_module(f"{app}.urls").api_urlpatterns))
         for app in PROJECT_APPS

@@ -40,16 +40,18 @@ class OwnTaskSerializer(serializers.ModelSerializer[Task]):
     practice = serializers.BooleanField()
     feedback = serializers.JSONField(allow_null=True)
     content = serializers.JSONField()
+    fingerprint = serializers.CharField(help_text="Changes if the texts or their order do")
 
     class Meta:
         model = Task
         fields = [
-            *("id", "number", "previous", "next", "practice", "feedback", "content"),
+            *("id", "number", "previous", "next", "practice", "feedback", "content", "fingerprint"),
             *("answer", "state", "flagged", "comment", "seconds", "revision"),
         ]
 
 
 class HandSerializer(serializers.Serializer[Any]):
+    campaign_key = serializers.CharField()
     tasks = OwnTaskSerializer(many=True)
     done = serializers.IntegerField()
     left = serializers.IntegerField()
@@ -61,6 +63,9 @@ class ChangeSerializer(serializers.Serializer[Any]):
     sequence = serializers.IntegerField(min_value=0, max_value=LARGEST, help_text="Higher at each change")
     revision = serializers.IntegerField(
         min_value=0, max_value=LARGEST, help_text="The task's, when it was loaded"
+    )
+    fingerprint = serializers.CharField(
+        max_length=64, default="", help_text="The task's, when it was loaded. Binds the change to those texts"
     )
     answer = serializers.DictField(help_text="In the shape of the task's `answer`")
     state = serializers.ChoiceField(["open", "done", "skipped"])
@@ -99,7 +104,8 @@ class Work(ProjectViewSet):
         if access.may_work(campaign, self.membership):
             return Response(showing.draw(access.join(campaign, self.membership), adjudicating=False))
         get_object_or_404(campaign.participants.all(), user=self.membership.person)
-        return Response({"tasks": [], "done": 0, "left": 0, "message": showing.REMOVED})
+        empty = {"tasks": [], "done": 0, "left": 0, "message": showing.REMOVED}
+        return Response({"campaign_key": campaign.key.hex, **empty})
 
 
 class Tasks(ProjectViewSet):
@@ -131,6 +137,8 @@ class Tasks(ProjectViewSet):
         change.is_valid(raise_exception=True)
         if code := saving.save(task, saving.Change(**change.validated_data), self.membership):
             refusal = {"code": code, "detail": saving.REFUSALS[code], "task": showing.task_records([task])[0]}
+            if code == "conflict":
+                refusal["versions"] = showing.versions(task, change.validated_data["answer"])
             return Response(refusal, status.HTTP_409_CONFLICT)
         own = task.revisions.filter(writer=change.validated_data["writer"]).aggregate(last=Max("number"))
         return Response({"revision": own["last"], "feedback": showing.feedback(task)})

@@ -1,4 +1,4 @@
-"""Saving a change to a task. Whatever is well formed enters the history, even if it cannot be applied."""
+"""Saving a change to a task. Whatever fits the task enters its history, even if it cannot be applied."""
 
 import uuid
 from typing import Any, NamedTuple
@@ -12,11 +12,13 @@ from annotation.campaigns.models import Campaign, Purpose, Revision, Task
 from annotation.kinds import RULES, rules_of
 from annotation.kinds.base import Answer, originals
 from annotation.work import access, pool
+from annotation.work.fingerprint import fingerprint
 from workbench.projects.models import Membership
 
 KEPT = "Your change is kept in the item's history, but does not count."
 REFUSALS = {
     "conflict": "This item was changed elsewhere since you loaded it.",
+    "replaced": "The server now has other text under this item's number, so your change does not fit it.",
     "closed": f"This campaign is closed. {KEPT}",
     "removed": f"You are no longer part of this campaign. {KEPT}",
     "taken": f"Somebody else has taken over this adjudication. {KEPT}",
@@ -35,6 +37,7 @@ class Change(NamedTuple):
     flagged: bool = False
     comment: str = ""
     seconds: float = 0
+    fingerprint: str = ""  # the task's, when it was loaded. A change without one is taken on trust
 
 
 @transaction.atomic
@@ -42,6 +45,8 @@ def save(task: Task, change: Change, member: Membership) -> str:
     """Renew `task` and apply the change. Gives the key in `REFUSALS` if it was not applied, or else ""."""
     pool.lock(task.item.campaign)
     task.refresh_from_db(from_queryset=Task.objects.select_related("item__campaign", "participant"))
+    if change.fingerprint not in ("", fingerprint(task.item.campaign, rules_of(task).content(task))):
+        return "replaced"  # not even for the history, from which it could be restored onto the wrong words
     applied = task.revisions.filter(writer=change.writer, number__isnull=False)
     sequence, own_revision = applied.order_by("sequence").values_list("sequence", "number").last() or (
         -1,

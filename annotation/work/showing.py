@@ -9,6 +9,8 @@ from django.db.models import Q
 from annotation.campaigns.models import Campaign, Participant, Purpose, Task
 from annotation.kinds import RULES, rules_of
 from annotation.work import access, pool
+from annotation.work.fingerprint import fingerprint
+from workbench.core.errors import InputError
 from workbench.projects.models import Membership
 
 WAITING = {
@@ -65,6 +67,7 @@ def task_records(tasks: Sequence[Task]) -> list[dict[str, Any]]:
 
 def _task_record(task: Task, series: list[int]) -> dict[str, Any]:
     rules, place = rules_of(task), series.index(task.pk)
+    content = rules.content(task)
     facts = ("id", "state", "flagged", "comment", "seconds", "revision")
     return {
         **{name: getattr(task, name) for name in facts},
@@ -73,9 +76,20 @@ def _task_record(task: Task, series: list[int]) -> dict[str, Any]:
         "next": series[place + 1] if place + 1 < len(series) else None,
         "practice": task.purpose == Purpose.PRACTICE,
         "feedback": feedback(task),
-        "content": rules.content(task),
+        "content": content,
+        "fingerprint": fingerprint(task.item.campaign, content),
         "answer": rules.shown(task, task.answer),
     }
+
+
+def versions(task: Task, answer: dict[str, Any]) -> dict[str, Any]:
+    """Both sides of a conflict in words, and whether the `answer` that was sent could finish the task."""
+    rules = rules_of(task)
+    try:
+        sent, whole = rules.read(task, answer, finished=True), True
+    except InputError:
+        sent, whole = rules.read(task, answer, finished=False), False
+    return {"stored": rules.describe(task, task.answer), "sent": rules.describe(task, sent), "whole": whole}
 
 
 def draw(participant: Participant, adjudicating: bool) -> dict[str, Any]:
@@ -83,4 +97,5 @@ def draw(participant: Participant, adjudicating: bool) -> dict[str, Any]:
     hand = (pool.AdjudicationDealer if adjudicating else pool.Dealer)(participant).draw()
     message = NO_DISPUTES if adjudicating else WAITING[Campaign.State(participant.campaign.state)]
     tasks = task_records(hand.tasks)
-    return {"tasks": tasks, "done": hand.done, "left": hand.left, "message": "" if tasks else message}
+    progress = {"done": hand.done, "left": hand.left, "message": "" if tasks else message}
+    return {"campaign_key": participant.campaign.key.hex, "tasks": tasks, **progress}
