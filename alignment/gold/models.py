@@ -32,6 +32,8 @@ def open_pairs(folder: Path) -> Gold:
 class GoldSet(Result):
     """Sentence pairs with Sure and Possible links. It holds its own text, and never changes."""
 
+    holds_text = True
+
     pairs = models.PositiveIntegerField()
 
     def get_absolute_url(self) -> str:
@@ -48,6 +50,10 @@ class GoldSet(Result):
             save_pairs(gold_set.folder / "pairs", gold)
             gold_set.save()
         return gold_set
+
+    @property
+    def source_side(self) -> Corpus:
+        return self.gold.text.source
 
     @property
     def gold(self) -> Gold:

@@ -14,6 +14,7 @@ from alignment.gold.models import GoldSet, open_pairs, save_pairs
 from workbench.core import store
 from workbench.core.corpus import Bitext
 from workbench.corpora.models import ParallelCorpus
+from workbench.jobs.lineage import Use
 from workbench.jobs.models import Result
 
 LINKS_KIND = "links"
@@ -38,6 +39,8 @@ class AlignmentSet(Result):
     """Links for every pair of a corpus, made by an aligner or imported."""
 
     IMPORTED = "imported"
+
+    uses = {"scored_on": Use.COPIED}
 
     corpus = models.ForeignKey(ParallelCorpus, models.RESTRICT, related_name="+")
     method = models.CharField(max_length=20)

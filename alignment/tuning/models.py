@@ -7,11 +7,15 @@ from alignment.engine.tuning.settings import F_OBJECTIVE
 from alignment.gold.models import GoldSet
 from alignment.sets.models import AlignmentSet
 from workbench.corpora.models import ParallelCorpus
+from workbench.jobs.lineage import Use
 from workbench.jobs.models import Result
 
 
 class TuningRun(Result):
     """A search for the discriminative aligner's weights."""
+
+    uses = {"mert": Use.TUNED, "dev": Use.TUNED}
+    bulky_fields = ("history", "weights")
 
     corpus = models.ForeignKey(ParallelCorpus, models.RESTRICT, related_name="+")
     objective = models.CharField(max_length=20)
@@ -24,6 +28,10 @@ class TuningRun(Result):
 
     def get_absolute_url(self) -> str:
         return reverse("alignment:run", args=[self.project_id, self.pk])
+
+    def input_uses(self) -> dict[str, Use]:
+        """A run to BLEU only scores its links on the gold set."""
+        return super().input_uses() | {"gold": Use.TUNED if self.objective == F_OBJECTIVE else Use.READ}
 
     @property
     def measure(self) -> str:

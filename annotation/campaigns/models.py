@@ -23,6 +23,7 @@ from alignment.sets.models import AlignmentSet
 from annotation.campaigns.settings import CampaignSettings
 from translation.outputs.models import Output
 from workbench.corpora.models import ParallelCorpus
+from workbench.jobs.lineage import Use
 from workbench.jobs.models import Job, Result
 
 
@@ -50,6 +51,8 @@ class Campaign(Result):
         OPEN = "open"
         PAUSED = "paused"
         CLOSED = "closed"
+
+    uses = {"corpus": Use.READ, "gold": Use.READ, "entrants__output": Use.READ}
 
     kind = models.CharField(max_length=16, choices=Kind)
     state = models.CharField(max_length=16, choices=State, default=State.PREPARING)

@@ -2,6 +2,7 @@
 
 from functools import cached_property, lru_cache
 from pathlib import Path
+from typing import Any
 
 from django.db import models
 from django.urls import reverse
@@ -11,6 +12,7 @@ from translation.systems.models import System
 from workbench.core import store
 from workbench.core.corpus import unpack_words
 from workbench.corpora.models import ParallelCorpus
+from workbench.jobs.lineage import Exposure, Use
 from workbench.jobs.models import Result
 
 OUTPUT_KIND = "output"
@@ -19,6 +21,8 @@ OUTPUT_KIND = "output"
 class Output(Result):
     """A translation of a test set: a system's own, or an outside system's that was uploaded."""
 
+    uses = {"test_set": Use.READ}
+
     test_set = models.ForeignKey(ParallelCorpus, models.RESTRICT, related_name="+")
     system = models.ForeignKey(System, models.RESTRICT, null=True, related_name="outputs")
     tokenized = models.BooleanField(default=True)  # or else its lines are running text
@@ -26,6 +30,15 @@ class Output(Result):
 
     def get_absolute_url(self) -> str:
         return reverse("translation:output", args=[self.project_id, self.pk])
+
+    @cached_property
+    def informed(self) -> list[Exposure]:
+        """How its system has seen the test set, which makes its score no fair test. Empty if it has not."""
+        return self.lineage.seen(self, self.test_set) if self.system_id else []
+
+    @property
+    def shown_record(self) -> dict[str, Any]:
+        return super().shown_record | ({"informed": True} if self.informed else {})
 
     @cached_property
     def _text(self) -> tuple[list[str], Derivations | None]:

@@ -11,6 +11,7 @@ from translation.engine.studies.plan import Plan, make_plan
 from translation.engine.studies.settings import Setup
 from workbench.core.errors import InputError
 from workbench.corpora.models import ParallelCorpus
+from workbench.jobs.lineage import Use
 from workbench.jobs.models import ACTIVE, Job, Result
 
 INPUTS = ("train", "mert", "dev", "test", "gold_dev", "gold_test")
@@ -19,6 +20,8 @@ MADE = ("corpus", "tuning", "alignment", "system", "output")
 
 class Study(Result):
     """A paper's experiment. Its own job writes the report, after the jobs of all its steps."""
+
+    uses = dict.fromkeys(INPUTS, Use.READ)  # its parts learn from them, and say so themselves
 
     train = models.ForeignKey(ParallelCorpus, models.RESTRICT, related_name="+")
     mert = models.ForeignKey(ParallelCorpus, models.RESTRICT, related_name="+")

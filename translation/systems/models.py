@@ -9,11 +9,14 @@ from django.urls import reverse
 from alignment.sets.models import AlignmentSet
 from translation.engine.settings import SYSTEMS, SystemSettings
 from workbench.corpora.models import ParallelCorpus
+from workbench.jobs.lineage import Use
 from workbench.jobs.models import Result
 
 
 class System(Result):
     """A translation system. Its record holds its settings and, once it is built, the engine's summary."""
+
+    uses = {"mert": Use.TUNED}
 
     kind = models.CharField(max_length=20)  # a name in SYSTEMS
     alignment = models.ForeignKey(AlignmentSet, models.RESTRICT, related_name="+")
@@ -35,11 +38,6 @@ class System(Result):
     def settings(self) -> SystemSettings:
         return SystemSettings.pick(self.record["settings"])
 
-    @property
-    def informed_by(self) -> dict[str, str]:
-        """The names, by key, of the test sets whose errors chose the links that were corrected for it."""
-        return self.alignment.record.get("informed_by", {})
-
     @transaction.atomic
     def delete(self, *args: Any, **kwargs: Any) -> tuple[int, dict[str, int]]:
         for export in self.exports.all():
@@ -54,6 +52,8 @@ class Export(Result):
         MOSES = "moses", "Moses's tables, language model and moses.ini"
         ARPA = "arpa", "The language model, as ARPA"
         N_BEST = "n-best", "N-best lists in Moses's format"
+
+    uses = {"test_set": Use.READ}
 
     system = models.ForeignKey(System, models.RESTRICT, related_name="exports")
     format = models.CharField(max_length=10, choices=Format)

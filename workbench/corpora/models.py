@@ -4,6 +4,7 @@ import numpy as np
 from django.db import models
 from django.urls import reverse
 
+from workbench.core.corpus import Corpus
 from workbench.corpora.storage import StoredText, open_text
 from workbench.jobs.models import Result
 
@@ -20,6 +21,8 @@ class TextForm(models.TextChoices):
 
 
 class ParallelCorpus(Result):
+    holds_text = True
+
     purpose = models.CharField(max_length=10, choices=Purpose)
     text_form = models.CharField(max_length=10, choices=TextForm)
     lowercased = models.BooleanField(default=False)  # on request, or because it came without capitals
@@ -36,6 +39,10 @@ class ParallelCorpus(Result):
     def text(self) -> StoredText:
         self.require_ready()
         return open_text(self.folder / "text")
+
+    @property
+    def source_side(self) -> Corpus:
+        return self.text.sides[0]
 
     def seen_in_training(self) -> list[dict[str, Any]]:
         """For an evaluation set: the lines whose source also stands in each training corpus."""

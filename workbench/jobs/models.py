@@ -1,16 +1,20 @@
 import uuid
+from collections.abc import Iterator
 from contextlib import AbstractContextManager
-from functools import partial
+from functools import cached_property, partial
 from itertools import count
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 from django.conf import settings
 from django.db import models, transaction
 from django.db.models.signals import post_delete
 from django.urls import reverse
 
+from workbench.core.corpus import Corpus
 from workbench.core.errors import InputError
+from workbench.jobs.lineage import Input, Lineage, Use
+from workbench.jobs.records import ResultRecord
 from workbench.projects.models import Project
 from workbench.storage import disk
 
@@ -88,7 +92,15 @@ class LogLine(models.Model):
 
 
 class Result(models.Model):
-    """Something of a project whose bulk lives in a folder of its own, made by a job or stored at once."""
+    """Something of a project whose bulk lives in a folder of its own, made by a job or stored at once.
+
+    A kind of result declares `record = RecordField(ItsRecord)`. Its inputs are its relations to other
+    results, which count as learned from unless `uses` says otherwise, and its `recorded_inputs`.
+    """
+
+    uses: ClassVar[dict[str, Use]] = {}  # by field, or by a path such as "entrants__output"
+    holds_text: ClassVar[bool] = False  # if so, it has a `source_side`
+    bulky_fields: ClassVar[tuple[str, ...]] = ()  # which walks over a project's results do not load
 
     project = models.ForeignKey(Project, models.CASCADE)
     name = models.CharField(max_length=100)
@@ -130,6 +142,49 @@ class Result(models.Model):
         """Holds stored folders, each written whole, so one that exists is a step that need not run again."""
         return settings.DATA_DIR / "results" / self.key.hex
 
+    @cached_property
+    def lineage(self) -> Lineage:
+        """For a list of results, see `with_shared_lineage`."""
+        return Lineage(self.project_id)
+
+    def input_uses(self) -> dict[str, Use]:
+        """How it used the input in each of its relations."""
+        relations = (field for field in (*self._meta.fields, *self._meta.many_to_many) if field.is_relation)
+        roles = (field.name for field in relations if issubclass(field.related_model, Result))  # type: ignore[arg-type]
+        return dict.fromkeys(roles, Use.LEARNED) | self.uses
+
+    def recorded_inputs(self) -> Iterator[Input]:
+        """The inputs that its record names by key, since no relation can point to a higher app."""
+        for key, name in self._typed_record.informed_by.items():
+            yield Input("informed_by", uuid.UUID(key), Use.TRACED, name)
+
+    @property
+    def _typed_record(self) -> ResultRecord:
+        return ResultRecord.model_validate(self.record)
+
+    @property
+    def source_side(self) -> Corpus:
+        """The source sentences of a result that `holds_text`."""
+        raise NotImplementedError
+
+    @property
+    def informed_by(self) -> dict[str, str]:
+        """The names, by key, of the test sets whose errors chose links that were corrected for it."""
+        return self.lineage.traced_test_sets(self)
+
+    @property
+    def shown_record(self) -> dict[str, Any]:
+        """The record as pages and the API show it: what is stored, and what follows from its inputs."""
+        shown = self._typed_record.to_json()
+        results = self.lineage.results
+        inputs = (used for used in self.lineage.inputs(self) if used.key in results and not used.name)
+        roles = {field.name for field in self._meta.fields}
+        if names := {used.role: results[used.key].name for used in inputs if used.role in roles}:
+            shown["inputs"] = names | shown.get("inputs", {})
+        if informed_by := self.informed_by:
+            shown["informed_by"] = informed_by
+        return shown
+
     def storing(self) -> AbstractContextManager[None]:
         """For a request that writes a new result's files and then its row: a failure leaves no files."""
         return disk.storing(self.folder)
@@ -146,6 +201,8 @@ class Result(models.Model):
     def delete(self, *args: Any, **kwargs: Any) -> tuple[int, dict[str, int]]:
         if self.job and self.job.active:
             raise InputError(f"“{self}” is still being made. Cancel its job first.")
+        if dependents := Lineage(self.project_id).dependents(self):
+            raise models.RestrictedError(f"Other results depend on “{self}”.", set(dependents[:1]))
         deleted = super().delete(*args, **kwargs)
         if self.job and not _has_results(self.job):
             self.job.delete()

@@ -10,6 +10,7 @@ from django.urls import reverse
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString, mark_safe
 
+from workbench.core.records import Record
 from workbench.web.forms import label_of
 
 # By the first part of an address in a project. Other pages belong to the tab of their app's index.
@@ -68,6 +69,8 @@ def tab(context: template.Context, url_name: str, text: str) -> SafeString:
 @register.filter
 def entries(value: Any) -> list[tuple[str, Any]]:
     """A record's items. `record.items` in a template would find a key of that name first."""
+    if isinstance(value, Record):
+        value = value.to_json()
     return list(value.items()) if isinstance(value, Mapping) else []
 
 
