@@ -6,6 +6,7 @@ from functools import cached_property, lru_cache
 from translation.engine.common_form import CommonForm, is_lowercase, looks_tokenized
 from translation.outputs.models import Output
 from workbench.corpora.models import ParallelCorpus, TextForm
+from workbench.jobs.lineage import with_shared_lineage
 
 _in_form = lru_cache(maxsize=32)(CommonForm.lines)  # each metric of each output needs the same lines
 
@@ -16,7 +17,7 @@ class Comparison:
     def __init__(self, test_set: ParallelCorpus, outputs: Iterable[Output] | None = None) -> None:
         """`outputs` are all of the test set's, for a caller that has fetched them already."""
         if outputs is None:
-            outputs = Output.objects.filter(test_set=test_set).select_related("job")
+            outputs = with_shared_lineage(Output.objects.filter(test_set=test_set).select_related("job"))
         self.test_set = test_set
         self.outputs = sorted(outputs, key=lambda output: output.pk or 0)
         self.finished = [output for output in self.outputs if output.ready]

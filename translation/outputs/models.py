@@ -34,7 +34,9 @@ class Output(Result):
     @cached_property
     def informed(self) -> list[Exposure]:
         """How its system has seen the test set, which makes its score no fair test. Empty if it has not."""
-        return self.lineage.seen(self, self.test_set) if self.system_id else []
+        if not self.system_id:
+            return []
+        return self.lineage.seen(self, self.lineage.input(self, "test_set"))
 
     @property
     def shown_record(self) -> dict[str, Any]:

@@ -13,6 +13,7 @@ from translation.outputs.comparison import Comparison
 from translation.outputs.models import Output
 from translation.systems.translating import unit_records
 from workbench.core.formats.spreadsheets import csv_text
+from workbench.jobs.lineage import with_shared_lineage
 from workbench.projects.models import Project
 from workbench.web.pagination import LazyRows
 from workbench.web.views import download, download_lines
@@ -21,7 +22,8 @@ from workbench.web.views import download, download_lines
 def comparisons(project: Project) -> list[Comparison]:
     """One for each test set that has outputs, the most recently used first."""
     by_set = defaultdict(list)
-    for output in Output.of(project).select_related("system", "test_set__project", "test_set__job"):
+    outputs = Output.of(project).select_related("system", "test_set__project", "test_set__job")
+    for output in with_shared_lineage(outputs):
         by_set[output.test_set].append(output)
     return [Comparison(test_set, outputs) for test_set, outputs in by_set.items()]
 

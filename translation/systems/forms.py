@@ -136,7 +136,7 @@ class ExportForm(ProjectForm):
         if chosen == Export.Format.N_BEST:
             if not data["test_set"]:
                 raise InputError("Choose the test set whose n-best lists you want.")
-            export.test_set, export.record = data["test_set"], {"n_best": data["n_best"]}
+            export.test_set, export.record.n_best = data["test_set"], data["n_best"]
             export.name = f"{data['n_best']}-best lists of {export.test_set}"[:100]
         return queue.start(export, "translation.write_export", f"Export {system}", [system, export.test_set])
 

@@ -87,14 +87,14 @@ def write_export(run: Run) -> None:
     if not export.file.exists():
         with stage("Writing the files", 1), store.writing_folder(export.file.parent) as draft:
             _write(export, engine.System.open(export.system.model_folder), draft / export.file.name)
-    export.record |= {"bytes": export.file.stat().st_size, "version": store.product_version()}
+    export.record.bytes, export.record.version = export.file.stat().st_size, store.product_version()
     with run.finish():
         export.save()
 
 
 def _write(export: Export, system: engine.System, file: Path) -> None:
     if export.test_set:
-        _write_gzip(file, system.n_best_lines(source_text(export.test_set, system), export.record["n_best"]))
+        _write_gzip(file, system.n_best_lines(source_text(export.test_set, system), export.record.n_best))
     elif export.format == Export.Format.ARPA:
         _write_gzip(file, arpa_lines(system.lm))
     else:

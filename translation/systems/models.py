@@ -11,6 +11,7 @@ from translation.engine.settings import SYSTEMS, SystemSettings
 from workbench.corpora.models import ParallelCorpus
 from workbench.jobs.lineage import Use
 from workbench.jobs.models import Result
+from workbench.jobs.records import RecordField, ResultRecord
 
 
 class System(Result):
@@ -45,6 +46,11 @@ class System(Result):
         return super().delete(*args, **kwargs)
 
 
+class ExportRecord(ResultRecord):
+    n_best: int = 100  # translations of each sentence, in n-best lists
+    bytes: int = 0  # of the file, once it is written
+
+
 class Export(Result):
     """A system's files for other tools, which take too long to write within a request."""
 
@@ -55,6 +61,7 @@ class Export(Result):
 
     uses = {"test_set": Use.READ}
 
+    record = RecordField(ExportRecord)
     system = models.ForeignKey(System, models.RESTRICT, related_name="exports")
     format = models.CharField(max_length=10, choices=Format)
     test_set = models.ForeignKey(ParallelCorpus, models.RESTRICT, null=True, related_name="+")

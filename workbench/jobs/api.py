@@ -7,7 +7,6 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from workbench.jobs import queue
-from workbench.jobs.lineage import with_shared_lineage
 from workbench.jobs.models import Job, LogLine, Result
 from workbench.projects.base import Creates, ProjectViewSet
 
@@ -43,6 +42,10 @@ class ResultSerializer(serializers.ModelSerializer[Any]):
     job = JobSerializer(allow_null=True)
     record = serializers.JSONField(source="shown_record")
 
+    def to_representation(self, instance: Result) -> dict[str, Any]:
+        instance.lineage = self.context.setdefault("lineage", instance.lineage)  # one for a whole list
+        return super().to_representation(instance)
+
 
 RESULT_FIELDS = ["id", "name", "ready", "job", "record", "created"]
 
@@ -51,10 +54,6 @@ class ResultViewSet(Creates, mixins.DestroyModelMixin, ProjectViewSet):
     """Lists, creates, retrieves and deletes results."""
 
     related: tuple[str, ...] = ("job",)
-
-    def paginate_queryset(self, queryset: Any) -> Any:
-        page = super().paginate_queryset(queryset)
-        return with_shared_lineage(page) if page and isinstance(page[0], Result) else page
 
 
 class Jobs(ProjectViewSet):

@@ -5,13 +5,11 @@
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from enum import Enum
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 from uuid import UUID
-
-import numpy as np
 
 from workbench.storage import disk
 
@@ -78,14 +76,20 @@ class Lineage:
     def _keys(self) -> dict[tuple[type, int], UUID]:
         return {(type(result), result.pk): key for key, result in self.results.items()}
 
-    def inputs(self, result: "Result") -> list[Input]:
-        """A result's own inputs: those in its fields, then those that its record names."""
+    def inputs(self, result: "Result", uses: Collection[Use] = tuple(Use)) -> list[Input]:
+        """A result's own inputs with one of `uses`: those in its fields, then those that its record names."""
         named = [
             Input(role, key, use)
             for role, use in result.input_uses().items()
+            if use in uses
             for key in self._keys_of(result, role)
         ]
-        return named + list(result.recorded_inputs())
+        return named + [used for used in result.recorded_inputs() if used.use in uses]
+
+    def input(self, result: "Result", role: str) -> "Result":
+        """The one input in a field, without a query of its own."""
+        keys = self._keys_of(result, role)
+        return self.results[keys[0]] if keys else getattr(result, role)
 
     def _keys_of(self, result: "Result", role: str) -> list[UUID]:
         field = result._meta.get_field(role.split("__")[0])
@@ -99,8 +103,9 @@ class Lineage:
                 keys[pk] += [key] if key else []
         return self._related[model, role][result.pk]
 
-    def _present_inputs(self, result: "Result") -> Iterator[tuple[Input, "Result"]]:
-        return ((used, self.results[used.key]) for used in self.inputs(result) if used.key in self.results)
+    def _present_inputs(self, result: "Result", *uses: Use) -> Iterator[tuple[Input, "Result"]]:
+        inputs = self.inputs(result, uses)
+        return ((used, self.results[used.key]) for used in inputs if used.key in self.results)
 
     def exposures(
         self, result: "Result", follow: Callable[["Result", Input], bool] = lambda *_: True
@@ -110,8 +115,8 @@ class Lineage:
         # People made a gold set's links, so past one only the test sets that chose its pairs still count.
         queue = [(result, result.holds_text)]
         for user, traces_only in queue:
-            for used, source in self._present_inputs(user):
-                if used.use in (Use.READ, Use.COPIED) or not follow(user, used):
+            for used, source in self._present_inputs(user, Use.LEARNED, Use.TUNED, Use.TRACED):
+                if not follow(user, used):
                     continue
                 if used.use is Use.TRACED or not traces_only:
                     for text in self._texts_of(source, used.use):
@@ -126,7 +131,7 @@ class Lineage:
             return [source]
         if use is not Use.TRACED:
             return []
-        return [text for used, text in self._present_inputs(source) if used.use is Use.READ]
+        return [text for _, text in self._present_inputs(source, Use.READ)]
 
     def seen(self, result: "Result", text: "Result") -> list[Exposure]:
         """Why a score of `result` on `text` is no fair test. It is empty if the test is fair.
@@ -174,5 +179,5 @@ def _share_seen(text: "Result", seen: "Result") -> float:
 def _share_of_ready(text: "Result", seen: "Result", *_keys: UUID) -> float:
     """Rows are equal by their ids, which a restored backup may give out again. Keys are never reused."""
     source = text.source_side
-    known = np.isin(*(side.map_words(str.lower).fingerprints for side in (source, seen.source_side)))
+    known = source.rows_in(seen.source_side) >= 0
     return float(source.lengths[known].sum() / max(1, source.lengths.sum()))
