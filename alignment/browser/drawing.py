@@ -9,7 +9,7 @@ from typing import Any
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 
-from workbench.web.charts import ACCENT, GRID, INK, ORANGE, TEXT
+from workbench.core.charts.chart import ACCENT, GRID, INK, ORANGE, TEXT
 
 FONT_SIZE = 15
 GAP = 12  # the least space between words

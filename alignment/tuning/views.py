@@ -7,9 +7,10 @@ from django.shortcuts import get_object_or_404, render
 from alignment.engine.discriminative.weights import FEATURES
 from alignment.sets import exports
 from alignment.tuning.models import TuningRun
+from workbench.core.charts.chart import INK, Axis, Chart, Plot, Point, Series
 from workbench.projects.access import MemberRequest, researcher_required
 from workbench.projects.models import Project
-from workbench.web.charts import INK, chart_svg
+from workbench.web.charts import chart_svg
 
 
 @researcher_required
@@ -25,25 +26,12 @@ def detail(request: MemberRequest, project: Project, pk: int) -> HttpResponse:
     return render(request, "alignment/run.html", context)
 
 
-def _curve(run: TuningRun) -> dict[str, Any]:
+def _curve(run: TuningRun) -> Chart:
     scores = [evaluation["score"] for evaluation in run.history]
-    rows = enumerate(zip(scores, accumulate(scores, max), strict=True), 1)
-    across = {"domain": [1, max(2, run.record["settings"]["evaluations"])], "nice": False}
-    x = {"field": "evaluation", "type": "quantitative", "title": "Evaluation", "scale": across}
-    y = {"type": "quantitative", "title": run.measure, "scale": {"zero": False}}
-    return {
-        "width": 500,
-        "height": 280,
-        "data": {"values": [{"evaluation": n, "score": score, "best": best} for n, (score, best) in rows]},
-        "encoding": {"x": {**x, "axis": {"tickMinStep": 1, "format": "d"}}},
-        "layer": [
-            {
-                "mark": {"type": "line", "interpolate": "step-after"},
-                "encoding": {"y": {**y, "field": "best"}},
-            },
-            {"mark": {"type": "circle", "color": INK}, "encoding": {"y": {**y, "field": "score"}}},
-        ],
-    }
+    best = Series("", [Point(*place) for place in enumerate(accumulate(scores, max), 1)], "steps")
+    each = Series("", [Point(*place) for place in enumerate(scores, 1)], "dots", INK)
+    across = Axis("Evaluation", whole=True, includes=(1, max(2, run.record["settings"]["evaluations"])))
+    return Chart([Plot(across, Axis(run.measure), [best, each], width=500)])
 
 
 @researcher_required

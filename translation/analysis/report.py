@@ -15,14 +15,13 @@ from translation.engine.metrics.settings import LABELS
 from translation.outputs import scores
 from translation.outputs.error_classes import classes_of
 from translation.outputs.models import Output
+from workbench.core.charts.chart import Axis, Chart, Plot, Point, Series
 from workbench.core.corpus import Corpus
 from workbench.corpora.forms import CorpusField
 from workbench.corpora.models import ParallelCorpus, Purpose
 
 NGRAMS = 15
 MAX_LINES = 6  # of a chart, which has as many colours
-# A browser's font may be wider than the one that the legend was measured in.
-LEGEND_ROOM = {"left": 5, "top": 5, "bottom": 5, "right": 70}
 
 _leading_ngrams = lru_cache(maxsize=16)(words.leading_ngrams)
 _frequencies = lru_cache(maxsize=4)(words.frequencies_of)
@@ -117,34 +116,17 @@ def table_rows(report: dict[str, Any]) -> Iterator[Sequence[object]]:
                 yield ("n-gram", own["name"], " ".join(ngram["words"]), figure, ngram[figure])
 
 
-def chart(report: dict[str, Any], table: str, outputs: Collection[int]) -> dict[str, Any] | None:
+def chart(report: dict[str, Any], table: str, outputs: Collection[int]) -> Chart | None:
     """A line for each of `outputs` over the buckets of `by_length` or `by_frequency`, if any has figures."""
     by_length = table == "by_length"
-    labels = list(report["lengths" if by_length else "frequencies"])
-    values = [
-        {"id": own["id"], "output": own["name"], "bucket": label, "value": value}
-        for own in report["outputs"]
-        if own["id"] in outputs
-        for label, cell in zip(labels, own[table] or (), strict=False)
-        if (value := cell if by_length else cell["f"]) is not None
-    ]
-    titles = ("Source words", LABELS[report["metric"]]) if by_length else ("Frequency", "F of words")
-    names = list(dict.fromkeys(value["output"] for value in values))
-    series: dict[str, Any] = {"field": "output", "type": "nominal", "scale": {"domain": names}, "title": None}
-    series["legend"] = {"labelLimit": 400}
-    encoding = {
-        "x": {
-            "field": "bucket",
-            "type": "ordinal",
-            "sort": labels,
-            "title": titles[0],
-            "axis": {"labelAngle": 0},
-        },
-        "y": {"field": "value", "type": "quantitative", "title": titles[1], "scale": {"zero": False}},
-        "color": series,
-        "detail": {"field": "id"},  # two outputs may have one name
-    }
-    points = {"mark": {"type": "point", "filled": True, "size": 60}, "encoding": {"shape": series}}
-    layers = [{"mark": "line"}, points]
-    size = {"width": 620, "height": 220, "padding": LEGEND_ROOM}
-    return {"data": {"values": values}, **size, "encoding": encoding, "layer": layers} if values else None
+    lines = []
+    for own in report["outputs"]:
+        values = [cell if by_length else cell["f"] for cell in own[table] or ()]
+        points = [Point(bucket, value) for bucket, value in enumerate(values) if value is not None]
+        if own["id"] in outputs and points:
+            lines.append(Series(own["name"], points))
+    if by_length:
+        axes = Axis("Source words", categories=list(report["lengths"])), Axis(LABELS[report["metric"]])
+    else:
+        axes = Axis("Frequency", categories=list(report["frequencies"])), Axis("F of words")
+    return Chart([Plot(*axes, lines, width=700, height=220)]) if lines else None

@@ -7,9 +7,11 @@ from typing import Any
 
 from django.template import Context, Engine
 
-from translation.engine.studies.tables import Figure, Report, Section, Table, as_csv, as_latex, groups, shown
+from translation.engine.studies.figures import chart_of
+from translation.engine.studies.tables import Report, Section, Table, as_csv, as_latex, groups, shown
+from workbench.core.charts.files import as_pdf, as_svg
 from workbench.web.assets import ASSETS
-from workbench.web.charts import THEME, chart_svg
+from workbench.web.charts import chart_svg
 
 STYLES = ("workbench/base.css", "workbench/parts.css", "translation/studies.css")
 
@@ -30,19 +32,13 @@ def section_files(sections: Iterable[Section]) -> dict[str, Callable[[], bytes]]
             makers[f"{table['name']}.csv"] = partial(_encoded, as_csv, table)
             makers[f"{table['name']}.tex"] = partial(_encoded, as_latex, table)
         for figure in section["figures"]:
-            makers[f"{figure['name']}.svg"] = partial(_encoded, chart_svg, figure["spec"])
-            makers[f"{figure['name']}.pdf"] = partial(_pdf, figure)
+            makers[f"{figure['name']}.svg"] = partial(_encoded, as_svg, chart_of(figure["spec"]))
+            makers[f"{figure['name']}.pdf"] = partial(as_pdf, chart_of(figure["spec"]))
     return makers
 
 
 def _encoded(make: Callable[..., str], *arguments: Any) -> bytes:
     return make(*arguments).encode()
-
-
-def _pdf(figure: Figure) -> bytes:
-    import vl_convert
-
-    return vl_convert.vegalite_to_pdf({"config": THEME, **figure["spec"]}, allowed_base_urls=[])
 
 
 def _page(report: Report, title: str) -> str:
@@ -64,7 +60,7 @@ def report_context(report: Report, urls: Mapping[str, str]) -> dict[str, Any]:
 
 def section_context(section: Section, urls: Mapping[str, str]) -> dict[str, Any]:
     tables = [_table_context(table, urls) for table in section["tables"]]
-    figures = [{**figure, "svg": chart_svg(figure["spec"])} for figure in section["figures"]]
+    figures = [{**figure, "svg": chart_svg(chart_of(figure["spec"]))} for figure in section["figures"]]
     return {**section, "tables": tables, "figures": figures}
 
 

@@ -1,44 +1,11 @@
-"""Charts from Vega-Lite specifications, drawn on the server."""
-
-import json
-from collections.abc import Mapping
-from functools import lru_cache
-from typing import Any
+"""Charts in pages."""
 
 from django.utils.safestring import SafeString, mark_safe
 
-# static/workbench/parts.css restyles these colours for the dark theme.
-ACCENT = "#2458c5"
-INK = "#565e6b"
-GRID = "#dde1e7"
-TEXT = "#1b2029"
-ORANGE = "#d97706"
-THEME = {
-    "background": "transparent",
-    "font": "sans-serif",
-    "view": {"stroke": None},
-    "mark": {"color": ACCENT},
-    "text": {"color": INK},
-    "axis": {
-        **dict.fromkeys(("labelColor", "titleColor"), INK),
-        **dict.fromkeys(("gridColor", "domainColor", "tickColor"), GRID),
-        "labelFontSize": 12,
-        "titleFontSize": 12,
-        "titlePadding": 10,
-        "titleFontWeight": "normal",
-    },
-    "legend": {"labelColor": INK, "titleColor": INK, "labelFontSize": 12},
-    "range": {"category": [ACCENT, ORANGE, "#2a9d8f", "#9b5de5", "#d1495b", "#8d99ae"]},
-}
+from workbench.core.charts.chart import Chart
+from workbench.core.charts.files import as_svg
 
 
-def chart_svg(spec: Mapping[str, Any]) -> SafeString:
-    """An SVG to put in a page or to save. Users' text goes in data values only, where Vega escapes it."""
-    return mark_safe(_draw(json.dumps({"config": THEME, **spec})))
-
-
-@lru_cache(maxsize=64)
-def _draw(spec: str) -> str:
-    import vl_convert  # starts a JavaScript engine, which most processes never need
-
-    return vl_convert.vegalite_to_svg(spec, allowed_base_urls=[])
+def chart_svg(chart: Chart) -> SafeString:
+    """Put it inside an element of the class `chart`, which gives it the page's light or dark colours."""
+    return mark_safe(as_svg(chart))

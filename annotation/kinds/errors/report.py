@@ -19,10 +19,10 @@ from annotation.engine.tagging import (
     tagger_agreement,
 )
 from annotation.results.work import AIDED, Sentences, Work, kept, key_of
+from workbench.core.charts.chart import Bars, Chart
 from workbench.core.errors import InputError
-from workbench.web.charts import INK
 
-CHART_COLUMNS = 5
+CHART_COLUMNS = 3
 
 
 @kept
@@ -86,35 +86,20 @@ def scores(work: Work) -> Iterator[Sequence[object]]:
         yield (*output, round(score, 6))
 
 
-def chart(found: ErrorTable) -> dict[str, Any]:
+def chart(found: ErrorTable) -> Chart:
     """A panel for each main category that has errors, with a labelled bar for each system."""
-    values = [
-        {"order": order, "category": row.label, "system": column.system, "rate": cell.per_100_words}
-        for order, row in enumerate(found.rows)
+    systems = [column.system for column in found.columns]
+    panels = [
+        Bars(
+            row.label,
+            "Errors per 100 words",
+            [(system, cell.per_100_words or 0) for system, cell in zip(systems, row.cells, strict=True)],
+            digits=2,
+        )
+        for row in found.rows
         if row.depth == 0 and any(cell.errors for cell in row.cells)
-        for column, cell in zip(found.columns, row.cells, strict=True)
     ]
-    header = {"labelColor": INK, "labelFontSize": 13, "labelFontWeight": "bold", "labelAnchor": "start"}
-    return {
-        "data": {"values": values},
-        "facet": {
-            "field": "category",
-            "sort": {"field": "order", "op": "min"},
-            "title": None,
-            "header": header,
-        },
-        "columns": CHART_COLUMNS,
-        "spec": {
-            "mark": "bar",
-            "width": 190,
-            "height": {"step": 22},
-            "encoding": {
-                "y": {"field": "system", "type": "nominal", "sort": None, "title": None},
-                "x": {"field": "rate", "type": "quantitative", "title": "Errors per 100 words"},
-            },
-        },
-        "resolve": {"axis": {"x": "independent"}},
-    }
+    return Chart(panels, CHART_COLUMNS)
 
 
 def sentences(work: Work, query: QueryDict) -> Sentences:

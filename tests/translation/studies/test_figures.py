@@ -1,13 +1,14 @@
-from itertools import combinations
-
-from translation.engine.studies.figures import LABEL_HEIGHT, LETTER_WIDTH, scatter
-from workbench.web.charts import chart_svg
+from translation.engine.studies.figures import beside, chart_of, lines, scatter
+from workbench.core.charts.chart import Point
 
 
-def test_labels_of_points_in_one_place_do_not_cover_each_other():
-    points = [{"name": f"N{number}", "x": 1, "y": 1} for number in range(10)]
-    spec = scatter(points, ("x", "Links"), ("y", "BLEU"))
-    for one, other in combinations(spec["data"]["values"], 2):
-        apart = abs(one["dx"] - other["dx"]) / (2 * LETTER_WIDTH), abs(one["dy"] - other["dy"]) / LABEL_HEIGHT
-        assert max(apart) > 0.98
-    assert all(f">{point['name']}<" in chart_svg(spec) for point in points)
+def test_a_stored_figure_reads_back_with_its_labels_bars_and_lines():
+    rows = [
+        {"name": "F1", "links": 10, "bleu": 20.5, "bleu_low": 20.0, "bleu_high": 21.0},
+        {"name": "NB1", "links": 12, "bleu": 22.0, "bleu_low": 21.5, "bleu_high": 22.5},
+    ]
+    axes = ("links", "Links"), ("bleu", "BLEU")
+    dots, curves = chart_of(beside(scatter(rows, *axes), lines(rows, *axes))).panels
+    assert dots.series[0].points == [Point(10, 20.5, "F1", (20, 21)), Point(12, 22, "NB1", (21.5, 22.5))]
+    assert (dots.x.title, dots.x.whole, dots.y.whole) == ("Links", True, False)
+    assert [series.name for series in curves.series] == ["F1", "NB1"]

@@ -1,18 +1,21 @@
-"""A report's figures, as Vega-Lite specifications. An axis is given as a field and its title."""
+"""A report's figures. An axis is given as a field and its title.
+
+A report stores each as a Vega-Lite specification, which readers can restyle for a paper with Vega's tools.
+`chart_of` reads it back for our own pages and files.
+"""
 
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import product
 from typing import Any
 
 import numpy as np
+
+from workbench.core.charts.chart import Axis, Chart, Plot, Point, Series
+from workbench.core.charts.layout import Box, place_labels
 
 Spec = dict[str, Any]
 Points = Sequence[Mapping[str, Any]]
 
 WIDTH, HEIGHT, PADDING = 460, 280, 28  # pixels
-LETTER_WIDTH, LABEL_HEIGHT, DOT = 7.5, 12, 15
-GAPS = (8, 20, 32, 44)  # from a point to its label, in the order tried. After the first, a line joins them
-DIRECTIONS = [(1, 0), (-1, 0), (0, -1), (0, 1), (0.7, -0.7), (-0.7, 0.7), (0.7, 0.7), (-0.7, -0.7)]
 COLOURS = ["#0072b2", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#56b4e9", "#777777"]  # Okabe and Ito's
 
 
@@ -52,17 +55,11 @@ def _offsets(*names: str) -> Spec:
 
 
 def _place_labels(centres: np.ndarray, names: Sequence[str]) -> Iterator[dict[str, float]]:
-    """Each label's nearest place that covers no point or label, and the end of the line that leads to it."""
-    taken = [(centre, np.array([DOT, DOT])) for centre in centres]
-    for centre, name in zip(centres, names, strict=True):
-        size = np.array([LETTER_WIDTH * len(name), LABEL_HEIGHT])
-        for gap, direction in product(GAPS, np.array(DIRECTIONS)):
-            shift = gap * direction + np.sign(direction) * size / 2
-            if all((np.abs(centre + shift - other) >= (size + room) / 2).any() for other, room in taken):
-                break
-        taken.append((centre + shift, size))
-        place = np.append(shift, gap * direction * (gap > GAPS[0])).round(1).tolist()
-        yield dict(zip(("dx", "dy", "x2Offset", "y2Offset"), place, strict=True))
+    """Each label's offset, and that of the end of the line that leads to it."""
+    area = Box(WIDTH / 2 - PADDING, PADDING - HEIGHT / 2, WIDTH, HEIGHT)
+    for label in place_labels(centres.tolist(), names, area):
+        offsets = (round(offset, 1) for offset in (*label.shift, *label.leader))
+        yield dict(zip(("dx", "dy", "x2Offset", "y2Offset"), offsets, strict=True))
 
 
 def lines(points: Points, x: tuple[str, str], y: tuple[str, str]) -> Spec:
@@ -90,3 +87,28 @@ def _chart(values: Points, encoding: Spec, layers: list[Spec]) -> Spec:
 
 def beside(*specs: Spec) -> Spec:
     return {"hconcat": list(specs), "spacing": 40}
+
+
+def chart_of(spec: Spec) -> Chart:
+    """The chart that `scatter`, `lines` or `beside` specified."""
+    return Chart([_plot_of(panel) for panel in spec.get("hconcat", [spec])])
+
+
+def _plot_of(spec: Spec) -> Plot:
+    x, y = spec["encoding"]["x"], spec["encoding"]["y"]
+    rows = [row for row in spec["data"]["values"] if None not in (row[x["field"]], row[y["field"]])]
+
+    def point(row: Mapping[str, Any], label: str = "") -> Point:
+        low, high = row.get(f"{y['field']}_low"), row.get(f"{y['field']}_high")
+        interval = None if low is None or high is None else (low, high)
+        return Point(row[x["field"]], row[y["field"]], label, interval)
+
+    if "color" in spec["encoding"]:
+        names = dict.fromkeys(row["name"] for row in rows)
+        series = [Series(name, [point(row) for row in rows if row["name"] == name]) for name in names]
+    else:
+        series = [Series("", [point(row, row["name"]) for row in rows], "dots")]
+    across, up = (
+        Axis(axis["title"], whole=all(isinstance(row[axis["field"]], int) for row in rows)) for axis in (x, y)
+    )
+    return Plot(across, up, series, WIDTH, HEIGHT)
