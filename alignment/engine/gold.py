@@ -4,7 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from alignment.engine.links import Gold
+from alignment.engine.contract import Aligned
+from alignment.engine.links import Gold, Links
+from alignment.engine.scores import score_links
 from workbench.core.compute.arrays import Array
 from workbench.core.corpus import Bitext
 
@@ -33,3 +35,9 @@ def join_gold(text: Bitext, gold: Gold | None) -> Joined:
             added.append(row - len(text))
         rows.append(first_rows[pair])
     return Joined(text + gold.text.select(added) if added else text, np.array(rows, np.int64))
+
+
+def scored(links: Links, pairs: int, joined: Joined, gold: Gold | None) -> Aligned:
+    """The result of an aligner that linked `joined.text`, of which the first `pairs` rows were asked for."""
+    scores = score_links(links.select(joined.rows), gold.links) if gold else None
+    return Aligned(links.first_rows(pairs), scores)

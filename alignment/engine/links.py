@@ -44,6 +44,15 @@ class Links:
             arrays["offsets"], arrays["source"], arrays["target"], arrays["sure"], arrays.get("confidence")
         )
 
+    @classmethod
+    def joined(cls, parts: Sequence["Links"]) -> "Links":
+        """The pairs of each part in turn. Confidences stay if all have them. There must be a part."""
+        arrays = [part.to_arrays() for part in parts]
+        names = [name for name in arrays[0] if name != "offsets" and all(name in each for each in arrays)]
+        columns = {name: np.concatenate([each[name] for each in arrays]) for name in names}
+        lengths = np.concatenate([np.diff(part.offsets) for part in parts])
+        return cls.from_arrays({"offsets": offsets_of(lengths), **columns})
+
     def to_arrays(self) -> dict[str, Array]:
         arrays = {"offsets": self.offsets, "source": self.source, "target": self.target, "sure": self.sure}
         return arrays if self.confidence is None else {**arrays, "confidence": self.confidence}
@@ -54,11 +63,7 @@ class Links:
 
     def __add__(self, other: "Links") -> "Links":
         """These pairs, then the other's. Confidences stay if both have them."""
-        mine, theirs = self.to_arrays(), other.to_arrays()
-        theirs["offsets"] = other.offsets[1:] + self.offsets[-1]
-        return Links.from_arrays(
-            {name: np.concatenate((mine[name], theirs[name])) for name in mine.keys() & theirs}
-        )
+        return Links.joined([self, other])
 
     @cached_property
     def rows(self) -> Array:
@@ -79,6 +84,10 @@ class Links:
         """The links of these pairs, in this order."""
         return self._take(*select_rows(self.offsets, rows))
 
+    def first_rows(self, count: int) -> "Links":
+        """The links of the first pairs, in the same memory."""
+        return self._take(slice(self.offsets[count]), self.offsets[: count + 1])
+
     def where(self, mask: Array) -> "Links":
         """The same pairs with only the links in the mask, as in `where(bitext.usable[links.rows])`."""
         return self._take(mask, offsets_of(mask)[self.offsets])
@@ -88,7 +97,7 @@ class Links:
         turned = Links(self.offsets, self.target, self.source, self.sure, self.confidence)
         return turned._take(np.lexsort((self.source, self.target, self.rows)), self.offsets)
 
-    def _take(self, items: Array, offsets: Array) -> "Links":
+    def _take(self, items: Array | slice, offsets: Array) -> "Links":
         confidence = None if self.confidence is None else self.confidence[items]
         return Links(offsets, self.source[items], self.target[items], self.sure[items], confidence)
 

@@ -1,29 +1,20 @@
-"""One way in to every aligner, for commands and jobs alike."""
+"""One way in to every aligner, for commands, jobs and notebooks alike."""
 
-from dataclasses import replace
-from typing import NamedTuple
+import json
+from pathlib import Path
+from pkgutil import resolve_name
 
-import numpy as np
-
-from alignment.engine.discriminative.aligner import align_discriminative
-from alignment.engine.discriminative.weights import EXTENDED, PAPER, DiscriminativeSettings, Weights
-from alignment.engine.giza.chain import align_directions
-from alignment.engine.gold import join_gold
-from alignment.engine.joint.model import JointModel
+from alignment.engine.contract import Aligned, Decoder, SavedModel, Task, Tuned
 from alignment.engine.links import Gold, Links
-from alignment.engine.scores import Scores, score_links
-from alignment.engine.settings import DISCRIMINATIVE, JOINT, THRESHOLD, AlignSettings
-from alignment.engine.symmetrize import symmetrize
+from alignment.engine.settings import AlignSettings
+from alignment.engine.table import DEFAULT_METHOD, METHODS, method_named, methods_taking, require_taken
+from alignment.engine.weight_files import TunedSettings
+from workbench.core import store
 from workbench.core.corpus import MAX_TRAINING_WORDS, Bitext
-from workbench.core.progress import note, stage
+from workbench.core.errors import InputError
+from workbench.core.progress import note
 
-SUSPECT_UNKNOWN_SHARE = 0.3
-
-
-class Aligned(NamedTuple):
-    links: Links  # a row for each pair of the text
-    scores: Scores | None  # on the gold pairs; cross-validated for joint, which learns from them
-    model: JointModel | None
+FEW_PAIRS = 1_000  # below this, an aligner that learns from its text alone makes many errors
 
 
 def align(
@@ -31,61 +22,100 @@ def align(
     settings: AlignSettings,
     gold: Gold | None = None,
     *,
-    weights: Weights | None = None,
+    weights: Tuned | None = None,
     extra: Links | None = None,
-    model: JointModel | None = None,
+    model: SavedModel | None = None,
 ) -> Aligned:
-    """Align a text. Gold sentences join it for training, once.
+    """Link the words of each pair of a tokenised text. An input that the method cannot use is refused.
 
-    `weights` and `extra` are for the discriminative aligner. A joint `model` spares the training.
+    gold: pairs to score on, and to learn from if the method can. Their sentences join the training text.
+    weights: from `read_weights`. A setting that was given overrides the weights' own.
+    extra: another aligner's links for the text, optionally followed by the gold pairs that it lacks.
+    model: from `load_model` or an earlier result. It spares the training.
     """
+    task = _checked_task(text, settings, gold, weights, extra, model)
     if left_out := int((~text.usable).sum()):
-        reason = f"an empty side or more than {MAX_TRAINING_WORDS} words"
+        reason = f"an empty side or more than {MAX_TRAINING_WORDS:,} words"
         note(f"{left_out:,} of {len(text):,} pairs are left without links, for {reason}.")
-    if settings.method == JOINT:
-        return _align_jointly(text, settings.threshold, gold, model)
-    joined = join_gold(text, gold)
-    if settings.method == DISCRIMINATIVE:
-        features = PAPER if extra is None else EXTENDED
-        weights = weights or Weights.untuned(DiscriminativeSettings(features=features), extra is not None)
-        if settings.threshold != THRESHOLD:
-            weights = with_threshold(weights, settings.threshold)
-        links = align_discriminative(joined.text, weights, extra)
-    else:
-        links = symmetrize(*align_directions(joined.text, settings.method, settings), settings.symmetrize)
-    scores = score_links(links.select(joined.rows), gold.links) if gold else None
-    return Aligned(_first_rows(links, len(text)), scores, None)
+    if settings.entry.needs_corpus and model is None:
+        _note_small_text(settings.method, len(text) + (len(gold.text) if gold else 0))
+    aligned: Aligned = resolve_name(settings.entry.run)(task)
+    return aligned
 
 
-def with_threshold(weights: Weights, threshold: float) -> Weights:
-    """The weights with another threshold than the one they were tuned at."""
-    return replace(weights, settings=replace(weights.settings, threshold=threshold))
+def prepare_decoder(
+    text: Bitext, settings: AlignSettings, gold: Gold | None = None, *, model: SavedModel | None = None
+) -> Decoder:
+    """Do the costly part of `align` once, so that tuning can try many values of the tunable settings."""
+    if not settings.entry.decoder:
+        raise InputError(f"The method {settings.method} has no decoding settings to tune.")
+    task = _checked_task(text, settings, gold, None, None, model)
+    decoder: Decoder = resolve_name(settings.entry.decoder)(task)
+    return decoder
 
 
-def _align_jointly(text: Bitext, threshold: float, gold: Gold | None, model: JointModel | None) -> Aligned:
-    with stage("Preparing", 0.6 if gold else 0.85):
-        if model is None:
-            model, prepared = JointModel.train_prepared(join_gold(text, gold).text)
-        else:
-            _note_unknown_words(model, text)
-            prepared = model.prepare(text)
-    scores = None
-    if gold and len(gold.text):
-        with stage("Cross-validating", 0.12):
-            scores = model.cross_validate(gold, threshold)
-        with stage("Learning from the gold links", 0.03):
-            model = model.taught(gold)
-    with stage("Aligning", 1):
-        return Aligned(_first_rows(model.decode(prepared, threshold), len(text)), scores, model)
+def implied_method(weights: Tuned | None = None, model: Path | None = None, extra: bool = False) -> str:
+    """The method to use when none is named: that of the weights or saved model, or one for extra links."""
+    if weights:
+        return weights.method
+    if extra:
+        return methods_taking("extra")[0]
+    kind = _stored_kind(model) if model else None
+    return next((method.name for method in METHODS.values() if method.model_kind == kind), DEFAULT_METHOD)
 
 
-def _note_unknown_words(model: JointModel, text: Bitext) -> None:
-    if (share := model.unknown_share(text)) > SUSPECT_UNKNOWN_SHARE:
-        note(
-            f"The saved aligner has never seen {share:.0%} of one side's words, so its links may be poor. "
-            "Check that the languages, their order and the tokenisation are those it was trained on."
+def load_model(method: str, folder: Path) -> SavedModel:
+    """The aligner that `Aligned.model.save(folder)` stored."""
+    require_taken(method, "model", "a saved model")
+    model: SavedModel = resolve_name(method_named(method).model).load(folder)
+    return model
+
+
+def require_weights_of(method: str, weights: Tuned) -> None:
+    if weights.method != method:
+        raise InputError(
+            f"These weights are for the method {weights.method}, not {method}. "
+            f"Choose {weights.method}, or leave them out."
         )
 
 
-def _first_rows(links: Links, count: int) -> Links:
-    return links if len(links) == count else links.select(np.arange(count))
+def _checked_task(
+    text: Bitext,
+    settings: AlignSettings,
+    gold: Gold | None,
+    weights: Tuned | None,
+    extra: Links | None,
+    model: SavedModel | None,
+) -> Task:
+    method, values = settings.method, settings.values
+    if extra is not None:
+        require_taken(method, "extra", "extra links")
+    if model is not None:
+        require_taken(method, "model", "a saved model")
+        if not isinstance(model, resolve_name(settings.entry.model)):
+            raise InputError(f"This is not a saved {method} aligner. Choose the method that made it.")
+    if weights is not None:
+        require_taken(method, "weights")
+        require_weights_of(method, weights)
+        weights.require_extra(extra is not None)
+        weights = weights.overridden(settings.chosen)
+    if isinstance(weights, TunedSettings):
+        values, weights = settings.entry.settings.pick({**settings.chosen, **weights.values}), None
+    return Task(method, text, values, gold, weights, extra, model)
+
+
+def _stored_kind(folder: Path) -> object:
+    """What a stored folder calls itself. If it is damaged, loading it will say so."""
+    try:
+        return json.loads((folder / store.MANIFEST).read_bytes())["kind"]
+    except (OSError, ValueError, KeyError, TypeError):
+        return None
+
+
+def _note_small_text(method: str, pairs: int) -> None:
+    better = [other.name for other in METHODS.values() if not other.needs_corpus]
+    if better and 0 < pairs < FEW_PAIRS:
+        note(
+            f"{method} learns from the text alone, and {pairs:,} pair{' is' if pairs == 1 else 's are'} too "
+            f"few for good links. Add more text, or use the method {' or '.join(better)}, which needs none."
+        )

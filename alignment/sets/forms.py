@@ -3,30 +3,30 @@ from typing import Any
 from django import forms
 from django.db import transaction
 
-from alignment.engine.discriminative.weights import parse_weights
-from alignment.engine.giza.settings import SCHEDULES
 from alignment.engine.heuristics import HEURISTICS
-from alignment.engine.settings import METHODS_USING, AlignSettings
+from alignment.engine.methods import require_weights_of
+from alignment.engine.settings import AlignSettings
+from alignment.engine.table import METHODS, all_options, methods_taking
 from alignment.engine.tuning.settings import F_OBJECTIVE
+from alignment.engine.weight_files import parse_weights
 from alignment.gold.models import GoldSet
 from alignment.sets.fields import extra_field, require_same_corpus
 from alignment.sets.models import AlignmentSet, informed_by
 from alignment.tuning.models import TuningRun
 from workbench.core.errors import InputError
+from workbench.core.options import Option
 from workbench.corpora.forms import CorpusField
 from workbench.jobs import queue
 from workbench.projects.base import ProjectForm
 from workbench.web.forms import name_field, upload_lines
 
-JOINT = ("method", ("joint",))
-DISCRIMINATIVE = ("method", ("discriminative",))
+INPUT_FIELDS = {"model": "model", "tuning": "weights", "weights": "weights", "extra": "extra"}
 
 
 class AlignForm(ProjectForm):
     title = "Align a corpus"
-    intro = "The joint aligner is the most accurate. The others are the papers’ aligner and its baselines."
+    intro = "Link the words of every pair. The default method suits most corpora."
     button = "Align"
-    settings_classes = (AlignSettings,)
     field_order = [
         "corpus",
         "method",
@@ -38,11 +38,6 @@ class AlignForm(ProjectForm):
         "symmetrize",
         "scored_on",
     ]
-    shown_when = {
-        **dict.fromkeys(("gold", "model"), JOINT),
-        **dict.fromkeys(("tuning", "weights", "extra"), DISCRIMINATIVE),
-        **{name: ("method", methods) for name, methods in METHODS_USING.items()},
-    }
 
     corpus = CorpusField()
     gold = forms.ModelChoiceField(
@@ -52,7 +47,7 @@ class AlignForm(ProjectForm):
         help_text="A gold set whose conventions to follow",
     )
     model = forms.ModelChoiceField(
-        AlignmentSet.objects.filter(method="joint", base=None).select_related("job"),
+        AlignmentSet.objects.filter(base=None).select_related("job"),
         required=False,
         label="Apply the aligner of",
         help_text="Instead of training a new one on this corpus",
@@ -76,31 +71,54 @@ class AlignForm(ProjectForm):
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.fields["threshold"].initial, self.fields["threshold"].required = None, False
+        self._follow_the_table()
         scored_on: Any = self.fields["scored_on"]
         scored_on.initial = list(scored_on.queryset.values_list("pk", flat=True))
         if self.project and not scored_on.initial:
             scored_on.widget = forms.MultipleHiddenInput()
 
+    @classmethod
+    def options(cls) -> dict[str, Option]:
+        return all_options()
+
+    def _follow_the_table(self) -> None:
+        """Show each field only for the methods that use it."""
+        settings = [name for name in all_options() if name != "method"]
+        users = {name: methods_taking(name) for name in settings}
+        users |= {field: methods_taking(name) for field, name in INPUT_FIELDS.items()}
+        users["gold"] = tuple(method.name for method in METHODS.values() if method.learns_from_gold)
+        self.shown_when = {name: ("method", methods) for name, methods in users.items()}
+        fields: dict[str, Any] = self.fields
+        fields["method"].choices = [(name, f"{name}: {method.summary}") for name, method in METHODS.items()]
+        fields["model"].queryset = fields["model"].queryset.filter(method__in=users["model"])
+        for name in settings:
+            if not _has_one_default(name):
+                fields[name].widget.attrs["placeholder"] = "Default"
+                fields[name].initial, fields[name].required = None, False
+
     def clean(self) -> None:
         if self.errors:
             return
         data = self.cleaned_data
-        self.settings = AlignSettings.pick(data)
         for name, (_, methods) in self.shown_when.items():
-            if data[name] and data[name] != self.fields[name].initial and data["method"] not in methods:
+            given = data[name] not in (None, "", self.fields[name].initial)
+            if given and data["method"] not in methods:
                 raise InputError(
                     f"The method {data['method']} does not use “{self[name].label}”. Leave it out."
                 )
+        self.settings = AlignSettings.pick(data)
+        if data["model"] and data["model"].method != data["method"]:
+            raise InputError(f"“{data['model']}” was made by {data['model'].method}. Choose that method.")
         if data["tuning"] and data["weights"]:
             raise InputError("Give the weights of a tuning run or a weights file, not both.")
         require_same_corpus(data["extra"], data["corpus"])
-        self.record: dict[str, Any] = {"settings": self.settings.record(), "threshold": data["threshold"]}
+        self.record: dict[str, Any] = {"settings": self.settings.record(), "chosen": self.settings.chosen}
         if data["tuning"] and bool(data["tuning"].extra_id) != bool(data["extra"]):
             how = "with" if data["tuning"].extra_id else "without"
             raise InputError(f"“{data['tuning']}” was tuned {how} extra links. Align {how} them too.")
         if file := data["weights"]:
             weights = parse_weights("\n".join(upload_lines(file)), file.name)
+            require_weights_of(data["method"], weights)
             weights.require_extra(bool(data["extra"]))
             self.record["weights"] = weights.record()
 
@@ -127,8 +145,15 @@ class AlignForm(ProjectForm):
 
     def _name(self) -> str:
         data = self.cleaned_data
-        details = [data["tuning"], data["gold"], data["method"] in SCHEDULES and data["symmetrize"]]
+        details = [data["tuning"], data["gold"], self.settings.record().get("symmetrize")]
         return ", ".join(map(str, [data["method"], *filter(None, details)]))
+
+
+def _has_one_default(setting: str) -> bool:
+    """Whether a setting that is left alone has the same value whatever the method and the weights."""
+    users = [METHODS[name] for name in methods_taking(setting)]
+    defaults = {method.options[setting].default for method in users}
+    return len(defaults) == 1 and not any(setting in method.tunable for method in users)
 
 
 class SymmetrizeForm(ProjectForm):

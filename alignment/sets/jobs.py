@@ -1,9 +1,9 @@
-from alignment.engine.discriminative.weights import Weights
+from alignment.engine.contract import Tuned
 from alignment.engine.gold import join_gold
-from alignment.engine.joint.model import JointModel
-from alignment.engine.methods import align, with_threshold
+from alignment.engine.methods import align, load_model
 from alignment.engine.settings import AlignSettings
 from alignment.engine.symmetrize import symmetrize
+from alignment.engine.weight_files import weights_from_record
 from alignment.sets.evaluation import linked_part
 from alignment.sets.models import AlignmentSet
 from workbench.core.corpus import Bitext
@@ -18,15 +18,15 @@ def align_corpus(run: Run) -> None:
     if alignment.extra:  # a gold pair without the feature would be scored as if the other set linked nothing
         text, extra = linked_part(alignment.extra, text)
     if weights := _weights(alignment):
-        record["weights"] = weights.record()
+        record["weights"] = weights.overridden(_settings(alignment).chosen).record()
     with stage("Aligning", 0.95):
         aligned = align(
             text,
-            AlignSettings.pick(record["settings"]),
+            _settings(alignment),
             alignment.gold.gold if alignment.gold and record["taught"] else None,
             weights=weights,
             extra=extra,
-            model=JointModel.load(alignment.base.folder / "model") if alignment.base else None,
+            model=load_model(alignment.method, alignment.base.folder / "model") if alignment.base else None,
         )
     with stage("Saving", 1):
         alignment.store_links(text, aligned.links)
@@ -38,14 +38,18 @@ def align_corpus(run: Run) -> None:
         alignment.save()
 
 
-def _weights(alignment: AlignmentSet) -> Weights | None:
-    """A tuning run's or a file's, at the threshold that was asked for, if one was."""
+def _settings(alignment: AlignmentSet) -> AlignSettings:
+    record = alignment.record
+    chosen = record.get("chosen", {**record["settings"], "threshold": record.get("threshold")})
+    return AlignSettings.pick({**chosen, "method": alignment.method})
+
+
+def _weights(alignment: AlignmentSet) -> Tuned | None:
+    """A tuning run's or a file's."""
     given = alignment.tuning.weights if alignment.tuning else alignment.record.get("weights")
     if not alignment.tuning and not given:
         return None
-    weights = Weights.from_record(given, str(alignment.tuning or "the weights"))
-    threshold = alignment.record.get("threshold")
-    return with_threshold(weights, threshold) if threshold else weights
+    return weights_from_record(given, str(alignment.tuning or "the weights"))
 
 
 def _with_gold_sentences(alignment: AlignmentSet) -> Bitext:

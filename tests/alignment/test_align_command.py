@@ -97,7 +97,7 @@ def test_weights_imply_the_discriminative_method_and_a_threshold_overrides_their
     ("options", "message"),
     [
         (["--symmetrize", "union"], "joint does not use --symmetrize"),
-        (["--method", "joint", "--weights", "file"], "joint does not use --weights"),
+        (["--method", "hmm", "--weights", "file"], "hmm does not use --weights"),
         (["--method", "ibm1", "--classes", 9], "ibm1 does not use --classes"),
         (["--method", "hmm", "--save-model", "new"], "hmm does not use --save-model"),
         (["--method", "hmm", "--schedule", "1x5"], "ends with ibm1"),

@@ -8,10 +8,11 @@ import pytest
 from alignment.engine.discriminative import search
 from alignment.engine.discriminative.aligner import Aligner, align_discriminative
 from alignment.engine.discriminative.candidates import Candidates
-from alignment.engine.discriminative.weights import DiscriminativeSettings, Weights, parse_weights
+from alignment.engine.discriminative.weights import DiscriminativeSettings, Weights
 from alignment.engine.link_keys import links_of
 from alignment.engine.links import Links
 from alignment.engine.scores import score_links
+from alignment.engine.weight_files import parse_weights
 from tests.alignment.discriminative_oracle import FirstPass, SecondPass, cells_of, invented_pairs
 from workbench.core.compute.threads import using_threads
 from workbench.core.corpus import Bitext

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from alignment.engine.contract import Aligned, Task
 from alignment.engine.discriminative.candidates import Repeats
 from alignment.engine.discriminative.model import Hints, Model, Penalties
 from alignment.engine.discriminative.search import search
@@ -19,6 +20,7 @@ from alignment.engine.discriminative.tables import (
 from alignment.engine.discriminative.weights import EXTENDED, PAPER, DiscriminativeSettings, Weights
 from alignment.engine.generative.cells import CellIndex
 from alignment.engine.generative.ibm1 import FORWARD, REVERSE, ibm1_lexicon
+from alignment.engine.gold import join_gold, scored
 from alignment.engine.joint.model import joint_posteriors
 from alignment.engine.link_keys import keys_of, links_of, run_starts
 from alignment.engine.links import Links
@@ -31,6 +33,15 @@ VERSION = 1
 HINT_CEILING = 2.0  # each association model gives a hinted link a probability of at least 1 in 100
 HINT_SCALE = 4.0  # brings the hints' weights near 1, since SPSA moves all weights alike
 POSSIBLE_STRENGTH = 0.5
+
+
+def run(task: Task) -> Aligned:
+    """The aligner as the table of aligners calls it."""
+    has_extra = task.extra is not None
+    untuned = DiscriminativeSettings(EXTENDED if has_extra else PAPER, task.settings.threshold)
+    weights = task.weights or Weights.untuned(untuned, has_extra)
+    joined = join_gold(task.text, task.gold)
+    return scored(align_discriminative(joined.text, weights, task.extra), len(task.text), joined, task.gold)
 
 
 def align_discriminative(text: Bitext, weights: Weights, extra: Links | None = None) -> Links:

@@ -1,15 +1,13 @@
 """The aligner's weights and settings, and the JSON that holds them."""
 
-import json
 from collections.abc import Mapping
-from dataclasses import dataclass
-from pathlib import Path
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from workbench.core.errors import InputError
 from workbench.core.options import Settings, option
-from workbench.core.text import read_lines
 
+METHOD = "discriminative"
 PAPER, EXTENDED = "paper", "extended"
 MAX_WEIGHT = 100.0
 
@@ -98,7 +96,16 @@ class Weights:
         return cls({key: float(values[key]) for key in expected}, settings)
 
     def record(self) -> dict[str, Any]:
-        return {"weights": dict(self.values), "aligner": self.settings.record()}
+        return {"method": METHOD, "weights": dict(self.values), "aligner": self.settings.record()}
+
+    @property
+    def method(self) -> str:
+        return METHOD
+
+    def overridden(self, chosen: Mapping[str, Any]) -> "Weights":
+        """The weights at the threshold that the user gave, if any, rather than the one they were tuned at."""
+        threshold = chosen.get("threshold", self.settings.threshold)
+        return replace(self, settings=replace(self.settings, threshold=threshold))
 
     @property
     def uses_extra(self) -> bool:
@@ -118,19 +125,6 @@ class Weights:
         """One pass's weights by their short names. Features outside the set weigh 0."""
         prefix = f"pass{number}."
         return {key.removeprefix(prefix): float(self.values.get(key, 0)) for key in FEATURES if prefix in key}
-
-
-def read_weights(path: Path | str, encoding: str = "utf-8") -> Weights:
-    return parse_weights("\n".join(read_lines(path, encoding)), str(path))
-
-
-def parse_weights(text: str, name: str) -> Weights:
-    try:
-        record = json.loads(text)
-    except (ValueError, RecursionError) as error:
-        line = getattr(error, "lineno", None)
-        raise InputError.at(name, line, "this is not JSON", "Give the JSON of a tuning run") from error
-    return Weights.from_record(record, name)
 
 
 def _problem(key: str, values: Mapping[str, Any], expected: Mapping[str, float]) -> str | None:

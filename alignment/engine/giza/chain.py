@@ -5,6 +5,7 @@ from functools import cached_property, partial
 
 import numpy as np
 
+from alignment.engine.contract import BOTH, FORWARD_ONLY, Aligned, Task
 from alignment.engine.generative.cells import CellIndex
 from alignment.engine.generative.ibm1 import FORWARD, REVERSE, LexicalCounts, reestimate, train_ibm1
 from alignment.engine.giza.direction import Classes, Counts, Direction, Model
@@ -12,7 +13,9 @@ from alignment.engine.giza.hmm import Hmm
 from alignment.engine.giza.ibm2 import Ibm2
 from alignment.engine.giza.ibm4 import Ibm4
 from alignment.engine.giza.settings import GizaSettings
+from alignment.engine.gold import join_gold, scored
 from alignment.engine.links import Links
+from alignment.engine.symmetrize import symmetrize
 from workbench.core import store
 from workbench.core.compute.arrays import Array, offsets_of, row_numbers
 from workbench.core.compute.threads import run_together
@@ -23,6 +26,17 @@ from workbench.core.tagging.classes import word_classes
 ITERATION_COSTS = {"ibm1": 1, "ibm2": 2, "hmm": 3, "ibm4": 9}  # for the progress bar
 LINKING_SHARE = 0.1
 VERSION = 1  # of the algorithm, in the key of shared links
+
+
+def run(task: Task) -> Aligned:
+    """The chain as the table of aligners calls it."""
+    joined, direction = join_gold(task.text, task.gold), task.settings.direction
+    forward, reverse = align_directions(joined.text, task.method, task.settings)
+    if direction == BOTH:
+        links = symmetrize(forward, reverse, task.settings.symmetrize)
+    else:
+        links = forward if direction == FORWARD_ONLY else reverse
+    return scored(links, len(task.text), joined, task.gold)
 
 
 def align_directions(text: Bitext, method: str, settings: GizaSettings) -> tuple[Links, Links]:

@@ -7,11 +7,13 @@ from typing import NamedTuple
 import numpy as np
 
 from alignment.engine.gold import join_gold
+from alignment.engine.joint.decoding import Evidence
+from alignment.engine.joint.entry import JointSettings
 from alignment.engine.joint.evidence import Candidates, Prepared, log_odds
 from alignment.engine.joint.kinds import frequent_marks, word_kinds
 from alignment.engine.joint.levels import Vocabulary
 from alignment.engine.joint.network import Inputs, Network, fit
-from alignment.engine.link_keys import found_in, keys_of, links_of, unpack
+from alignment.engine.link_keys import found_in, keys_of, unpack
 from alignment.engine.links import Gold, Links
 from alignment.engine.scores import Scores, score_links
 from workbench.core.compute.arrays import Array
@@ -79,7 +81,7 @@ class Lesson:
             source_marks, target_marks, network, -trust * log_odds(np.array([half_f], np.float32))
         )
 
-    def cross_validate(self, threshold: float) -> Scores:
+    def cross_validate(self, settings: JointSettings) -> Scores:
         """Score each pair by what the other folds teach. Copies of a pair share a fold."""
         folds = join_gold(self.text.select([]), Gold(self.text, self.gold)).rows % FOLDS
         confidence = self.candidates.mean.copy()
@@ -87,7 +89,8 @@ class Lesson:
             held_out = folds[self.rows] == fold
             if conventions := self.learn(folds != fold):
                 confidence[held_out] = conventions.classifier(self.text)(self.candidates.select(held_out))
-        return score_links(links_of(self.candidates.keys[confidence >= threshold], len(self.gold)), self.gold)
+        evidence = Evidence(self.candidates.keys, confidence, self.candidates.lean)
+        return score_links(evidence.links(settings, len(self.gold)), self.gold)
 
 
 def _marks(side: Corpus) -> list[str]:

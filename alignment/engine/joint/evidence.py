@@ -85,6 +85,11 @@ class Posteriors(NamedTuple):
     def mean(self) -> Array:
         return np.add(*self.directions.T) / 2
 
+    @property
+    def lean(self) -> Array:
+        """The forward posterior less the reverse one."""
+        return np.subtract(*self.directions.T)
+
     def keys(self, start: int) -> Array:
         return pack(self.rows + start, self.source, self.target)
 
@@ -105,6 +110,7 @@ class Candidates(NamedTuple):
 
     keys: Array
     mean: Array  # the mean posterior
+    lean: Array  # the forward posterior less the reverse one
     features: Array  # each of a size near 1
     source_words: Array
     target_words: Array
@@ -129,9 +135,8 @@ class Candidates(NamedTuple):
             *prepared.traits[1].take(target_words, axis=1),
             *_surroundings(found, grid),
         ]
-        return cls(
-            found.keys(start), found.mean, np.array(features, np.float32).T, source_words, target_words
-        )
+        table = np.array(features, np.float32).T
+        return cls(found.keys(start), found.mean, found.lean, table, source_words, target_words)
 
     def select(self, items: Array) -> "Candidates":
         return Candidates(*(array[items] for array in self))

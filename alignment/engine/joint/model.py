@@ -1,29 +1,30 @@
 """The joint aligner: trained on a text, taught by gold links, saved, and applied to any text."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
+from alignment.engine.contract import THRESHOLD
 from alignment.engine.generative.cells import ABSENT, Cells
 from alignment.engine.joint.conventions import Conventions, Lesson
+from alignment.engine.joint.decoding import Evidence
+from alignment.engine.joint.entry import KIND, JointSettings
 from alignment.engine.joint.evidence import Candidates, Posteriors, Prepared
 from alignment.engine.joint.hmm import NULL_ODDS, OTHER_WORDS, Parameters, Side
 from alignment.engine.joint.levels import STEM_LETTERS, LevelledText
 from alignment.engine.joint.lexicon import StoredLevel, affinities, known_ids, look_up
 from alignment.engine.joint.training import train
-from alignment.engine.link_keys import links_of
+from alignment.engine.link_keys import unpack
 from alignment.engine.links import Gold, Links
 from alignment.engine.scores import Scores, ratio
-from alignment.engine.settings import THRESHOLD
 from workbench.core import store
 from workbench.core.compute.arrays import Array
 from workbench.core.corpus import Bitext
 from workbench.core.errors import InputError
 from workbench.core.progress import stage
 
-KIND = "joint aligner"
 VERSION = 2
 FEATURE_THRESHOLD = 0.05
 
@@ -79,11 +80,11 @@ class JointModel:
         lesson = Lesson(self.prepare(gold.text), gold.links)
         return replace(self, conventions=lesson.learn(np.ones(len(gold.text), bool)))
 
-    def cross_validate(self, gold: Gold, threshold: float = THRESHOLD) -> Scores:
+    def cross_validate(self, gold: Gold, settings: JointSettings | float = THRESHOLD) -> Scores:
         """The scores of `taught(gold)` on pairs that it did not learn from. There must be a pair."""
         with stage("", 0.05):
             lesson = Lesson(self.prepare(gold.text), gold.links)
-        return lesson.cross_validate(threshold)
+        return lesson.cross_validate(_as_settings(settings))
 
     def align(self, text: Bitext, threshold: float = THRESHOLD) -> Links:
         """The links whose confidence reaches the threshold. Pairs outside `text.usable` get none."""
@@ -108,21 +109,36 @@ class JointModel:
         target = _side_for(self.target, self.levels[0].target_words, levelled.text.target.words)
         return Prepared(levelled, Parameters(affinities(levelled, counts), source, target), counts[0])
 
-    def decode(self, prepared: Prepared, threshold: float) -> Links:
+    def decode(self, prepared: Prepared, settings: JointSettings | float) -> Links:
+        """The links of a prepared text, under decoding settings or just a threshold."""
+        chosen, weigh = _as_settings(settings), self._weigher(prepared)
+
+        def chunk(cells: Cells, start: int, stop: int) -> Links:
+            return weigh(cells, start, stop).links(chosen, stop - start, first_row=start)
+
+        return Links.joined([Evidence.joined([]).links(chosen, 0), *prepared.text.index.map(chunk)])
+
+    def evidence(self, prepared: Prepared, pairs: int) -> Evidence:
+        """All that `decode` chooses from in the first `pairs` rows, to keep and decode again."""
+        found = Evidence.joined(prepared.text.index.map(self._weigher(prepared)))
+        return Evidence(*(array[unpack(found.keys)[0] < pairs] for array in found))
+
+    def _weigher(self, prepared: Prepared) -> Callable[[Cells, int, int], Evidence]:
+        """A function that gives the evidence for a span of rows."""
         classify = self.conventions.classifier(prepared.text.text) if self.conventions else None
 
-        def chunk(cells: Cells, start: int, stop: int) -> tuple[Array, Array]:
+        def weigh(cells: Cells, start: int, stop: int) -> Evidence:
             if classify:
                 candidates = Candidates.of(prepared, cells, start, stop)
-                keys, confidence = candidates.keys, classify(candidates)
-            else:
-                found = Posteriors.of(prepared.parameters, cells, start, stop)
-                keys, confidence = found.keys(start), found.mean
-            return keys[confidence >= threshold], confidence[confidence >= threshold]
+                return Evidence(candidates.keys, classify(candidates), candidates.lean)
+            found = Posteriors.of(prepared.parameters, cells, start, stop)
+            return Evidence(found.keys(start), found.mean, found.lean)
 
-        chunks = [(np.empty(0, np.int64), np.empty(0, np.float32)), *prepared.text.index.map(chunk)]
-        keys, confidence = map(np.concatenate, zip(*chunks, strict=True))
-        return links_of(keys, len(prepared.text.text), confidence=confidence)
+        return weigh
+
+
+def _as_settings(settings: JointSettings | float) -> JointSettings:
+    return settings if isinstance(settings, JointSettings) else JointSettings(threshold=float(settings))
 
 
 def joint_posteriors(text: Bitext) -> Links:

@@ -4,7 +4,9 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
-from alignment.engine.settings import DISCRIMINATIVE, JOINT, AlignSettings
+from alignment.engine.discriminative.entry import DISCRIMINATIVE
+from alignment.engine.joint.entry import JOINT
+from alignment.engine.settings import AlignSettings
 from alignment.engine.tuning.history import Evaluation, best_evaluation
 from alignment.engine.tuning.settings import F_OBJECTIVE, TuneSettings
 from translation.engine.settings import SystemSettings
@@ -77,7 +79,7 @@ class Align(Step):
     @property
     def learns(self) -> bool:
         """Whether the aligner itself is taught by the development gold, if there is any."""
-        return self.settings.method == JOINT
+        return self.settings.entry.learns_from_gold
 
     def winner(self, histories: Mapping[Tune, Sequence[Evaluation]]) -> Tune:
         """The run of this rank by its score on development data. Of equal ones, the earlier seed leads."""
@@ -139,10 +141,10 @@ def _tuning(setup: Setup, fraction: float, has_gold: bool) -> Iterator[Step]:
         yield from runs
         for rank in range(min(KEPT_RUNS, study.seeds)):
             sets.append(
-                Align(f"{family}{rank + 1}", fraction, AlignSettings(method=DISCRIMINATIVE), runs, rank)
+                Align(f"{family}{rank + 1}", fraction, AlignSettings(method=DISCRIMINATIVE.name), runs, rank)
             )
     sets += [Align(name, fraction, _ibm4(setup, heuristic)) for name, heuristic in BASELINES.items()]
-    sets.append(Align(JOINT, fraction, AlignSettings(method=JOINT)))
+    sets.append(Align(JOINT.name, fraction, AlignSettings(method=JOINT.name)))
     yield from sets
     for alignment in sets:
         for system in (study.nb_system, study.pb_system):
@@ -162,8 +164,8 @@ def _comparison(setup: Setup, chosen_on: str) -> Iterator[Step]:
     study = setup.study
     heuristics = {"pb": study.pb_symmetrize, "nb": study.nb_symmetrize}
     sets = {family: Align(f"IBM4 {name}", 1.0, _ibm4(setup, name)) for family, name in heuristics.items()}
-    if study.aligner == JOINT:
-        sets = dict.fromkeys(sets, Align(JOINT, 1.0, AlignSettings(method=JOINT)))
+    if study.aligner == JOINT.name:
+        sets = dict.fromkeys(sets, Align(JOINT.name, 1.0, AlignSettings(method=JOINT.name)))
     yield from dict.fromkeys(sets.values())
     for system in COMPARED:
         yield from _builds(setup, system, system, sets[system[:2]], (chosen_on, "test"))

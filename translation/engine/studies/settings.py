@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 from alignment.engine.discriminative.weights import EXTENDED, PAPER
 from alignment.engine.giza.settings import SCHEDULES
 from alignment.engine.heuristics import HEURISTICS
-from alignment.engine.settings import JOINT, AlignSettings
+from alignment.engine.joint.entry import JOINT
+from alignment.engine.settings import AlignSettings
 from translation.engine.settings import SYSTEMS, SystemSettings
 from workbench.core.errors import InputError
 from workbench.core.options import Option, Settings, option
@@ -55,7 +56,7 @@ class StudySettings(Settings):
     features: str = option(PAPER, "The discriminative aligner's features", choices=(PAPER, EXTENDED))
     pb_system: str = option("pb-distance", "The phrase-based system", choices=_systems("pb"))
     nb_system: str = option("nb-graph", "The n-gram-based system", choices=_systems("nb"))
-    aligner: str = option("ibm4", "The aligner behind all six systems", choices=("ibm4", JOINT))
+    aligner: str = option("ibm4", "The aligner behind all six systems", choices=("ibm4", JOINT.name))
     schedule: str = option(AS_PAPER, "IBM4's training, such as 1x5,hx5,4x3")
     pb_symmetrize: str = option("grow-diag-final", "IBM4's links for phrases", choices=HEURISTICS)
     nb_symmetrize: str = option("union", "IBM4's links for tuples", choices=HEURISTICS)
