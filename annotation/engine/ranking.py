@@ -1,5 +1,6 @@
 """What pairwise judgments say about the systems: wins per pair, side bias and a ranking."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -174,6 +175,15 @@ def expected_wins(judgments: Judgments) -> list[Rank]:
         Rank(decided.systems[systems[place]], 100 * float(scores[0, place]), *table[place].tolist())
         for place in np.argsort(ranks[0], kind="stable")
     ]
+
+
+def clusters(ranking: Sequence[Rank]) -> list[int]:
+    """Each system's cluster, from 1. One ends where all ranges so far lie above all later ones."""
+    found = [1] if ranking else []
+    for place in range(1, len(ranking)):
+        worst_above = max(row.worst_rank for row in ranking[:place])
+        found.append(found[-1] + (worst_above < min(row.best_rank for row in ranking[place:])))
+    return found
 
 
 def _mean_shares(wins: Array, winner: Array) -> Array:

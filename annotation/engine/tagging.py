@@ -8,7 +8,7 @@ from statistics import fmean
 from typing import NamedTuple
 
 from annotation.engine.merging import dice
-from annotation.engine.schemes import Category, Scheme, Tag
+from annotation.engine.schemes import MISSING, Category, Scheme, Tag
 from annotation.engine.statistics import Agreement
 
 
@@ -22,6 +22,7 @@ class Reading(NamedTuple):
     tags: Sequence[Tag]
     adjudicated: bool = False
     aided: bool = False  # by suggestions, which would flatter agreement
+    score: float | None = None  # on the scheme's scale
 
 
 class Cell(NamedTuple):
@@ -109,7 +110,7 @@ class _Sums:
 
     def column(self, system: str, scheme: Scheme) -> Column:
         score = self.weight / len(self.lines) if scheme.weighted and self.lines else None
-        return Column(system, len(self.lines), self.words, self.clean, self.cell(scheme.by_path), score)
+        return Column(system, len(self.lines), self.words, self.clean, self.cell(self.errors), score)
 
 
 def error_table(readings: Iterable[Reading], scheme: Scheme, systems: Sequence[str]) -> ErrorTable:
@@ -145,9 +146,16 @@ def _main(tag: Tag) -> str:
     return tag.category.partition("/")[0]
 
 
+def _marked_places(tag: Tag) -> range:
+    """A tag's tokens. The omission mark is one word, and in an import without text each character is."""
+    if tag.side == MISSING:
+        return range(1)
+    return range(tag.start, tag.end) or range(tag.start_char or 0, tag.end_char or 0)
+
+
 def marked_words(tags: Iterable[Tag]) -> tuple[set[object], set[object], set[object]]:
     """The marked words: alone, with their main category, and with their category."""
-    marks = [((tag.side, word), tag) for tag in tags for word in range(tag.start, tag.end)]
+    marks = [((tag.side, word), tag) for tag in tags for word in _marked_places(tag)]
     return (
         {word for word, _ in marks},
         {(word, _main(tag)) for word, tag in marks},
