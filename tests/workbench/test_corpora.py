@@ -68,7 +68,7 @@ def test_a_large_upload_is_a_job(make_corpus, monkeypatch, run_jobs, researcher)
     page = make_corpus(*toy_pairs(5)).get_absolute_url()
     assert "Waiting for a worker" in researcher.get(page).text
     run_jobs()
-    assert "<bdi>the</bdi>" in researcher.get(page).text
+    assert "<bdi>the</bdi>" in researcher.get(page, {"tokens": "on"}).text
 
 
 def test_markup_stays_text_and_search_ignores_case(make_corpus, researcher):
@@ -92,3 +92,66 @@ def test_sets_split_off_a_deleted_corpus_say_why_they_cannot_be_made(make_corpus
     queue.retry(job)
     run_jobs(check=False)
     assert "The corpus that this job makes was deleted" in ParallelCorpus.objects.get().job.error
+
+
+def test_documents_and_raw_text_follow_their_rows_through_a_split(researcher, api):
+    lines = [f"Frase, {number}." for number in range(9)]
+    documents = upload("documents.tsv", [f"news\td{number}" for number in range(9)])
+    values = {"documents": documents, "test_pairs": 3, "lowercase": True}
+    researcher.post(api, {**files(lines, lines), **values})
+    for corpus in ParallelCorpus.objects.all():
+        sentences = corpus.text.sentences(1)
+        assert [f"Frase, {each.document[1]}." for each in sentences] == [each.raw for each in sentences]
+        assert (sentences[0][1], sentences[0].domain) == ((",", 5, 6), "news")
+        assert corpus.record.documents == corpus.pairs
+    first = sentences[0]
+    [row] = researcher.get(f"{api}{corpus.pk}/pairs/", {"document": first.document}).json()["results"]
+    assert (row["raw_source"], row["source"][0]) == (first.raw, "frase")
+    assert researcher.get(f"{api}{corpus.pk}/sides/0/?raw").text.startswith(first.raw)
+    assert first.raw in researcher.get(corpus.get_absolute_url()).text
+
+
+def test_a_test_set_needs_no_reference_but_aligning_does(researcher, api, project):
+    created = researcher.post(api, {**files(["Hola, señor.", "Sí, claro."]), "purpose": "evaluation"}).json()
+    assert (created["ready"], created["pairs"], created["references"]) == (True, 2, 0)
+    assert "Sí, claro." in researcher.get(ParallelCorpus.objects.get().get_absolute_url()).text
+    refusal = researcher.post(f"/api/projects/{project.pk}/alignments/", {"corpus": created["id"]})
+    assert "has no reference" in refusal.json()["detail"]
+
+
+@pytest.mark.parametrize(
+    ("sides", "notice"),
+    [
+        ((["Ya está ."], ["Done."]), "a.es looks tokenised already"),
+        ((["Ya."], ["It &apos;s done."]), "a.en has Moses's escapes, such as &apos; in line 1"),
+        ((["a\tb", "c d", "e\tf"],), "Row 2 lacks a tab"),
+    ],
+)
+def test_the_preview_notices_likely_mistakes(researcher, api, sides, notice):
+    [found] = researcher.post(f"{api}preview/", files(*sides)).json()["notices"]
+    assert found.startswith(notice)
+
+
+@pytest.mark.parametrize("values", [{"sample": 2}, {"deduplicate": True}, {"max_words": 1}])
+def test_the_preview_refuses_a_split_that_cannot_work(researcher, api, values):
+    response = researcher.post(f"{api}preview/", {**files(["a b"] * 9, ["c"] * 9), "test_pairs": 2, **values})
+    assert "split off fewer" in response.json()["detail"]
+
+
+def test_very_long_lines_are_cut_until_asked_for(make_corpus, researcher):
+    line = "word " * 10_000 + "last"
+    page = make_corpus([line] * 3, [line] * 3).get_absolute_url()
+    assert len(researcher.get(page, {"tokens": "on"}).content) < 40_000
+    assert "last" in researcher.get(page, {"line": 2}).text
+
+
+def test_an_import_queued_by_the_first_tokeniser_keeps_it(make_corpus, project, monkeypatch, run_jobs):
+    project.source_language = "tr"
+    project.save()
+    assert make_corpus(["IŞIK"], ["a"], lowercase=True).text.sides[0].words == ["ışık"]
+    monkeypatch.setattr(importing, "AT_ONCE_CHARACTERS", 0)
+    queued = make_corpus(["IŞIK"], ["a"], lowercase=True)
+    record = {key: value for key, value in queued.record.to_json().items() if key != "tokeniser"}
+    ParallelCorpus.objects.filter(pk=queued.pk).update(record=record)
+    run_jobs()
+    assert ParallelCorpus.objects.get(pk=queued.pk).text.sides[0].words == ["işik"]

@@ -16,9 +16,9 @@ from workbench.core.corpus import Bitext
 from workbench.core.errors import InputError
 from workbench.core.formats import reading
 from workbench.core.formats.preparing import PreparationSettings, prepare
-from workbench.core.formats.reading import Language, read_files
+from workbench.core.formats.reading import read_files
 from workbench.core.formats.sides import File
-from workbench.core.formats.tables import ColumnSettings
+from workbench.core.formats.tables import ColumnSettings, Language
 from workbench.corpora.models import ParallelCorpus
 
 PAIRS = [('Dijo: "sí", y; se fue', 'He said "yes", and; left'), ("a & <b>", "1,5"), ("=año", "year")]

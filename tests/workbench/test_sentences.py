@@ -11,10 +11,9 @@ PIECES = [*"aIİıiΣßẞ.,'’ \t\u00a0\x01\x1c\u200f日😀", "I\u0307", "z\u
 @settings(max_examples=300)
 @given(st.lists(st.sampled_from(PIECES), max_size=14).map("".join), st.sampled_from(["en", "tr", None]))
 def test_each_token_covers_its_own_characters_whatever_its_case(raw, language):
-    if language is None:
-        raw = raw.replace("\x01", "")
+    dropped = dict.fromkeys([0x01, 0x200F] if language else [])
     [cased], [lower] = sentences_of([raw], language), sentences_of([raw], language, lowercase=True)
-    assert [raw[token.start : token.end].replace("\x01", "") for token in cased] == cased.words
+    assert [raw[token.start : token.end].translate(dropped) for token in cased] == cased.words
     assert [token[1:] for token in lower] == [token[1:] for token in cased]
     assert all(left.end <= right.start for left, right in zip(cased, cased.tokens[1:], strict=False))
 

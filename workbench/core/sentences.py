@@ -9,11 +9,11 @@ from typing import NamedTuple, Self
 
 from workbench.core.languages import DOT_ABOVE, fold_case
 from workbench.core.text import split_tokens
-from workbench.core.tokenising import TOKENISER_VERSION, tokenize_lines
+from workbench.core.tokenising import INVISIBLE_MARKS, TOKENISER_VERSION, tokenize_lines
 
 # What a word may have lost or gained since it stood in the raw string: the tokeniser drops control
-# characters, and lower-casing adds or removes the dot above an i.
-UNSTABLE = "".join(chr(code) for code in range(32) if not chr(code).isspace()) + DOT_ABOVE
+# characters and direction marks, and lower-casing adds or removes the dot above an i.
+UNSTABLE = "".join(chr(code) for code in range(32) if not chr(code).isspace()) + INVISIBLE_MARKS + DOT_ABOVE
 FARTHEST_SKIP = 1000  # characters that may lie between two words, white space apart
 
 

@@ -1,17 +1,30 @@
-"""From raw text to tokens and back, in any language."""
+"""From raw text to tokens and back, in any language.
+
+Stored corpora and systems keep the version of the tokeniser that made them, since new text must be cut as
+their own was. Version 1 knows languages by two-letter codes, cuts Japanese by script and Thai not at all,
+keeps direction marks, and has one lower case for all languages.
+"""
 
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from itertools import pairwise
 
 import regex
 
 from workbench.core import languages
-from workbench.core.languages import base_language
+from workbench.core.languages import base_language, subtags
+from workbench.core.segmenting import SOUTH_EAST_ASIAN, chinese_words
 
-TOKENISER_VERSION = 1
+TOKENISER_VERSION = 2
+
 CHINESE = frozenset({"zh", "zho", "chi", "cmn", "yue"})
 UNSPACED = CHINESE | {"ja", "jpn"}
+TRADITIONAL_SUBTAGS = frozenset({"hant", "tw", "hk", "mo"})
+# Marks of direction and byte order, which are no part of any word, and would hide a full stop before them.
+INVISIBLE_MARKS = "\u061c\u200e\u200f\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069\ufeff"
+INVISIBLE_MARK = regex.compile(f"[{INVISIBLE_MARKS}]")
+ZERO_WIDTH_SPACE = "\u200b"
 RIGHT_TO_LEFT_LANGUAGES = frozenset(
     {"ar", "arc", "arz", "ckb", "dv", "fa", "he", "iw", "ks", "prs", "ps", "sd", "syr", "ug", "ur", "yi"}
 )
@@ -24,28 +37,55 @@ FRENCH_SPACED = frozenset("?!:;%«»")
 CONTRACTION = regex.compile(r"['’]\p{L}+")
 ELISION = regex.compile(r".*\p{L}['’]")
 IDEOGRAPHIC = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}ー\u3000-\u303f\uff00-\uff65]")
+SOUTH_EAST_ASIAN_PAIR = regex.compile(f"{SOUTH_EAST_ASIAN}{{2}}")
 
 
 def tokenize_lines(
     lines: Iterable[str], language: str, lowercase: bool = False, version: int = TOKENISER_VERSION
 ) -> list[str]:
-    """Each line's tokens, joined by single spaces. Only white space and control characters are changed."""
-    code = base_language(language)
-    if code in CHINESE:
-        import rjieba
+    """Each line's tokens, joined by single spaces.
 
-        tokenised = (" ".join(" ".join(rjieba.cut(line)).split()) for line in lines)
-    else:
-        from workbench.core.moses_tokenizer import tokenizer_for
-
-        tokenised = (tokenizer_for(code).tokenize_line(line) for line in lines)
-    return [languages.lowercase(line, language) for line in tokenised] if lowercase else list(tokenised)
+    Only white space, control characters and direction marks are changed. Give the `version` of a stored
+    corpus or system whose tokens these must match.
+    """
+    if version > 1:
+        lines = map(_without_invisible_marks, lines)
+    tokenised = map(_line_tokeniser(language, version), lines)
+    return list(map(lowercaser(language, version), tokenised) if lowercase else tokenised)
 
 
-def detokenize(tokens: Sequence[str], language: str) -> str:
+def lowercaser(language: str, version: int = TOKENISER_VERSION) -> Callable[[str], str]:
+    """The function by which a version of the tokeniser turns this language into lower case."""
+    return partial(languages.lowercase, language=language) if version > 1 else str.lower
+
+
+def _line_tokeniser(language: str, version: int) -> Callable[[str], str]:
+    code = _rules_code(language, version)
+    if code not in CHINESE:
+        from workbench.core.moses_tokenizer import tokenizer_for  # slow to import
+
+        return tokenizer_for(code, version).tokenize_line
+    if version > 1:
+        named = set(subtags(language))
+        traditional = bool(named & TRADITIONAL_SUBTAGS) and "hans" not in named
+        return lambda line: " ".join(chinese_words(line, traditional))
+    import rjieba
+
+    return lambda line: " ".join(" ".join(rjieba.cut(line)).split())
+
+
+def _rules_code(language: str, version: int) -> str:
+    return base_language(language) if version > 1 else subtags(language)[0]
+
+
+def _without_invisible_marks(line: str) -> str:
+    return line if line.isprintable() else INVISIBLE_MARK.sub("", line).replace(ZERO_WIDTH_SPACE, " ")
+
+
+def detokenize(tokens: Sequence[str], language: str, version: int = TOKENISER_VERSION) -> str:
     """The tokens as running text. Only the spaces between them are decided: no character is changed."""
-    code = base_language(language)
-    spaced = [not _are_joined(left, right, code) for left, right in pairwise(tokens)]
+    code = _rules_code(language, version)
+    spaced = [not _are_joined(left, right, code, version) for left, right in pairwise(tokens)]
     spaced = [False, *spaced, False]  # spaced[n] is the gap before token n
     for position, opens in _quotation_marks(tokens):
         if not (code == "fr" and tokens[position] in FRENCH_SPACED):
@@ -53,7 +93,9 @@ def detokenize(tokens: Sequence[str], language: str) -> str:
     return "".join(" " * space + token for space, token in zip(spaced, tokens, strict=False))
 
 
-def _are_joined(left: str, right: str, code: str) -> bool:
+def _are_joined(left: str, right: str, code: str, version: int) -> bool:
+    if version > 1 and SOUTH_EAST_ASIAN_PAIR.fullmatch(left[-1:] + right[:1]):
+        return True
     ideographic = bool(IDEOGRAPHIC.match(left[-1:])) + bool(IDEOGRAPHIC.match(right))
     if ideographic >= (1 if code in UNSPACED else 2):
         return True
@@ -90,7 +132,6 @@ def is_right_to_left(language: str = "", text: str = "") -> bool:
     leftward, rightward = directions.count("R") + directions.count("AL"), directions.count("L")
     if leftward or rightward:
         return leftward > rightward
-    code, *subtags = languages.subtags(language)
-    if script := next((subtag for subtag in subtags if len(subtag) == 4), None):
+    if script := next((subtag for subtag in subtags(language)[1:] if len(subtag) == 4), None):
         return script in RIGHT_TO_LEFT_SCRIPTS
-    return code in RIGHT_TO_LEFT_LANGUAGES
+    return not RIGHT_TO_LEFT_LANGUAGES.isdisjoint({base_language(language), subtags(language)[0]})

@@ -12,6 +12,7 @@ from workbench.corpora.forms import CorpusForm
 from workbench.corpora.models import ParallelCorpus
 from workbench.jobs.api import RESULT_FIELDS, ResultSerializer, ResultViewSet
 from workbench.projects.base import Previews
+from workbench.web.forms import switched_on
 from workbench.web.schema import ROWS
 
 
@@ -25,6 +26,10 @@ class PairSerializer(serializers.Serializer[Any]):
     line = serializers.IntegerField()
     targets = serializers.ListField(child=serializers.ListField(child=serializers.CharField()))
     source = serializers.ListField(child=serializers.CharField())  # type: ignore[assignment]
+    raw_source = serializers.CharField()
+    raw_targets = serializers.ListField(child=serializers.CharField())
+    document = serializers.CharField()
+    domain = serializers.CharField()
 
 
 class Corpora(Previews, ResultViewSet):
@@ -33,11 +38,15 @@ class Corpora(Previews, ResultViewSet):
     serializer_class = CorpusSerializer
     forms = {"create": CorpusForm, "preview": CorpusForm}
 
-    @extend_schema(parameters=[OpenApiParameter("word", str)], responses=PairSerializer(many=True))
+    @extend_schema(
+        parameters=[OpenApiParameter("word", str), OpenApiParameter("document", str)],
+        responses=PairSerializer(many=True),
+    )
     @action(detail=True)
     def pairs(self, request: Request, **_: Any) -> Response:
-        """The tokens of all pairs, or of those that hold a word."""
-        return self.rows(browsing.pairs(self.get_object(), request.GET.get("word", "")))
+        """The tokens and raw text of all pairs, or of those that hold a word or stand in a document."""
+        word, document = request.GET.get("word", ""), request.GET.get("document", "")
+        return self.rows(browsing.pairs(self.get_object(), word, document))
 
     @extend_schema(responses=ROWS)
     @action(detail=True, url_path="seen-in-training")
@@ -45,8 +54,8 @@ class Corpora(Previews, ResultViewSet):
         """The lines of a development or test set whose source also stands in a training corpus."""
         return self.rows(self.get_object().seen_in_training())
 
-    @extend_schema(responses={(200, "text/plain"): str})
+    @extend_schema(parameters=[OpenApiParameter("raw", bool)], responses={(200, "text/plain"): str})
     @action(detail=True, url_path=r"sides/(?P<number>\d{1,2})")
     def side(self, request: Request, number: str, **_: Any) -> HttpResponse:
-        """One side as tokenised text: 0 is the source, 1 the target, and later ones further references."""
-        return browsing.side_file(self.get_object(), int(number))
+        """One side's tokens or raw text: 0 is the source, 1 the target, and later ones more references."""
+        return browsing.side_file(self.get_object(), int(number), switched_on(request.GET, "raw"))

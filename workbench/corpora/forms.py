@@ -5,48 +5,64 @@ from django import forms
 from django.conf.locale import LANG_INFO
 
 from workbench.core.errors import InputError
+from workbench.core.formats.notices import form_notices
 from workbench.core.formats.preparing import HELD_OUT, PreparationSettings
-from workbench.core.formats.reading import Language, read_files
+from workbench.core.formats.reading import read_files
 from workbench.core.formats.sides import File, Side
-from workbench.core.formats.tables import ColumnSettings
-from workbench.core.tokenising import base_language
-from workbench.corpora.importing import read_side, start_import
-from workbench.corpora.models import ParallelCorpus, Purpose, TextForm
+from workbench.core.formats.tables import ColumnSettings, Language
+from workbench.core.formats.wmt_sets import with_documents
+from workbench.core.languages import base_language
+from workbench.core.sentences import Sentence
+from workbench.core.text import uncompressed_name
+from workbench.core.tokenising import TOKENISER_VERSION
+from workbench.corpora.importing import choose_rows, is_small, read_side, start_import
+from workbench.corpora.models import CorpusRecord, ParallelCorpus, Purpose, TextForm
+from workbench.corpora.storage import Pair, pair_of
 from workbench.projects.base import ProjectForm
-from workbench.web.forms import FilesField, encoding_field, name_field, upload_bytes
+from workbench.web.forms import FilesField, encoding_field, name_field, upload_bytes, upload_lines
 
 MAX_REFERENCES = 16
 PREVIEW_PAIRS = 6
 
 
 class CorpusField(forms.ModelChoiceField[ParallelCorpus]):
-    """A choice among a project's corpora, of one purpose or of any."""
+    """A choice among a project's corpora, of one purpose or of any.
 
-    def __init__(self, purpose: Purpose | None = None, **kwargs: Any) -> None:
+    A test set with no reference is refused, unless `needs_target` is turned off.
+    """
+
+    def __init__(self, purpose: Purpose | None = None, needs_target: bool = True, **kwargs: Any) -> None:
         corpora = ParallelCorpus.objects.select_related("job").order_by("id")
         super().__init__(corpora.filter(purpose=purpose) if purpose else corpora, **kwargs)
+        self.needs_target = needs_target
+
+    def validate(self, corpus: Any) -> None:
+        super().validate(corpus)
+        if corpus and self.needs_target and not corpus.references:
+            message = "“%(name)s” has no reference. Choose a set with text in both languages."
+            raise forms.ValidationError(message, params={"name": corpus.name})
 
     def label_from_instance(self, corpus: ParallelCorpus) -> str:
-        return f"{corpus} ({corpus.pairs:,} pairs)"
+        return f"{corpus} ({corpus.pairs:,} {'pairs' if corpus.references else 'sentences, no reference'})"
 
 
 class CorpusForm(ProjectForm):
     title = "Upload parallel text"
     intro = (
         "A file per language, as lines or WMT SGML. Or one file with both: source ||| target, TSV, CSV, "
-        "xlsx, TMX, WMT XML or an OPUS zip. Files may be gzipped."
+        "xlsx, JSON Lines, TMX, XLIFF, PO, WMT XML or an OPUS zip. Files may be compressed."
     )
     button = "Save corpus"
     preview_template = "corpora/preview.html"
     settings_classes = (ColumnSettings, PreparationSettings)
-    advanced = ("encoding",)
+    advanced = ("documents", "encoding")
     shown_when = {f"{name}_pairs": ("purpose", (Purpose.TRAINING.value,)) for name in HELD_OUT}
 
     source = forms.FileField(label="Source text, or a file with both languages")
     target = FilesField(
         required=False,
         label="Target text",
-        help_text="For a development or test set, choose one file per reference",
+        help_text="For a development or test set, choose one file per reference. A test set may have none",
     )
     purpose = forms.ChoiceField(choices=Purpose, initial=Purpose.TRAINING.value, widget=forms.RadioSelect)
     text_form = forms.ChoiceField(
@@ -58,6 +74,10 @@ class CorpusForm(ProjectForm):
     )
     lowercase = forms.BooleanField(required=False, initial=False, label="Turn into lower case")
     name = name_field("By default, the source file's")
+    documents = forms.FileField(
+        required=False,
+        help_text="A line for each pair: its domain, a tab and its document, or a document alone",
+    )
     encoding = encoding_field()
 
     def clean(self) -> None:
@@ -69,42 +89,83 @@ class CorpusForm(ProjectForm):
             raise InputError("Only training text can be split. Change the purpose, or split nothing off.")
         files = [File(file.name, upload_bytes(file)) for file in (data["source"], *data["target"])]
         languages = [_language(self.project.source_language), _language(self.project.target_language)]
-        self.parallel = read_files(files, languages, ColumnSettings.pick(data), data["encoding"])
+        self.parallel = read_files(
+            files,
+            languages,
+            ColumnSettings.pick(data),
+            data["encoding"],
+            needs_target=data["purpose"] == Purpose.TRAINING,
+        )
+        if file := data["documents"]:
+            self.parallel = with_documents(self.parallel, upload_lines(file, data["encoding"]), file.name)
         if len(self.parallel.sides) - 1 > (1 if data["purpose"] == Purpose.TRAINING else MAX_REFERENCES):
             raise InputError(f"Training text has one target text, and other sets at most {MAX_REFERENCES}.")
-        if sum(self.preparation.held_out.values()) >= (pairs := len(self.parallel.sides[0].lines)):
-            raise InputError(
-                f"The text has only {pairs:,} pairs. Split off fewer, and leave some to train on."
-            )
         self.corpus = ParallelCorpus(
             project=self.project,
             purpose=data["purpose"],
             text_form=data["text_form"],
             lowercased=data["lowercase"],
+            record=CorpusRecord(tokeniser=TOKENISER_VERSION),
         )
         self.corpus.name = data["name"] or self.corpus.free_name(default_name(files[0].name))
         if self.corpus.text_form == TextForm.FACTORED:
             for number, side in enumerate(self.parallel.sides):
                 read_side(self.corpus, number, side)  # refuses a token without its factors
+        self._check_split()
+
+    def _check_split(self) -> None:
+        """Refuse filters and a split that leave nothing. For a large text, only its job knows for sure."""
+        sides, held_out = self.parallel.sides, sum(self.preparation.held_out.values())
+        pairs = len(sides[0].lines)
+        if held_out >= pairs:
+            raise InputError(f"The text has only {pairs:,} pairs. Split off fewer, and leave some.")
+        if 0 < self.preparation.sample <= held_out:
+            raise InputError(
+                f"The split takes {held_out:,} pairs from a sample of {self.preparation.sample:,}. "
+                "Draw a larger sample, or split off fewer."
+            )
+        if self.preparation != PreparationSettings() and is_small(self.parallel):
+            choose_rows(
+                [read_side(self.corpus, *numbered) for numbered in enumerate(sides)], self.preparation
+            )
 
     def preview(self) -> dict[str, Any]:
-        sides, description = self.parallel
-        heads = (Side(side.name, side.lines[:PREVIEW_PAIRS]) for side in sides)
-        source, *targets = (read_side(self.corpus, number, side)[0] for number, side in enumerate(heads))
-        rows = [
-            {
-                "line": row + 1,
-                "source": source.sentence(row),
-                "targets": [side.sentence(row) for side in targets],
-            }
-            for row in range(len(source))
-        ]
+        sides = self.parallel.sides
         return {
             "pairs": len(sides[0].lines),
-            "references": len(targets),
-            "read_as": description,
-            "rows": rows,
+            "references": len(sides) - 1,
+            "documents": len(set(self.parallel.documents) - {""}),
+            "read_as": self.parallel.description,
+            "notices": self._notices(),
+            "rows": self._first_pairs(),
         }
+
+    def _notices(self) -> list[str]:
+        notices = list(self.parallel.notices)
+        if len(self.parallel.sides) == 1:
+            notices.append(
+                "This set has no reference, so it gives no BLEU. If it has one, choose that file too."
+            )
+        if self.corpus.text_form != TextForm.FACTORED:
+            for side in self.parallel.sides:
+                notices += form_notices(side, is_raw=self.corpus.text_form == TextForm.RAW)
+        return list(dict.fromkeys(notices))
+
+    def _first_pairs(self) -> list[Pair]:
+        heads = [Side(side.name, side.lines[:PREVIEW_PAIRS]) for side in self.parallel.sides]
+        texts = [read_side(self.corpus, number, head)[0] for number, head in enumerate(heads)]
+
+        def sentence(side: int, row: int) -> Sentence:
+            words = texts[side].sentence(row)
+            raw = heads[side].lines[row] if self.corpus.text_form == TextForm.RAW else " ".join(words)
+            labels = (
+                names[row] if names else "" for names in (self.parallel.documents, self.parallel.domains)
+            )
+            return Sentence.located(raw, words, *labels)
+
+        return [
+            pair_of(row, [sentence(side, row) for side in range(len(heads))]) for row in range(len(texts[0]))
+        ]
 
     def save(self) -> ParallelCorpus:
         return start_import(self.corpus, self.parallel, self.preparation)
@@ -122,4 +183,4 @@ def _language(code: str) -> Language:
 
 def default_name(filename: str) -> str:
     """A result's name from its file's: train.es.gz gives train."""
-    return PurePath(filename.removesuffix(".gz")).stem[:100] or "untitled"
+    return PurePath(uncompressed_name(filename)).stem[:100] or "untitled"

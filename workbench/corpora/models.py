@@ -5,8 +5,9 @@ from django.db import models
 from django.urls import reverse
 
 from workbench.core.corpus import Corpus
-from workbench.corpora.storage import StoredText, open_text
+from workbench.corpora.storage import Pair, StoredText, open_text, pair_of
 from workbench.jobs.models import Result
+from workbench.jobs.records import RecordField, ResultRecord
 
 
 class Purpose(models.TextChoices):
@@ -20,6 +21,20 @@ class TextForm(models.TextChoices):
     FACTORED = "factored", "Tokenised with factors: word|POS|lemma"
 
 
+class CorpusRecord(ResultRecord):
+    files: list[str] = []  # what each side was read from
+    read_as: str = ""
+    preparation: dict[str, bool | int | float] = {}  # the PreparationSettings
+    tokeniser: int = 1  # its version; corpora that name none were made by the first
+    part: str = ""  # "mert", "dev" or "test", for a set that was split off
+    dropped: dict[str, int] = {}  # pairs, by cause
+    left_out: int = 0  # pairs that are stored, but too long or empty for training
+    words: list[int] = []  # tokens of each side
+    vocabulary: list[int] = []
+    documents: int = 0
+    domains: int = 0
+
+
 class ParallelCorpus(Result):
     holds_text = True
 
@@ -27,7 +42,8 @@ class ParallelCorpus(Result):
     text_form = models.CharField(max_length=10, choices=TextForm)
     lowercased = models.BooleanField(default=False)  # on request, or because it came without capitals
     pairs = models.PositiveIntegerField()
-    references = models.PositiveIntegerField(default=1)
+    references = models.PositiveIntegerField(default=1)  # a test set may have none
+    record = RecordField(CorpusRecord)
 
     class Meta(Result.Meta):
         verbose_name = "corpus"
@@ -44,14 +60,22 @@ class ParallelCorpus(Result):
     def source_side(self) -> Corpus:
         return self.text.sides[0]
 
+    @property
+    def tokeniser(self) -> int:
+        """The `version` for tokenising or lower-casing any text that is to match this corpus."""
+        return self.record.tokeniser
+
+    def language(self, side: int) -> str:
+        return self.project.target_language if side else self.project.source_language
+
     def seen_in_training(self) -> list[dict[str, Any]]:
         """For an evaluation set: the lines whose source also stands in each training corpus."""
         if self.purpose != Purpose.EVALUATION:
             return []
         others = [other for other in self.of(self.project).filter(purpose=Purpose.TRAINING) if other.ready]
-        filled = self.text.sides[0].lengths > 0
+        source = self.source_side
         lines = (
-            (other, np.flatnonzero(np.isin(self.text.sources, other.text.sources) & filled) + 1)
+            (other, np.flatnonzero((source.rows_in(other.source_side) >= 0) & (source.lengths > 0)) + 1)
             for other in others
         )
         return [
@@ -60,7 +84,7 @@ class ParallelCorpus(Result):
             if len(found)
         ]
 
-    def pair(self, row: int) -> dict[str, Any]:
-        """A row's tokens, for pages and the API."""
-        source, *targets = (side.sentence(row) for side in self.text.sides)
-        return {"line": row + 1, "source": source, "targets": targets}
+    def pair(self, row: int) -> Pair:
+        """A row's tokens and raw text, for pages and the API."""
+        text = self.text
+        return pair_of(row, [text.sentence(side, row) for side in range(len(text.sides))])

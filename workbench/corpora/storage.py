@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from functools import cached_property, lru_cache
 from pathlib import Path
+from typing import TypedDict
 
 import numpy as np
 
@@ -13,6 +14,31 @@ from workbench.core.errors import InputError
 from workbench.core.sentences import Sentence
 
 KIND = "corpus"
+
+
+class Pair(TypedDict):
+    """A row as the API gives it."""
+
+    line: int
+    source: list[str]
+    targets: list[list[str]]
+    raw_source: str
+    raw_targets: list[str]
+    document: str
+    domain: str
+
+
+def pair_of(row: int, sides: Sequence[Sentence]) -> Pair:
+    source, *targets = sides
+    return Pair(
+        line=row + 1,
+        source=source.words,
+        targets=[target.words for target in targets],
+        raw_source=source.raw,
+        raw_targets=[target.raw for target in targets],
+        document=source.document,
+        domain=source.domain,
+    )
 
 
 class StoredText:
@@ -31,10 +57,6 @@ class StoredText:
         if len(self.sides) < 2:
             raise InputError("This set has no reference, and this needs text in both languages.")
         return Bitext(self.sides[0], self.sides[1])
-
-    @property
-    def sources(self) -> Array:
-        return self.sides[0].identities
 
     def sentence(self, side: int, row: int) -> Sentence:
         """A row's raw string and tokens on one side, with its document and domain."""
@@ -61,6 +83,12 @@ class StoredText:
     def domains(self) -> list[str]:
         """The name of each row's domain, or "" where it has none."""
         return self._all_labels("domains")
+
+    def rows_of_document(self, name: str) -> Array:
+        documents = self._labels.get("documents")
+        if documents is None or name not in documents.words:
+            return np.zeros(0, np.int64)
+        return np.flatnonzero(documents.tokens == documents.words.index(name))
 
     @cached_property
     def _labels(self) -> dict[str, Corpus]:

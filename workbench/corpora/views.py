@@ -6,9 +6,10 @@ from django.views.decorators.http import require_POST
 
 from workbench.corpora import browsing
 from workbench.corpora.forms import CorpusForm
-from workbench.corpora.models import ParallelCorpus
+from workbench.corpora.models import ParallelCorpus, TextForm
 from workbench.projects.access import MemberRequest, researcher_required
 from workbench.projects.models import Project
+from workbench.web.forms import switched_on
 from workbench.web.pagination import paginate
 from workbench.web.views import delete_and_return, form_page
 
@@ -31,15 +32,27 @@ def upload(request: MemberRequest, project: Project) -> HttpResponse:
 @researcher_required
 def detail(request: MemberRequest, project: Project, pk: int) -> HttpResponse:
     corpus = get_object_or_404(ParallelCorpus.of(project), pk=pk)
-    context: dict[str, Any] = {"corpus": corpus}
+    is_raw = corpus.text_form == TextForm.RAW
+    context: dict[str, Any] = {
+        "corpus": corpus,
+        "is_raw": is_raw,
+        "as_tokens": not is_raw or switched_on(request.GET, "tokens"),
+    }
     if corpus.ready:
-        context["page"] = paginate(request, browsing.pairs(corpus, request.GET.get("word", "")))
+        line = request.GET.get("line", "")
+        context["one_line"] = line.isdecimal() and len(line) < 10 and 1 <= int(line) <= corpus.pairs
+        if context["one_line"]:
+            context["page"] = paginate(request, [corpus.pair(int(line) - 1)])
+        else:
+            found = browsing.pairs(corpus, request.GET.get("word", ""), request.GET.get("document", ""))
+            context["page"] = paginate(request, found)
     return render(request, "corpora/detail.html", context)
 
 
 @researcher_required
 def side(request: MemberRequest, project: Project, pk: int, number: int) -> HttpResponse:
-    return browsing.side_file(get_object_or_404(ParallelCorpus.of(project), pk=pk), number)
+    corpus = get_object_or_404(ParallelCorpus.of(project), pk=pk)
+    return browsing.side_file(corpus, number, switched_on(request.GET, "raw"))
 
 
 @researcher_required

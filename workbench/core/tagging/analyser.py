@@ -16,6 +16,7 @@ from workbench.core.tagging.conllu import read_treebank
 from workbench.core.tagging.lemmas import dictionary_for, learn_lemmas, lemmatise
 from workbench.core.tagging.tagger import Tagger
 from workbench.core.tagging.training import count_tagger, crf_tagger
+from workbench.core.tokenising import TOKENISER_VERSION
 
 MAX_FACTOR_TAGS = 2000
 MAX_TREEBANK_TAGS = 100  # a CRF's cost grows with the square of this
@@ -57,10 +58,18 @@ class Analyser:
 
     @classmethod
     def from_treebank(
-        cls, lines: Sequence[str], name: str, language: str, lowercase: bool = False
+        cls,
+        lines: Sequence[str],
+        name: str,
+        language: str,
+        lowercase: bool = False,
+        version: int = TOKENISER_VERSION,
     ) -> "Analyser":
-        """Train on the lines of a CoNLL-U file. Pass `lowercase` if the text to analyse is in lower case."""
-        words, tags, lemmas = read_treebank(lines, name, language, lowercase)
+        """Train on the lines of a CoNLL-U file.
+
+        `lowercase` and `version` say how the text to analyse is tokenised, as in `tokenize_lines`.
+        """
+        words, tags, lemmas = read_treebank(lines, name, language, lowercase, version)
         if not 0 < len(tags.words) <= MAX_TREEBANK_TAGS:
             cause = f"it has {len(tags.words):,} different tags, and needs from 1 to {MAX_TREEBANK_TAGS}"
             raise InputError.at(name, None, cause, "Put coarse tags, such as UPOS, in column 4")

@@ -6,7 +6,7 @@ import numpy as np
 
 from workbench.core.compute.sorting import number_pairs
 from workbench.core.corpus import Corpus
-from workbench.core.tokenising import base_language
+from workbench.core.languages import base_language
 
 DICTIONARY_NAMES = {"no": "nb", "bs": "hbs", "hr": "hbs", "sr": "hbs", "fil": "tl"}
 NO_LEMMA = ""
