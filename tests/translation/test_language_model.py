@@ -1,12 +1,13 @@
 import math
 import random
+import re
 from collections import Counter
 from functools import cache
 
 import numpy as np
 import pytest
 
-from translation.engine.lm.arpa import arpa_lines, read_arpa
+from translation.engine.lm.arpa import arpa_lines, read_arpa, spelled_like
 from translation.engine.lm.model import LanguageModel
 from workbench.core import store
 from workbench.core.corpus import Corpus
@@ -152,11 +153,21 @@ def test_words_that_never_occur_are_unknown():
     assert model.automaton.unknown == 2
 
 
+def test_mosess_escapes_match_a_text_with_or_without_them(tmp_path):
+    (tmp_path / "lm").write_text(PRUNED)
+    expected = read_arpa(tmp_path / "lm").score(Corpus.from_lines(["a b a"]))
+    (tmp_path / "lm").write_text(re.sub(r"\bb\b", "&apos;s", PRUNED))
+    model = read_arpa(tmp_path / "lm")
+    assert "'s" in model.words
+    for text in (Corpus.from_lines(["a 's a"]), Corpus.from_lines(["a &apos;s a"])):
+        assert spelled_like(model, text.words).score(text) == expected
+
+
 def test_a_pruned_file_may_lack_prefixes_suffixes_and_unk(tmp_path):
     (tmp_path / "lm").write_bytes(b"\xef\xbb\xbf" + PRUNED.replace("\n", "\r\n").encode())
     known, unknown = read_arpa(tmp_path / "lm").score(Corpus.from_lines(["a b a", "c"]))
     assert known / math.log(10) == pytest.approx((-0.5 - 0.6) + (-0.25 - 0.7) - 0.2 + (-0.25 - 1))
-    assert unknown == pytest.approx(-100 - 1.5 * math.log(10))
+    assert unknown == pytest.approx((-100 - 1.5) * math.log(10))
 
 
 @pytest.mark.parametrize(

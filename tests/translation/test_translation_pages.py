@@ -119,10 +119,18 @@ def test_a_bad_treebank_is_refused_at_once(researcher, api, alignment):
 
 
 @pytest.mark.parametrize("field", ["arpa", "weights"])
-def test_a_bad_model_file_fails_the_job_under_its_own_name(build, field):
-    system = build(check=False, **{field: upload("notes.txt", ["a b"])})
-    assert system.job.error.startswith("notes.txt")
-    assert (system.settings.phrase_smoothing == "none") == (field == "weights")
+def test_a_bad_model_file_is_refused_at_once(researcher, api, alignment, field):
+    response = researcher.post(
+        f"{api}/systems/", {"alignment": alignment.pk, field: upload("mine.txt", ["x"])}
+    )
+    assert response.json()["detail"].startswith("mine.txt: it has no ")
+    assert not System.objects.exists()
+
+
+def test_a_moses_ini_turns_smoothing_off(build):
+    lines = ["[weight]", "Distortion0= 1", "LM0= 0.25", "WordPenalty0= 1", "PhrasePenalty0= 1"]
+    system = build(system="pb-distance", weights=upload("moses.ini", [*lines, "TranslationModel0= 1 1 1 1"]))
+    assert system.settings.phrase_smoothing == "none"
 
 
 def test_exports_are_written_by_jobs_and_go_with_their_system(

@@ -12,7 +12,7 @@ from workbench.core.compute.arrays import Array
 from workbench.core.corpus import Corpus
 from workbench.core.progress import note
 from workbench.core.tagging.analyser import Analyser
-from workbench.core.tokenising import detokenize, tokenize_lines
+from workbench.core.tokenising import TOKENISER_VERSION, detokenize, lowercaser, tokenize_lines
 
 
 class Treebank(NamedTuple):
@@ -26,6 +26,7 @@ class Side(NamedTuple):
     text: Factored
     language: str = ""
     treebank: Treebank | None = None
+    tokeniser: int = TOKENISER_VERSION  # the version that cut the text
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +34,7 @@ class Preprocessing:
     language: str
     lowercase: bool
     analyser: Analyser | None  # where the system uses tags
+    tokeniser: int = TOKENISER_VERSION  # the version that cut the training text
 
     @classmethod
     def learn(cls, side: Side, settings: SystemSettings) -> "Preprocessing":
@@ -47,30 +49,41 @@ class Preprocessing:
             analyser = Analyser.from_factors(words, tags, lemmas, side.language)
         elif side.treebank:
             analyser = Analyser.from_treebank(
-                side.treebank.lines, side.treebank.name, side.language, lowercase
+                side.treebank.lines, side.treebank.name, side.language, lowercase, side.tokeniser
             )
         else:
             analyser = Analyser.induce(words, side.language)
-        return cls(side.language, lowercase, analyser)
+        return cls(side.language, lowercase, analyser, side.tokeniser)
 
     @classmethod
     def from_stored(cls, record: Mapping[str, Any], arrays: Mapping[str, Array]) -> "Preprocessing":
         analyser = record["annotator"] and Analyser.from_stored(record["annotator"], arrays)
-        return cls(record["language"], record["lowercase"], analyser)
+        return cls(record["language"], record["lowercase"], analyser, record.get("tokeniser", 1))
 
     def to_stored(self) -> tuple[dict[str, Any], Mapping[str, Array]]:
         record, arrays = self.analyser.to_stored() if self.analyser else (None, {})
-        return {"language": self.language, "lowercase": self.lowercase, "annotator": record}, arrays
+        return {
+            "language": self.language,
+            "lowercase": self.lowercase,
+            "annotator": record,
+            "tokeniser": self.tokeniser,
+        }, arrays
 
     def summary(self) -> dict[str, Any]:
         tags = self.analyser and {"source": self.analyser.source, "description": self.analyser.description}
         return {"language": self.language, "lowercase": self.lowercase, "tags": tags}
 
+    def cased(self, text: str) -> str:
+        """The text in lower case, if the system knows no other."""
+        return lowercaser(self.language, self.tokeniser)(text) if self.lowercase else text
+
     def tokenize(self, raw_lines: Sequence[str]) -> Factored:
-        return Factored(Corpus.from_lines(tokenize_lines(raw_lines, self.language, self.lowercase)))
+        return Factored(
+            Corpus.from_lines(tokenize_lines(raw_lines, self.language, self.lowercase, self.tokeniser))
+        )
 
     def detokenize(self, text: Corpus) -> list[str]:
-        return [detokenize(text.sentence(row), self.language) for row in range(len(text))]
+        return [detokenize(text.sentence(row), self.language, self.tokeniser) for row in range(len(text))]
 
     def prepare(self, text: Factored, settings: SystemSettings) -> Factored:
         """The text with the factors that the system uses. Its own serve if the training text had some too."""

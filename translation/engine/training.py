@@ -3,6 +3,7 @@
 import numpy as np
 
 from alignment.engine.links import Links
+from translation.engine.lm.arpa import spelled_like
 from translation.engine.lm.model import LanguageModel
 from translation.engine.model import Factored, Model
 from translation.engine.phrases.training import train_phrase_model
@@ -39,8 +40,8 @@ class Trainer:
         with stage("Training the language models", 0.4):
             words, tags = self.target.words, self.target.tags
             if monolingual is not None:
-                lowercase = self.target_preprocessing.lowercase
-                words += monolingual.map_words(str.lower) if lowercase else monolingual
+                words += monolingual.map_words(self.target_preprocessing.cased)
+            lm = lm and spelled_like(lm, words.words)
             self.lm = lm or _shared_model(words, settings.lm_order, settings.lm_smoothing)
             self.tag_lm = (
                 None if tags is None else _shared_model(tags, settings.tag_lm_order, settings.lm_smoothing)

@@ -21,6 +21,8 @@ def _prepare(run: TuningRun) -> Callable[[Links], float]:
     assert run.mert and run.dev
     own = {"system": run.objective, "seed": run.record["settings"]["seed"]}
     settings = SystemSettings.pick(run.record.get("system", own))  # a study gives all of them
-    languages = (run.project.source_language, run.project.target_language)
-    source, target = (Side(factored(run.corpus, side), language) for side, language in enumerate(languages))
+    corpus = run.corpus
+    source, target = (
+        Side(factored(corpus, side), corpus.language(side), tokeniser=corpus.tokeniser) for side in (0, 1)
+    )
     return BleuObjective((source, target), eval_set(run.mert), eval_set(run.dev), settings)

@@ -86,6 +86,18 @@ class SystemForm(ProjectForm):
                 read_treebank(
                     self.inputs[f"{side}_treebank"], file.name, getattr(self.project, f"{side}_language")
                 )
+        # These two readers load numba, which pages otherwise do without.
+        if data["arpa"]:
+            from translation.engine.lm.arpa import check_arpa
+
+            check_arpa(self.inputs["arpa"], data["arpa"].name)
+        if data["weights"]:
+            from translation.engine.phrases.features import default_weights
+            from translation.engine.phrases.moses import parse_weights
+
+            if not self.settings.phrase_based:
+                raise InputError("A moses.ini holds a phrase-based system's weights. Choose such a system.")
+            parse_weights(self.inputs["weights"], data["weights"].name, list(default_weights(self.settings)))
 
     def save(self) -> System:
         data = self.cleaned_data

@@ -70,15 +70,16 @@ def _side(system: System, number: int) -> Side:
     name = ("source", "target")[number]
     lines = _read_input(system, f"{name}_treebank", read_lines)
     treebank = Treebank(system.record["files"][f"{name}_treebank"], lines) if lines else None
-    return Side(
-        factored(system.alignment.corpus, number), getattr(system.project, f"{name}_language"), treebank
-    )
+    corpus = system.alignment.corpus
+    return Side(factored(corpus, number), corpus.language(number), treebank, corpus.tokeniser)
 
 
 def _monolingual(system: System) -> Corpus:
     lines = _read_input(system, "monolingual", read_lines) or []
     if system.alignment.corpus.text_form == TextForm.RAW:
-        lines = tokenize_lines(lines, system.project.target_language)
+        lines = tokenize_lines(
+            lines, system.project.target_language, version=system.alignment.corpus.tokeniser
+        )
     return Corpus.from_lines(lines)
 
 

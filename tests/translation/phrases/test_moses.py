@@ -62,7 +62,8 @@ def test_an_export_escapes_what_moses_reserves_and_its_weights_read_back(tmp_pat
     table = fields(read_lines(tmp_path / moses.PHRASE_TABLE))
     assert table[-1][:2] == ["&#124;&#124;&#124; &#91;a&#93;", "&lt;s&gt; &amp;lt;"]
     assert f"num-features={len(numbers(table[0][2]))} " in (tmp_path / "moses.ini").read_text()
-    assert read_arpa(tmp_path / moses.LANGUAGE_MODEL).words == ["&lt;s&gt;", "&amp;lt;"]
+    assert read_arpa(tmp_path / moses.LANGUAGE_MODEL).words == ["<s>", "&lt;"]
+    assert "\t&lt;s&gt; &amp;lt;" in (tmp_path / moses.LANGUAGE_MODEL).read_text()
     assert read_weights(tmp_path / "moses.ini", list(weights)) == weights
     assert not (tmp_path / moses.REORDERING_TABLE).exists()
     line = next(nbest_lines(decode(model, factored(["||| [a]"])), list(weights), first=7))

@@ -1,8 +1,12 @@
-"""ARPA files. An ordinary word that is spelled like a mark is written with a backslash before it."""
+"""ARPA files. An ordinary word that is spelled like a mark is written with a backslash before it.
+
+Models that come from Moses's pipeline spell `'s` as `&apos;s`. Such escapes are undone on reading.
+"""
 
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,17 +21,29 @@ from workbench.core.text import read_lines, split_tokens
 
 LN_10 = math.log(10)
 NEVER = -99.0  # log10, by ARPA's convention
-FLOOR = -100 / LN_10  # log10 of a mark that the file lacks, as Moses scores it
+FLOOR = -100.0  # log10 of a mark that the file lacks, as KenLM scores an unknown word
 LIKE_A_MARK = re.compile(rf"\\*({'|'.join(MARKS)})")
 COUNT_LINE = re.compile(r"ngram\s+([0-9]{1,9})\s*=\s*([0-9]{1,18})")
+MOSES_ESCAPES = {
+    "&amp;": "&",
+    "&#124;": "|",
+    "&bar;": "|",
+    "&lt;": "<",
+    "&gt;": ">",
+    "&apos;": "'",
+    "&quot;": '"',
+    "&#91;": "[",
+    "&#93;": "]",
+}
+MOSES_ESCAPE = re.compile("|".join(MOSES_ESCAPES))
 WHOLE_FILE = "Give the whole file, as the toolkit wrote it"
 
 
 class _Section(NamedTuple):
     """The n-grams of one order, as the file lists them."""
 
-    words: Array  # a row of ids for each
-    log_p: Array
+    words: Array  # int32 [n-gram, place]: word ids
+    log_p: Array  # natural logs, like `backoff`
     backoff: Array
 
 
@@ -53,17 +69,49 @@ def arpa_lines(model: LanguageModel) -> Iterator[str]:
 
 
 def read_arpa(path: Path | str, encoding: str = "utf-8") -> LanguageModel:
-    """The model in an ARPA file, which may be gzipped or pruned."""
-    lines = read_lines(path, encoding)
-    unigrams, *longer = _find_sections(lines, path)
-    entries = (split_tokens(lines[number])[1:2] for number in unigrams)
-    names = list(dict.fromkeys(name for entry in entries for name in entry if name not in MARKS))
-    ids = {name: number for number, name in enumerate([*names, *MARKS])}
-    sections = [
-        _read_section(lines, rows, order, ids, path) for order, rows in enumerate([unigrams, *longer], 1)
+    """The model in an ARPA file, which may be compressed or pruned."""
+    names, sections = _parse(read_lines(path, encoding), path)
+    return LanguageModel(build_automaton(_link(sections, len(names) + len(MARKS))), _words_of(names))
+
+
+def check_arpa(lines: list[str], name: str) -> None:
+    """Refuse the lines that `read_arpa` would, without building the model."""
+    _parse(lines, name)
+
+
+def spelled_like(model: LanguageModel, words: Collection[str]) -> LanguageModel:
+    """The model for a text of these words. Where the text itself has Moses's escapes, they are put back."""
+    own, known = set(words), set(model.words)
+    spellings = {_unescape(word): word for word in words if "&" in word and word not in known}
+    return replace(model, words=[word if word in own else spellings.get(word, word) for word in model.words])
+
+
+def _parse(lines: list[str], path: Path | str) -> tuple[list[str], list[_Section]]:
+    """The file's spelling of each word, by id, and its n-grams. The marks have the ids after the words."""
+    rows_by_order = _find_sections(lines, path)
+    spelled = dict.fromkeys(name for row in rows_by_order[0] for name in split_tokens(lines[row])[1:2])
+    # Some toolkits write the unknown word in capitals, and KenLM takes that too.
+    marks = ["<UNK>" if mark == "<unk>" and mark not in spelled else mark for mark in MARKS]
+    names = [name for name in spelled if name not in marks]
+    ids = {name: number for number, name in enumerate([*names, *marks])}
+    return names, [
+        _read_section(lines, rows, order, ids, path) for order, rows in enumerate(rows_by_order, 1)
     ]
+
+
+def _words_of(names: list[str]) -> list[str]:
+    """The words that a file's names spell. An escape stays if undoing it would make two words equal."""
     words = [name[1:] if LIKE_A_MARK.fullmatch(name) else name for name in names]
-    return LanguageModel(build_automaton(_link(sections, len(ids))), words)
+    taken = set(words)
+    for number, word in enumerate(words):
+        if "&" in word and (plain := _unescape(word)) not in taken:
+            taken.add(plain)
+            words[number] = plain
+    return words
+
+
+def _unescape(word: str) -> str:
+    return MOSES_ESCAPE.sub(lambda escape: MOSES_ESCAPES[escape[0]], word)
 
 
 def _find_sections(lines: list[str], path: Path | str) -> list[list[int]]:
@@ -116,10 +164,15 @@ def _read_section(
 
 
 def _link(sections: list[_Section], ids: int) -> list[Level]:
-    """Point each n-gram at its prefix, adding the prefixes that pruning removed."""
+    """Point each n-gram at its prefix, adding the prefixes that pruning removed. `ids` counts the word ids.
+
+    An added prefix has NaN for its probability, which the automaton replaces by backing off.
+    """
     levels = []
+    # For each n-gram of each order: the row of its first n words, in the level that was made last.
     prefixes = [np.zeros(len(section.words), np.int64) for section in sections]
     for n, section in enumerate(sections):
+        # A key is a prefix's row times `ids`, plus the next word's id.
         keys = [
             rows * ids + later.words[:, n] for rows, later in zip(prefixes[n:], sections[n:], strict=True)
         ]

@@ -56,9 +56,14 @@ def nbest_lines(hypotheses: Hypotheses, names: Sequence[str], first: int = 0) ->
 
 def read_weights(path: Path | str, names: Sequence[str]) -> dict[str, float]:
     """The weights of these features in a moses.ini. The count features get 0 if it has only Moses's four."""
+    return parse_weights(read_lines(path), path, names)
+
+
+def parse_weights(lines: Sequence[str], path: Path | str, names: Sequence[str]) -> dict[str, float]:
+    """Like `read_weights`, from the file's lines. `path` is for messages."""
     functions, weights = _functions(names), dict.fromkeys(names, 0.0)
     missing = dict(functions)
-    for number, function, values in _weight_lines(path):
+    for number, function, values in _weight_lines(lines, path):
         if function == COPY_FUNCTION:
             if values != [1]:
                 note(f"{path}, line {number}: the weight of {COPY_FUNCTION} stays 1.")
@@ -84,10 +89,10 @@ def _functions(names: Sequence[str]) -> dict[str, list[str]]:
     return {function: own for function, own in known.items() if own} | others
 
 
-def _weight_lines(path: Path | str) -> Iterator[tuple[int, str, list[float]]]:
+def _weight_lines(lines: Sequence[str], path: Path | str) -> Iterator[tuple[int, str, list[float]]]:
     """The line number, function and weights of each line in the [weight] section."""
     section = ""
-    for number, whole in enumerate(read_lines(path), 1):
+    for number, whole in enumerate(lines, 1):
         line = whole.partition("#")[0].strip()
         if line.startswith("["):
             section = line
