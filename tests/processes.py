@@ -23,7 +23,7 @@ from django.conf import settings
 from django.db import connection
 from django.utils import timezone
 
-from workbench.jobs import queue
+from workbench.jobs import queue, shared_work
 from workbench.jobs.broker import app
 from workbench.jobs.models import ACTIVE, Job
 from workbench.projects.models import Credential
@@ -58,6 +58,7 @@ def sweep_next_week():
     for path in settings.DATA_DIR.rglob("*"):
         os.utime(path, (past, past))
     disk.sweep()
+    shared_work.sweep()
 
 
 def stray_files():

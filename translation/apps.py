@@ -13,6 +13,7 @@ class TranslationConfig(AppConfig):
         "draw_sample": "translation.studies.jobs",
         "report_study": "translation.studies.jobs",
     }
+    batch_jobs = ("report_study",)  # see workbench.jobs.queue.batched
 
     def ready(self) -> None:
         from translation.systems.aligner_tuning import register

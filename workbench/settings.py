@@ -7,14 +7,14 @@ from urllib.parse import urlsplit
 import django_stubs_ext
 import environ
 from csp.constants import NONE, SELF
-from platformdirs import user_data_path
 
+from workbench.storage.data_folder import SECRET_KEY_FILE, SQLITE_FILE, data_folder
 from workbench.web.assets import ASSETS
 
 django_stubs_ext.monkeypatch()
 env = environ.Env()
 
-DATA_DIR = Path(env.str("WORKBENCH_DATA", "") or user_data_path("alignment-workbench")).resolve()
+DATA_DIR = data_folder()
 DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
 
 
@@ -23,11 +23,11 @@ def _stored_secret(path: Path) -> str:
         draft = path.with_name(f".{secrets.token_hex(8)}")
         draft.touch(mode=0o600)
         draft.write_text(secrets.token_urlsafe(50))
-        draft.rename(path)
+        draft.replace(path)
     return path.read_text()
 
 
-SECRET_KEY = _stored_secret(DATA_DIR / "secret-key")
+SECRET_KEY = _stored_secret(DATA_DIR / SECRET_KEY_FILE)
 DEBUG = False
 
 PUBLIC_URL = env.str("WORKBENCH_PUBLIC_URL", "http://127.0.0.1:8000").rstrip("/")
@@ -80,6 +80,7 @@ MIDDLEWARE = [
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "workbench.web.resubmission.ResubmissionMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
@@ -117,7 +118,7 @@ WHITENOISE_MAX_AGE = 0
 
 SQLITE = {
     "ENGINE": "django.db.backends.sqlite3",
-    "NAME": DATA_DIR / "workbench.sqlite3",
+    "NAME": DATA_DIR / SQLITE_FILE,
     "CONN_MAX_AGE": None,
     "OPTIONS": {
         "transaction_mode": "IMMEDIATE",  # a read that turns into a write would fail instead of waiting
@@ -126,6 +127,12 @@ SQLITE = {
     },
 }
 DATABASES = {"default": env.db("DATABASE_URL") if env.str("DATABASE_URL", "") else SQLITE}
+CACHES = {  # in the server's memory, so that no new link or token reaches a disk
+    "default": {
+        "BACKEND": "django.core.cache.backends.locmem.LocMemCache",
+        "OPTIONS": {"MAX_ENTRIES": 10_000},
+    },
+}
 BROKER_URL = env.str("WORKBENCH_BROKER_URL", "")
 
 REST_FRAMEWORK = {

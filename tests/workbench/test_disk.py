@@ -10,7 +10,7 @@ from workbench.archives import rows
 from workbench.core import store
 from workbench.corpora import importing
 from workbench.corpora.models import ParallelCorpus
-from workbench.jobs import queue, running
+from workbench.jobs import queue, running, shared_work
 from workbench.jobs.models import Job
 from workbench.storage import disk
 
@@ -27,8 +27,8 @@ def shared(project, corpus, run_jobs, monkeypatch):
     monkeypatch.setattr(running, "_handler", lambda kind: lambda run: share())
     queue.enqueue(project, "trial.share", "Share")
     run_jobs()
-    assert any(disk.shared_folder(project.pk).iterdir())
-    return disk.shared_folder(project.pk)
+    assert any(shared_work.folder_of(project.pk).iterdir())
+    return shared_work.folder_of(project.pk)
 
 
 def test_deleting_a_project_leaves_none_of_its_text(project, owner, shared, settings):
@@ -42,13 +42,13 @@ def test_deleting_a_result_frees_its_files_and_the_work_made_of_it(corpus, share
 
 
 def test_shared_work_stays_while_it_is_fresh_or_jobs_are_under_way(project, corpus, shared):
-    disk.sweep()
+    shared_work.sweep()
     job = queue.enqueue(project, "trial.share", "Share")
     corpus.delete()
     sweep_next_week()
     assert shared.exists()
     queue.cancel(job)
-    disk.sweep()
+    shared_work.sweep()
     assert not shared.exists()
 
 

@@ -1,14 +1,17 @@
+import threading
 from datetime import timedelta
 
 import pytest
 from django.utils import timezone
 
+from tests.processes import PATIENCE, until
 from tests.web import signed_in
 from workbench.core import store
 from workbench.core.errors import InputError
 from workbench.core.progress import advance, note
 from workbench.jobs import queue, running
 from workbench.jobs.models import Job
+from workbench.jobs.slots import Slots
 
 
 @pytest.fixture
@@ -164,3 +167,22 @@ def test_pages_and_the_api_cancel_and_retry(handle, researcher, member):
         "Cancelled.",
         "Queued again.",
     ]
+
+
+@pytest.mark.django_db(transaction=True)
+def test_a_job_overtakes_the_steps_of_a_study_that_fill_the_worker(handle, project):
+    over, slots = threading.Event(), Slots(1)
+    steps = [handle(lambda run: over.wait(PATIENCE)) for _ in range(3)]
+    queue.enqueue(project, "translation.report_study", "Report", steps)
+    consumer = threading.Thread(target=lambda: [slots.take(step.pk) for step in steps])
+    consumer.start()
+    try:
+        until(lambda: state(steps[0]) == "running")
+        short, long, later = handle(lambda run: None), handle(lambda run: over.wait(PATIENCE)), handle(print)
+        until(lambda: slots.let_others_overtake() or state(long) == "running")
+        slots.let_others_overtake()
+        assert [state(job) for job in (short, *steps, later)] == ["done", "running", *["queued"] * 3]
+    finally:
+        over.set()
+        consumer.join()
+    until(lambda: state(long) == "done")

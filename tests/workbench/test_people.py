@@ -93,7 +93,7 @@ def test_the_page_says_when_links_work_only_here(researcher, project, settings):
     page = f"/projects/{project.pk}/people/"
     assert "Only this computer can connect" in researcher.get(page).text
     settings.PUBLIC_URL = "http://lab.example.org:8000"
-    text = researcher.post(page, {"name": "Judge B", "roles": ["judge", "annotator"]}).text
+    text = researcher.post(page, {"name": "Judge B", "roles": ["judge", "annotator"]}, follow=True).text
     assert "http://lab.example.org:8000/signin/#" in text
     assert "Only this computer" not in text
 
@@ -116,3 +116,48 @@ def test_only_the_owner_deletes_a_project_and_its_files_go(
     with django_capture_on_commit_callbacks(execute=True):
         assert researcher.delete(url).status_code == 204
     assert not corpus.folder.exists()
+
+
+@pytest.mark.parametrize("ending", ["revoked", "demoted"])
+def test_a_former_researcher_keeps_no_way_in_through_links_they_issued(ending, researcher, members):
+    rogue = invite(researcher, members, ["researcher"], name="Rogue")
+    bystander = invite(researcher, members, name="Bystander")
+    puppet = invite(open_link(rogue["link"]), members, ["researcher"], name="Puppet")
+    second = invite(session := open_link(puppet["link"]), members, ["researcher"], name="Second")
+    program = APIClient(HTTP_AUTHORIZATION=f"Bearer {session.post('/api/tokens/').json()['secret']}")
+    second_session = open_link(second["link"])
+    if ending == "revoked":
+        researcher.post(f"{members}{rogue['member']['id']}/revoke/")
+    else:
+        researcher.patch(f"{members}{rogue['member']['id']}/", {"roles": ["judge"]}, format="json")
+    ways_in = [session, program, second_session, open_link(puppet["link"]), open_link(second["link"])]
+    assert [name_of(way) for way in ways_in] == [None] * 5
+    assert name_of(open_link(bystander["link"])) == "Bystander"
+    listed = researcher.get(members).json()["results"]
+    assert [row["name"] for row in listed if row["needs_link"]] == ["Puppet", "Second"]
+
+
+def test_a_link_stays_exposed_although_its_issuer_got_a_new_one(researcher, members):
+    rogue = invite(researcher, members, ["researcher"], name="Rogue")
+    puppet = invite(open_link(rogue["link"]), members, ["researcher"], name="Puppet")
+    second = invite(open_link(puppet["link"]), members, name="Second")
+    renewed = researcher.post(f"{members}{puppet['member']['id']}/reissue/").json()
+    researcher.post(f"{members}{rogue['member']['id']}/revoke/")
+    assert [name_of(open_link(own["link"])) for own in (renewed, second)] == ["Puppet", None]
+
+
+@pytest.mark.parametrize("name", ["Owner", " owner", "Ｏwn\u200ber", "JUDGE  a", "Head", "\u200b"])
+def test_nobody_takes_the_name_of_the_owner_or_a_colleague(name, researcher, members, member):
+    invite(researcher, members)
+    assert researcher.patch("/api/account/", {"name": "Head"}).status_code == 200
+    assert signed_in(member("judge").person).patch("/api/account/", {"name": name}).status_code == 400
+    assert "link" not in invite(researcher, members, name=name)
+
+
+def test_a_reload_shows_the_new_link_again_to_its_maker_alone(researcher, project, member):
+    page = f"/projects/{project.pk}/people/"
+    shown = researcher.post(f"{page}{member('judge').pk}/reissue/").url
+    link = researcher.get(shown).context["invitation"].link
+    assert link in researcher.get(shown).text and link in researcher.get(page).text
+    assert name_of(open_link(link)).startswith("judge")
+    assert link not in signed_in(member("researcher").person).get(shown).text

@@ -16,13 +16,15 @@ from django.db.models import Model, QuerySet
 
 from workbench.core.errors import InputError
 from workbench.projects.models import Credential, Person, Project
+from workbench.storage import disk
 
 BATCH = 2000
 
-NewId = Callable[[type[Model], int], int]
+NewId = Callable[[type[Model], int], int]  # from a row's model and its old id
 
 
 def own_models() -> list[type[Model]]:
+    """Every table of the product. Django's own, such as the sessions, are in no archive."""
     own = (app for app in apps.get_app_configs() if not app.name.startswith("django."))
     return [model for app in own for model in app.get_models(include_auto_created=True)]
 
@@ -100,3 +102,14 @@ def copy(rows: QuerySet[Any], target: str, new_id: NewId = lambda model, pk: pk)
 def empty_database() -> None:
     tables = [model._meta.db_table for model in own_models()]
     connection.ops.execute_sql_flush(connection.ops.sql_flush(no_style(), tables))
+
+
+def summary(database: str) -> str:
+    """Such as "2 projects, 14 results and 1 person"."""
+
+    def counted(number: int, one: str, several: str) -> str:
+        return f"{number:,} {one if number == 1 else several}"
+
+    projects = counted(Project.objects.using(database).count(), "project", "projects")
+    results = counted(len(disk.result_folders(database)), "result", "results")
+    return f"{projects}, {results} and {counted(Person.objects.using(database).count(), 'person', 'people')}"

@@ -7,9 +7,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from workbench.commands.startup import open_database
+    from workbench.commands.startup import archive_command
 
-    open_database()
-    from workbench.archives.writing import write_archive
+    with archive_command(reads_only=True):
+        from workbench.archives.writing import write_archive
 
-    write_archive(args.file)
+        print(write_archive(args.file))

@@ -10,13 +10,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from workbench.commands.startup import open_database
+    from workbench.commands.startup import archive_command
 
-    open_database()
-    from workbench.archives.writing import write_archive
-    from workbench.projects.models import Project
+    with archive_command(reads_only=True):
+        from workbench.archives.writing import write_archive
+        from workbench.projects.models import Project
 
-    projects = dict(Project.objects.values_list("pk", "name"))
-    if args.project not in projects:
-        raise InputError(f"There is no project {args.project}. This server has {projects or 'none'}.")
-    write_archive(args.file, args.project)
+        projects = dict(Project.objects.values_list("pk", "name"))
+        if args.project not in projects:
+            raise InputError(f"There is no project {args.project}. This server has {projects or 'none'}.")
+        print(write_archive(args.file, args.project))

@@ -7,10 +7,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from workbench.commands.startup import open_database
+    from workbench.commands.startup import archive_command
 
-    open_database()
-    from workbench.archives.reading import import_project
+    with archive_command(reads_only=False):
+        from workbench.archives.reading import import_project
 
-    project = import_project(args.file)
+        project = import_project(args.file)
     print(f"Imported “{project}” as project {project.pk}. Give its members new links on its People page.")

@@ -8,9 +8,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from workbench.commands.startup import open_database
+    from workbench.commands.startup import archive_command
 
-    open_database()
-    from workbench.archives.reading import restore
+    with archive_command(reads_only=False):
+        from workbench.archives.reading import restore
 
-    restore(args.file, args.replace)
+        print(restore(args.file, args.replace))

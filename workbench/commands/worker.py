@@ -8,7 +8,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         choices=range(1, 65),
         default=2,
         metavar="N",
-        help="jobs to run at once (default: 2)",
+        help="jobs to run at once (default: 2); other jobs start beside a study's steps",
     )
     parser.add_argument("--supervised", action="store_true", help=argparse.SUPPRESS)
 

@@ -13,6 +13,7 @@ from django.urls import reverse
 
 from workbench.core.corpus import Corpus
 from workbench.core.errors import InputError
+from workbench.jobs import shared_work
 from workbench.jobs.lineage import Input, Lineage, Use
 from workbench.jobs.records import ResultRecord
 from workbench.projects.models import Project
@@ -212,7 +213,7 @@ class Result(models.Model):
 def _free_folder(instance: Result, **_: Any) -> None:
     """A signal, so that it also follows the deletion of a whole project. Shared work may hold its text."""
     disk.free(instance.folder)
-    transaction.on_commit(partial(disk.free_shared, instance.project_id))
+    transaction.on_commit(partial(shared_work.free, instance.project_id))
 
 
 def _has_results(job: Job) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from datetime import timedelta
 from typing import Any, TypeVar
 
+from django.apps import apps
 from django.db import transaction
 from django.db.models import F, Q, QuerySet
 from django.utils import timezone
@@ -44,8 +45,20 @@ def start(result: R, kind: str, title: str, needs: Iterable[Result | Job | None]
 
 
 def runnable(jobs: QuerySet[Job]) -> QuerySet[Job]:
+    """Those that are queued and wait for no other job."""
     unfinished = Job.needs.through.objects.exclude(to_job__status=Status.DONE).values("from_job")
     return jobs.filter(status=Status.QUEUED).exclude(pk__in=unfinished)
+
+
+def batched(jobs: QuerySet[Job]) -> QuerySet[Job]:
+    """Those that are steps of a batch, such as a study, behind which no other job should have to wait.
+
+    An app's `batch_jobs` names the jobs that end its batches. The steps are the jobs that these need.
+    """
+    kinds = [
+        f"{app.label}.{name}" for app in apps.get_app_configs() for name in getattr(app, "batch_jobs", ())
+    ]
+    return jobs.filter(needed_by__kind__in=kinds)
 
 
 def publish(jobs: QuerySet[Job]) -> None:

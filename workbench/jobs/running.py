@@ -25,9 +25,8 @@ from django.utils import timezone
 from workbench.core.errors import InputError
 from workbench.core.progress import Listener, listening
 from workbench.core.store import sharing_work
-from workbench.jobs import queue
+from workbench.jobs import queue, shared_work
 from workbench.jobs.models import Job, Status
-from workbench.storage import disk
 from workbench.storage.full_disk import is_full_disk
 
 M = TypeVar("M", bound=Model)
@@ -156,7 +155,7 @@ def claim(job_id: int) -> Run | None:
 
 
 def perform(run: Run) -> None:
-    shared = disk.shared_folder(run.job.project_id)
+    shared = shared_work.folder_of(run.job.project_id)
     try:
         with suppress(Superseded), run.leased(), listening(run), sharing_work(shared):
             _handler(run.job.kind)(run)

@@ -1,6 +1,5 @@
 """The worker process, and the supervisor that keeps one alive beside the web server."""
 
-import logging
 import os
 import subprocess
 import sys
@@ -8,21 +7,28 @@ import threading
 import time
 import warnings
 from collections.abc import Callable
-from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from functools import partial
+from typing import Any
 
-from django.db import close_old_connections, connection
+from django.db import connection
 
-from workbench.jobs import queue
+from workbench.jobs import queue, shared_work
 from workbench.jobs.models import Job
-from workbench.jobs.running import execute, worker_name
+from workbench.jobs.running import worker_name
+from workbench.jobs.slots import Slots, attempt
 from workbench.storage import disk
 
+OVERTAKE_SECONDS = 0.5
 RECONCILE_SECONDS = 5
 SWEEP_SECONDS = 60
 NICENESS = 10  # people who are saving their work come before jobs
-
-logger = logging.getLogger(__name__)
+# The supervised worker is in a group of its own, so that Ctrl+C reaches only the server, which then ends it.
+if sys.platform == "win32":
+    APART: dict[str, Any] = {
+        "creationflags": subprocess.CREATE_NEW_PROCESS_GROUP | subprocess.BELOW_NORMAL_PRIORITY_CLASS
+    }
+else:
+    APART: dict[str, Any] = {"process_group": 0}
 
 
 def work(jobs_at_once: int) -> None:
@@ -33,7 +39,7 @@ def work(jobs_at_once: int) -> None:
 
     from workbench.jobs.broker import app  # the web process imports this module for its supervisor alone
 
-    slots = _Slots(jobs_at_once)
+    slots = Slots(jobs_at_once)
 
     @app.task(name=queue.TASK)
     def run_job(job_id: int) -> None:
@@ -45,60 +51,40 @@ def work(jobs_at_once: int) -> None:
         requires = ["celery.worker.consumer.tasks:Tasks"]
 
         def start(self, consumer: object) -> None:
-            _attempt(lambda: queue.publish(Job.objects.all()))
+            attempt(lambda: queue.publish(Job.objects.all()))
 
     app.steps["consumer"].add(Republish)
-    worker_shutting_down.connect(slots.close)
+    worker_shutting_down.connect(partial(_hand_back, slots), weak=False)
     warnings.simplefilter("ignore", SecurityWarning)  # Celery's advice on root is about pickle, which is off
-    os.nice(NICENESS)
-    for chore in ((queue.reconcile, RECONCILE_SECONDS), (disk.sweep, SWEEP_SECONDS)):
+    if sys.platform != "win32":
+        os.nice(NICENESS)
+    chores = [
+        (slots.let_others_overtake, OVERTAKE_SECONDS),
+        (queue.reconcile, RECONCILE_SECONDS),
+        (disk.sweep, SWEEP_SECONDS),
+        (shared_work.sweep, SWEEP_SECONDS),
+    ]
+    for chore in chores:
         threading.Thread(target=_repeat, args=chore, daemon=True).start()
     quiet = ["--without-mingle", "--without-gossip", "--without-heartbeat", "--loglevel=WARNING"]
     app.worker_main(["--quiet", "worker", "--pool=solo", "--concurrency=1", *quiet])
 
 
-class _Slots:
-    """The threads that run jobs, which share compiled kernels and prepared corpora.
+def _hand_back(slots: Slots, **_: object) -> None:
+    """On Ctrl+C or SIGTERM, requeue the jobs and exit, rather than wait for them, perhaps for hours."""
 
-    Celery's own thread pool would wait seconds between messages, and hold some back from idle workers.
-    """
+    def release_and_exit() -> None:
+        attempt(partial(queue.release, Job.objects.filter(worker=worker_name(os.getpid())), lost=False))
+        os._exit(0)
 
-    def __init__(self, count: int) -> None:
-        self.count, self.closed = count, False
-        self.pool = ThreadPoolExecutor(count)
-        self.busy: set[Future[None]] = set()
-
-    def take(self, job_id: int) -> None:
-        """Start a job, and return when there is room for the next message."""
-        if not self.closed:
-            self.busy.add(self.pool.submit(_attempt, partial(execute, job_id)))
-        if len(self.busy) == self.count:
-            self.busy = wait(self.busy, return_when=FIRST_COMPLETED).not_done
-
-    def close(self, **_: object) -> None:
-        """On Ctrl+C or SIGTERM, requeue the jobs and exit, rather than wait for them, perhaps for hours."""
-
-        def hand_back() -> None:
-            _attempt(partial(queue.release, Job.objects.filter(worker=worker_name(os.getpid())), lost=False))
-            os._exit(0)
-
-        self.closed = True
-        threading.Thread(target=hand_back).start()  # a signal may have interrupted this thread's own query
+    slots.closed = True
+    threading.Thread(target=release_and_exit).start()  # a signal may have interrupted this thread's own query
 
 
 def _repeat(chore: Callable[[], None], seconds: float) -> None:
     while True:
-        _attempt(chore)
+        attempt(chore)
         time.sleep(seconds)
-
-
-def _attempt(chore: Callable[[], None]) -> None:
-    """A worker outlives a database that is down or full. The reconciler makes up for what is missed."""
-    try:
-        close_old_connections()
-        chore()
-    except Exception:
-        logger.exception("The worker met a fault, and will try again")
 
 
 def exit_with_parent() -> None:
@@ -126,11 +112,11 @@ class Supervisor:
     def _supervise(self) -> None:
         command = [sys.executable, "-P", "-m", "workbench", "worker", "--supervised"]
         while not self.stopping.is_set():
-            with subprocess.Popen(command, stdin=subprocess.PIPE, process_group=0) as worker:
+            with subprocess.Popen(command, stdin=subprocess.PIPE, **APART) as worker:
                 while worker.poll() is None and not self.stopping.wait(0.2):
                     pass
                 worker.kill()
             jobs = Job.objects.filter(worker=worker_name(worker.pid))
-            _attempt(partial(queue.release, jobs, lost=not self.stopping.is_set()))
+            attempt(partial(queue.release, jobs, lost=not self.stopping.is_set()))
             connection.close()
             self.stopping.wait(1)

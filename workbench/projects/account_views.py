@@ -11,6 +11,7 @@ from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
+from workbench.projects import fresh_secrets
 from workbench.projects.access import PersonRequest
 from workbench.projects.forms import NameForm, TokenForm
 from workbench.projects.models import Credential
@@ -48,17 +49,16 @@ def signout(request: HttpRequest) -> HttpResponse:
 @never_cache
 @login_required
 def account(request: PersonRequest) -> HttpResponse:
-    new_token = None
     if request.method == "POST":
         form_class = TokenForm if "token" in request.POST else NameForm
         form = form_class(request.POST, person=request.user)
         if not form.is_valid():
             messages.error(request, " ".join(form.problems()))
         elif isinstance(saved := form.save(), Credential):
-            new_token = saved
-        else:
-            return redirect(saved)
-    tokens = request.user.credentials.filter(kind=Credential.Kind.TOKEN)
+            fresh_secrets.keep(request, saved)
+        return redirect("projects:account")
+    tokens = list(request.user.credentials.filter(kind=Credential.Kind.TOKEN))
+    new_token = fresh_secrets.newest(fresh_secrets.recall(request, tokens))
     return render(request, "projects/account.html", {"tokens": tokens, "new_token": new_token})
 
 

@@ -44,10 +44,11 @@ class TokenSerializer(serializers.ModelSerializer[Credential]):
 
 class MemberSerializer(serializers.ModelSerializer[Membership]):
     name = serializers.CharField(source="person.name")
+    needs_link = serializers.BooleanField(help_text="Whether they have no way in until `reissue` is called")
 
     class Meta:
         model = Membership
-        fields = ["id", "person", "name", "roles", "revoked"]
+        fields = ["id", "person", "name", "roles", "revoked", "needs_link"]
 
 
 class InvitationSerializer(serializers.Serializer[Any]):
@@ -121,6 +122,9 @@ class Members(ProjectViewSet):
     related = ("person",)
     forms = {"create": InvitationForm, "partial_update": RolesForm}
 
+    def get_queryset(self) -> QuerySet[Membership]:
+        return super().get_queryset().prefetch_related("person__credentials")
+
     @extend_schema(responses={201: InvitationSerializer})
     def create(self, request: Request, **_: Any) -> Response:
         return _invitation(*self.valid_form(issuer=request.user).save())
@@ -138,13 +142,14 @@ class Members(ProjectViewSet):
 
     @action(["post"], detail=True)
     def revoke(self, request: Request, **_: Any) -> Response:
-        """End this person's access. Their work stays."""
+        """End this person's access, and the links that they issued. Their work stays."""
         member = self.get_object()
         invitations.revoke(member, self.membership.person)
         return Response(MemberSerializer(member).data)
 
 
 def _invitation(member: Membership, link: Credential) -> Response:
+    member.person.refresh_from_db()  # its credentials have changed
     values = {"member": member, "link": link.link, "expires": link.expires}
     invitation = InvitationSerializer({**values, "local_only": invitations.links_are_local()})
     return Response(invitation.data, status.HTTP_201_CREATED)

@@ -8,6 +8,7 @@ from workbench.core.errors import InputError
 from workbench.projects import invitations
 from workbench.projects.base import ProjectForm
 from workbench.projects.models import Credential, Membership, Person, Project, Role
+from workbench.projects.names import require_free_name
 from workbench.web.forms import ActionForm, name_field
 
 ROLE_CHOICES = [
@@ -78,6 +79,10 @@ class RenameForm(ProjectForm):
 class NameForm(PersonalForm):
     name = name_field("Shown beside your work", required=True)
 
+    def clean(self) -> None:
+        if (name := self.cleaned_data.get("name")) and name != self.person.name:
+            require_free_name(name, Project.objects.filter(memberships__person=self.person), self.person)
+
     def save(self) -> Person:
         self.person.name = self.cleaned_data["name"]
         self.person.save(update_fields=["name"])
@@ -116,6 +121,7 @@ class InvitationForm(ProjectForm):
             raise InputError("Give either a name or someone from another project.")
         if self.project.memberships.filter(person__name__iexact=name or str(account)).exists():
             raise InputError(f"{name or account} is in this project already. Give them a new link instead.")
+        require_free_name(name or str(account), [self.project])
 
     @transaction.atomic
     def save(self) -> tuple[Membership, Credential]:
@@ -136,9 +142,12 @@ class RolesForm(ProjectForm):
         if member:
             self.title = f"Roles of {member}"
             self.initial["roles"] = member.roles
+            if exposed := invitations.members_open_to(member):
+                self.intro = (
+                    f"If {member} stops being a researcher, the links that they may have seen end. "
+                    f"These people will need new ones: {', '.join(map(str, exposed))}."
+                )
 
     def save(self) -> Membership:
-        invitations.require_changeable(self.member, self.issuer)
-        self.member.roles = self.cleaned_data["roles"]
-        self.member.save(update_fields=["roles"])
+        invitations.change_roles(self.member, self.cleaned_data["roles"], self.issuer)
         return self.member

@@ -1,7 +1,8 @@
 """Invitations.
 
 Whoever issues a link can sign in with it. So a link may be issued only by a researcher of every project that
-its account belongs to, and issuing one ends the account's earlier links, tokens and sessions.
+its account belongs to, and issuing one ends the account's earlier links, tokens and sessions. When a
+researcher stops being one, the links that they may have seen end with their access.
 """
 
 import ipaddress
@@ -12,10 +13,11 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from workbench.core.errors import InputError
-from workbench.projects.models import Credential, Membership, Person
+from workbench.projects.models import Credential, Membership, Person, Role
 
 
 def accounts_managed_by(issuer: Person) -> QuerySet[Person]:
+    """The other people whose every project the issuer leads."""
     led = [member.project_id for member in issuer.memberships.filter(revoked=False) if member.is_researcher]
     elsewhere = Membership.objects.exclude(project__in=led).values("person")
     people = Person.objects.filter(is_owner=False, memberships__project__in=led)
@@ -33,17 +35,41 @@ def issue_link(membership: Membership, issuer: Person) -> Credential:
     membership.person.lock_out()
     membership.revoked = False
     membership.save()
-    return Credential.issue(membership.person, Credential.Kind.LINK)
+    known_to = set() if issuer.is_owner else {issuer.pk, *issuer.impersonators()} - {membership.person_id}
+    return Credential.issue(membership.person, Credential.Kind.LINK, known_to=known_to)
 
 
 @transaction.atomic
-def revoke(membership: Membership, revoker: Person) -> None:
-    """End a person's access to one project. Their work stays."""
+def revoke(membership: Membership, revoker: Person) -> list[Membership]:
+    """End a person's access to one project. Their work stays. Gives the members who now need a new link."""
     require_changeable(membership, revoker)
     membership.revoked = True
     membership.save()
     if not membership.person.projects().exists():
         membership.person.lock_out()
+    return _end_links_known_to(membership)
+
+
+@transaction.atomic
+def change_roles(membership: Membership, roles: list[str], changer: Person) -> None:
+    require_changeable(membership, changer)
+    demoted = membership.is_researcher and Role.RESEARCHER not in roles
+    membership.roles = roles
+    membership.save(update_fields=["roles"])
+    if demoted:
+        _end_links_known_to(membership)
+
+
+def members_open_to(membership: Membership) -> list[Membership]:
+    """The project's other members whose links this member may have seen."""
+    others = membership.project.memberships.filter(revoked=False).prefetch_related("person__credentials")
+    return [other for other in others if membership.person_id in other.person.impersonators()]
+
+
+def _end_links_known_to(membership: Membership) -> list[Membership]:
+    for other in (exposed := members_open_to(membership)):
+        other.person.lock_out()
+    return exposed
 
 
 def require_changeable(membership: Membership, changer: Person) -> None:

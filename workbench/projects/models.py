@@ -1,5 +1,7 @@
 import hashlib
 import secrets
+import uuid
+from collections.abc import Iterable
 from datetime import timedelta
 from typing import ClassVar, Self
 
@@ -14,6 +16,7 @@ from workbench.core.errors import InputError
 from workbench.core.tokenising import is_right_to_left
 
 LINK_LIFETIME = timedelta(days=30)
+OWNER_NAME = "Owner"
 
 
 class Role(models.TextChoices):
@@ -27,6 +30,8 @@ class Person(AbstractBaseUser):
 
     name = models.CharField(max_length=100)
     is_owner = models.BooleanField(default=False)
+    # Tells accounts of different servers apart. Those made by version 0.1.0 have none.
+    key = models.UUIDField(default=uuid.uuid4, null=True, editable=False)
 
     objects: ClassVar[BaseUserManager[Self]] = BaseUserManager()
 
@@ -45,17 +50,21 @@ class Person(AbstractBaseUser):
 
     @classmethod
     def owner(cls) -> "Person":
-        defaults = {"name": "Owner", "password": f"!{secrets.token_hex(20)}"}
+        defaults = {"name": OWNER_NAME, "password": f"!{secrets.token_hex(20)}"}
         return cls.objects.get_or_create(is_owner=True, defaults=defaults)[0]
 
     def projects(self) -> models.QuerySet["Project"]:
         return Project.objects.filter(memberships__person=self, memberships__revoked=False)
 
+    def impersonators(self) -> set[int]:
+        """The ids of the people who may have seen this account's link, and so could sign in to it."""
+        return {pk for credential in self.credentials.all() for pk in credential.known_to}
+
     def lock_out(self) -> None:
         """End every link, token and session of this account."""
         self.credentials.all().delete()
         self.set_unusable_password()
-        self.save()
+        self.save(update_fields=["password"])
 
 
 class Project(models.Model):
@@ -115,6 +124,11 @@ class Membership(models.Model):
     def is_researcher(self) -> bool:
         return Role.RESEARCHER in self.roles
 
+    @property
+    def needs_link(self) -> bool:
+        """Whether a member has no way in, as after an import or after their link's issuer was revoked."""
+        return not (self.revoked or self.person.is_owner or self.person.credentials.all())
+
 
 class Credential(models.Model):
     """A sign-in link or an API token. Only the secret's hash is stored, so each is shown once."""
@@ -129,6 +143,8 @@ class Credential(models.Model):
     digest = models.CharField(max_length=64, unique=True)
     created = models.DateTimeField(auto_now_add=True)
     expires = models.DateTimeField(null=True)
+    # The ids of the other people who may have seen a link: its issuer, and whoever could sign in as them.
+    known_to = models.JSONField(default=list)
 
     secret = ""  # known only to the request that issued it
 
@@ -139,11 +155,16 @@ class Credential(models.Model):
         return self.name
 
     @classmethod
-    def issue(cls, person: Person, kind: Kind, name: str = "") -> "Credential":
+    def issue(cls, person: Person, kind: Kind, name: str = "", known_to: Iterable[int] = ()) -> "Credential":
         secret = secrets.token_hex(24)
         expires = timezone.now() + LINK_LIFETIME if kind == cls.Kind.LINK else None
         credential = cls.objects.create(
-            person=person, kind=kind, name=name, digest=_hash(secret), expires=expires
+            person=person,
+            kind=kind,
+            name=name,
+            digest=_hash(secret),
+            expires=expires,
+            known_to=sorted(known_to),
         )
         credential.secret = secret
         return credential

@@ -1,11 +1,11 @@
 """What differs between SQLite and PostgreSQL."""
 
 import threading
-from collections.abc import Mapping, Sequence
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Any
 
-from django.db import connection, connections
+from django.db import connection, connections, transaction
 from django.db.models import Model
 
 _turn = threading.Lock()
@@ -14,6 +14,17 @@ _turn = threading.Lock()
 def taking_turns() -> AbstractContextManager[object]:
     """For frequent short writes. SQLite lets waiting writers sleep and retry, which starves some."""
     return _turn if connection.vendor == "sqlite" else nullcontext()
+
+
+@contextmanager
+def sole_writer(models: Iterable[type[Model]]) -> Iterator[None]:
+    """A transaction that sees every earlier write to these tables, while later ones wait for its end."""
+    with transaction.atomic():  # SQLite's transactions are immediate, so they take its one lock for writing
+        if connection.vendor == "postgresql":
+            tables = ", ".join(model._meta.db_table for model in models)
+            with connection.cursor() as cursor:
+                cursor.execute(f"LOCK TABLE {tables} IN ACCESS EXCLUSIVE MODE")
+        yield
 
 
 def insert_rows(template: Model, rows: Sequence[Mapping[str, Any]]) -> None:

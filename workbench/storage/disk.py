@@ -1,7 +1,7 @@
 """Freeing the data folder's files.
 
 A result's folder is removed only if it bears a mark and no row needs it. The lack of a row alone proves
-nothing: a process that was given the wrong database sees no rows at all.
+nothing: its request may be under way, or the database may have been lost.
 """
 
 import time
@@ -9,19 +9,19 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
+import portalocker
 from django.apps import apps
 from django.conf import settings
 from django.db import transaction
 
 from workbench.core import store
-from workbench.projects.models import Project
 
 ABANDONED_SECONDS = 24 * 3600  # no request, draft or cancelled job lasts this long
 UNSAVED, FREED = "unsaved", "freed"  # the kinds of mark: empty files, named <key> or <key>.<part>
-SCRATCH = f"{store.DRAFT}archive-"
+SCRATCH = f"{store.DRAFT}archive-"  # starts the name of a folder in which an archive is made or unpacked
+ARCHIVES_LOCK = "archives.lock"
 
 
 def result_models() -> list[Any]:
@@ -29,8 +29,16 @@ def result_models() -> list[Any]:
     return [model for model in apps.get_models() if hasattr(model, "folder")]
 
 
-def shared_folder(project_id: int) -> Path:
-    return settings.DATA_DIR / "shared" / str(project_id)
+def result_folders(database: str = "default") -> set[Path]:
+    """The folder of each of a database's results, whether or not it has files."""
+    results = (model._base_manager.using(database).only("key") for model in result_models())
+    return {result.folder for found in results for result in found}
+
+
+def stored_results() -> set[Path]:
+    """The results' folders on the disk, apart from those that are being stored or freed."""
+    marked = {mark.name for mark in settings.DATA_DIR.glob("marks/*/*")}
+    return {folder for folder in settings.DATA_DIR.glob("results/[!.]*") if folder.name not in marked}
 
 
 @contextmanager
@@ -48,10 +56,14 @@ def storing(*folders: Path) -> Iterator[None]:
 
 
 @contextmanager
-def archiving() -> Iterator[Path]:
-    """A scratch folder. While it exists nothing is freed, so a snapshot's rows keep their files."""
-    with TemporaryDirectory(prefix=SCRATCH, dir=settings.DATA_DIR) as scratch:
-        yield Path(scratch)
+def archiving() -> Iterator[None]:
+    """Nothing is freed during the block, so a snapshot's rows keep their files.
+
+    The system holds the lock, and so releases it however this process ends.
+    """
+    with (settings.DATA_DIR / ARCHIVES_LOCK).open("a+b") as file:
+        portalocker.lock(file, portalocker.LockFlags.SHARED)
+        yield
 
 
 def free(path: Path) -> None:
@@ -64,33 +76,23 @@ def free(path: Path) -> None:
     transaction.on_commit(partial(_remove, path))
 
 
-def free_shared(project_id: int) -> None:
-    """Remove the work that a project's runs share, unless one of them may be using it."""
-    if not Project.objects.filter(pk=project_id, jobs__status__in=("queued", "running")).exists():
-        store.remove(shared_folder(project_id))
-
-
 def sweep() -> None:
-    """Remove what killed processes and cancelled jobs left, and shared work that has lain idle."""
+    """Remove what killed processes and cancelled jobs left."""
     root = settings.DATA_DIR
+    for scratch in list(root.glob(f"{SCRATCH}*")):
+        _remove(scratch)
     for place in (".", "broker", "results", "results/*", "shared", "shared/*"):
-        for draft in filter(_abandoned, root.glob(f"{place}/{store.DRAFT}*")):
+        for draft in filter(is_abandoned, root.glob(f"{place}/{store.DRAFT}*")):
             store.remove(draft)
     for mark in list(root.glob("marks/*/*")):
         if _archive_is_open():  # its rows may be committed just after `_needed` has looked for them
             break
         key, _, part = mark.name.partition(".")
-        path, abandoned = root / "results" / key / part, _abandoned(mark)
+        path, abandoned = root / "results" / key / part, is_abandoned(mark)
         if (abandoned or mark.parent.name == FREED) and path.exists() and not _needed(key, part):
             _remove(path)
         elif abandoned:
             mark.unlink(missing_ok=True)
-    projects = {shared_folder(pk): pk for pk in Project.objects.values_list("pk", flat=True)}
-    for folder in list(root.glob("shared/[!.]*")):
-        if folder not in projects:
-            store.remove(folder)
-        elif _abandoned(folder):
-            free_shared(projects[folder])
 
 
 def _mark(kind: str, path: Path) -> Path:
@@ -113,10 +115,17 @@ def _remove(path: Path) -> None:
 
 
 def _archive_is_open() -> bool:
-    return any(settings.DATA_DIR.glob(f"{SCRATCH}*"))
+    try:
+        with (settings.DATA_DIR / ARCHIVES_LOCK).open("r+b") as file:
+            portalocker.lock(file, portalocker.LockFlags.EXCLUSIVE | portalocker.LockFlags.NON_BLOCKING)
+    except FileNotFoundError:
+        return False
+    except portalocker.LockException:
+        return True
+    return False
 
 
-def _abandoned(path: Path) -> bool:
+def is_abandoned(path: Path) -> bool:
     try:
         return time.time() - path.stat().st_mtime > ABANDONED_SECONDS
     except FileNotFoundError:
