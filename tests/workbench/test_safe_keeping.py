@@ -137,7 +137,8 @@ def test_a_backup_to_a_full_disk_says_so_and_leaves_nothing(archives, corpus, tm
 
 
 @pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGKILL])
-def test_files_are_freed_again_once_a_backup_has_died(ending, spawn, make_corpus, tmp_path):
+def test_files_are_freed_again_once_a_backup_has_died(ending, spawn, make_corpus, tmp_path, settings):
+    (settings.DATA_DIR / "secret-key").write_text("as after a first start")
     corpus = make_corpus(["hola"], ["hello"])
     (out := tmp_path / "out").mkdir()
     script = [sys.executable, "-c", STALLED_BACKUP, out / "all.zip"]
