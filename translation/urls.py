@@ -1,6 +1,7 @@
 from django.urls import path
 from rest_framework import routers
 
+from translation.analysis import api as analysis_api
 from translation.analysis import views as analysis
 from translation.outputs import views as outputs
 from translation.outputs.api import Comparisons, Outputs
@@ -8,6 +9,7 @@ from translation.studies import views as studies
 from translation.studies.api import Studies
 from translation.systems import views as systems
 from translation.systems.api import SystemExports, Systems
+from translation.tracing import api as tracing_api
 from translation.tracing import views as tracing
 
 app_name = "translation"
@@ -27,6 +29,7 @@ urlpatterns = [
     path("outputs/<int:pk>/trace/", tracing.trace, name="trace"),
     path("outputs/<int:pk>/effect/", tracing.effect, name="effect"),
     path("comparisons/<int:pk>/", outputs.comparison, name="comparison"),
+    path("comparisons/<int:pk>/reference/", outputs.reference_file, name="reference_file"),
     path("comparisons/<int:pk>/analysis/", analysis.analysis, name="analysis"),
     path("system-exports/new/", systems.new_export, name="new_export"),
     path("system-exports/<int:pk>/", systems.export, name="export"),
@@ -41,4 +44,4 @@ router.register("outputs", Outputs, "output")
 router.register("comparisons", Comparisons, "comparison")
 router.register("system-exports", SystemExports, "system-export")
 router.register("studies", Studies, "study")
-api_urlpatterns = router.urls
+api_urlpatterns = [*router.urls, *analysis_api.urlpatterns, *tracing_api.urlpatterns]

@@ -6,7 +6,6 @@ import numpy as np
 
 from annotation.analysis.evidence import Evidence
 from annotation.engine.metric_agreement import kendall_taus
-from translation.engine.metrics.settings import ERROR_RATES, LABELS
 from translation.outputs import scores
 from workbench.core.compute.arrays import Array
 
@@ -16,18 +15,19 @@ def agreement(evidence: Evidence) -> dict[str, Any]:
     verdicts, judged = evidence.verdicts, evidence.judged_outputs
     found = [scores.scores_of(evidence.comparison, evidence.outputs[pk]) for pk in judged]
     decided, leads = int(np.count_nonzero(verdicts["verdict"])), _leads(verdicts)
-    names = [name for name in LABELS if decided and all(name in own for own in found)]
+    columns = scores.columns(evidence.comparison)
+    names = [name for name in columns if decided and all(name in own for own in found)]
     first, second = (np.searchsorted(judged, verdicts[side]) for side in ("first", "second"))
     rows, gains, agreed = verdicts["row"], [], []
     for name in names:
-        sign = -1 if name in ERROR_RATES else 1
+        sign = columns[name].sign
         table = sign * np.array([own[name].sentences for own in found])
         gains.append(table[first, rows] - table[second, rows])
         totals = {pk: sign * own[name].figures["score"] for pk, own in zip(judged, found, strict=True)}
         agreed.append(sum((totals[one] - totals[other]) * lead > 0 for (one, other), lead in leads.items()))
     taus = kendall_taus(rows, verdicts["verdict"], gains) if names else []
     metrics = [
-        {"metric": name, **tau._asdict(), "pairs_agreed": count}
+        {"metric": name, "label": columns[name].label, **tau._asdict(), "pairs_agreed": count}
         for name, tau, count in zip(names, taus, agreed, strict=True)
     ]
     counts = {"judgments": len(verdicts), "decided": decided, "pairs": len(leads)}

@@ -9,8 +9,7 @@ from annotation.analysis.browser import ALL_ERRORS, JudgedForm
 from annotation.analysis.corrections import RebuildForm, SendForm, campaigns_for, traced_output
 from annotation.analysis.evidence import Evidence
 from annotation.campaigns.models import Campaign
-from translation.analysis.views import comparison_in
-from translation.engine.metrics.settings import LABELS
+from translation.outputs.choosing import comparison_in
 from translation.tracing.views import output_in
 from workbench.core.errors import InputError
 from workbench.projects.access import MemberRequest, researcher_required
@@ -24,7 +23,7 @@ SENTENCES_PER_PAGE = 20
 @researcher_required
 def sentences(request: MemberRequest, project: Project, pk: int) -> HttpResponse:
     form = JudgedForm.from_query(request.GET, project=project, comparison=comparison_in(project, pk))
-    page = paginate(request, form.rows(), SENTENCES_PER_PAGE)
+    page = paginate(request, form.rows(shorten=True), SENTENCES_PER_PAGE)
     context = {"form": form, "page": page, "rows": form.with_evidence(page), "all_errors": ALL_ERRORS}
     return render(request, "annotation/analysis/sentences.html", context)
 
@@ -32,7 +31,7 @@ def sentences(request: MemberRequest, project: Project, pk: int) -> HttpResponse
 @researcher_required
 def agreement(request: MemberRequest, project: Project, pk: int) -> HttpResponse:
     evidence = Evidence(comparison_in(project, pk))
-    context = {"agreement": metric_agreement.agreement(evidence), "evidence": evidence, "metrics": LABELS}
+    context = {"agreement": metric_agreement.agreement(evidence), "evidence": evidence}
     return render(request, "annotation/analysis/agreement.html", context)
 
 

@@ -8,10 +8,11 @@ import sacrebleu
 from hypothesis import given
 from hypothesis import strategies as st
 
-from translation.engine.metrics import bootstrap
+from translation.engine.metrics import bootstrap, scoring, significance
 from translation.engine.metrics.error_rates import edit_distance, unordered_distance
 from translation.engine.metrics.scoring import Scorer
-from translation.engine.metrics.settings import LABELS, ScoreSettings
+from translation.engine.metrics.settings import ScoreSettings
+from translation.engine.metrics.table import metric_labels
 from workbench.core.text import read_lines
 
 WORDS = st.lists(st.sampled_from("abc"), max_size=80)
@@ -22,7 +23,7 @@ REFERENCES = [
 ]
 
 
-def scores(hypotheses, references, names=tuple(LABELS), **settings):
+def scores(hypotheses, references, names=None, **settings):
     measured = Scorer(references, ScoreSettings(**settings)).measure(hypotheses, names)
     return {name: measurement.score for name, measurement in measured.items()}
 
@@ -51,6 +52,95 @@ def test_bleu_chrf_and_ter_are_sacrebleus(lowercase):
     }
     for name, peer in peers.items():
         assert ours[name] == pytest.approx(peer.corpus_score(HYPOTHESES, REFERENCES).score)
+
+
+LINES = st.text(st.sampled_from([*"abAB1 .,-&\t\u00a0İ字", " ", " "]), max_size=24)
+
+
+@pytest.mark.parametrize("tokenize", ["13a", "none", "zh", "char", "intl"])
+@given(st.lists(st.tuples(LINES, LINES, LINES), min_size=1, max_size=4), st.booleans(), st.booleans())
+def test_each_sentences_statistics_and_the_signature_are_sacrebleus(tokenize, rows, lowercase, second):
+    """This also holds the private names that sacrebleu_parts.py uses."""
+    output, *references = list(zip(*rows, strict=True))[: 2 + second]
+    ours = Scorer(references, ScoreSettings(tokenize, lowercase)).measure(output, ["bleu", "chrf"])
+    peers = sacrebleu.BLEU(lowercase, True, tokenize), sacrebleu.CHRF(lowercase=lowercase)
+    for own, peer in zip(ours.values(), peers, strict=True):
+        assert own.statistics.tolist() == peer._extract_corpus_statistics(output, references)
+        assert own.score == peer.corpus_score(output, references).score
+        assert own.signature == str(peer.get_signature())
+
+
+def test_scores_do_not_depend_on_the_size_of_a_chunk(monkeypatch):
+    whole = scores(HYPOTHESES, REFERENCES)
+    monkeypatch.setattr(scoring, "CHUNK", 2)
+    assert scores(HYPOTHESES, REFERENCES) == whole
+
+
+@pytest.mark.parametrize(
+    ("output", "reference", "bleu", "tokenizer"),
+    [
+        ("cases/ja.hyp", "cases/ja.ref", 53.67, "char"),
+        ("cases/th.hyp", "cases/th.ref", 66.87, "char"),
+        ("cases/zh.hyp", "cases/zh.ref", 62.40, "zh"),
+        ("formats/wmt22.en-ja.Online-B.ja", "formats/wmt22.en-ja.ref.ja", 41.166, "char"),
+    ],
+)
+def test_the_references_script_decides_the_tokeniser(command, data, output, reference, bleu, tokenizer):
+    report = json.loads(command("score", data / output, data / reference, "--metrics", "bleu", "--json")[1])
+    assert report["bleu"] == pytest.approx(bleu, abs=0.05)
+    assert f"tok:{tokenizer}|" in report["signatures"]["bleu"]
+
+
+@pytest.mark.parametrize(
+    ("language", "reference", "tokenizer"),
+    [
+        ("jpn_Jpan", "東京大学", "char"),
+        ("zh-TW", "iPhone 15 Pro", "zh"),
+        ("", "我用 Google Chrome 浏览器", "zh"),
+        ("", "The city of 北京 is large.", "13a"),
+        ("", "나는 학교에 간다.", "13a"),
+        ("", "ខ្ញុំទៅសាលារៀន", "char"),
+        ("", "", "13a"),
+    ],
+)
+def test_the_language_comes_before_the_script(language, reference, tokenizer):
+    assert ScoreSettings(language=language).settled([[reference]]).tokenize == tokenizer
+
+
+@pytest.mark.parametrize("against", [0, 23, 24, 25, 26, 500])
+def test_a_verdict_agrees_with_its_p_value_its_interval_and_its_print(against):
+    samples = np.where(np.arange(1000) < against, -1e-6, 1.0)
+    own, baseline = bootstrap.Resampled(1, samples, 20), bootstrap.Resampled(0, np.zeros(1000), 20)
+    test = significance.paired_bootstrap(own, baseline)
+    printed = float(significance.p_text(test.p).split()[-1])
+    assert test.significant == (test.p < 0.05) == (test.low > 0) == (printed < 0.05) == (against < 25)
+
+
+@pytest.mark.parametrize(
+    ("lines", "verdict"), [(1, "too few"), (19, "too few"), (20, "p = 0.002, significant")]
+)
+def test_a_bootstrap_needs_twenty_sentences(command, tmp_path, lines, verdict):
+    (tmp_path / "good").write_text("One two three four.\n" * lines)
+    (tmp_path / "bad").write_text("One two three five.\n" * lines)
+    files = tmp_path / "good", tmp_path / "good", "--baseline", tmp_path / "bad"
+    assert verdict in command("score", *files, "--metrics", "bleu")[1]
+
+
+def test_the_sign_test_is_the_exact_binomial_one():
+    assert significance.sign_test(58, 193) == pytest.approx(3.96e-18, rel=0.01)
+    assert (significance.sign_test(0, 0), significance.sign_test(3, 3), significance.sign_test(5, 0)) == (
+        1,
+        1,
+        1 / 16,
+    )
+
+
+def test_the_command_scores_standard_input_and_further_outputs(command, tmp_path):
+    (tmp_path / "text").write_text("One two three four.\n")
+    arguments = "score", "-", tmp_path / "text", "--also", tmp_path / "text", "--metrics", "wer"
+    report = json.loads(command(*arguments, "--json", stdin="One two three five.\n")[1])
+    assert (report["wer"], report["also"][0]["wer"]) == (20, 0)
+    assert command(*arguments, stdin="One.\n")[1].splitlines()[::2] == ["-", str(tmp_path / "text")]
 
 
 def assert_ter_is_sacrebleus(hypotheses, references):
@@ -147,7 +237,7 @@ def test_the_command_prints_every_metric_with_its_signature(command, tmp_path):
     (tmp_path / "text").write_text("One two three four.\n")
     code, out, _ = command("score", tmp_path / "text", tmp_path / "text")
     assert code == 0
-    assert [line.split()[0] for line in out.splitlines()] == list(LABELS.values())
+    assert [line.split()[0] for line in out.splitlines()] == list(metric_labels().values())
     assert "100.00  nrefs:1|case:mixed|eff:no|tok:13a" in out
 
 

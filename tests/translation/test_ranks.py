@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from translation.engine.metrics.ranks import places, rank_by_segments, signed_rank_p
+from translation.engine.metrics.ranks import places, rank_by_segments
+from translation.engine.metrics.significance import signed_rank_p
 
 
 @pytest.mark.parametrize("segments", [2, 7, 14, 50, 51, 400])

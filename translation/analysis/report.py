@@ -7,13 +7,12 @@ from typing import Any
 import numpy as np
 from django import forms
 
-from translation.analysis.browser import RivalsForm, references_of, text_of
 from translation.analysis.subsets import by_length
 from translation.engine.analysis import words
 from translation.engine.analysis.words import CLASSES, FREQUENCIES, LENGTHS
-from translation.engine.metrics.settings import LABELS
 from translation.outputs import scores
-from translation.outputs.error_classes import classes_of
+from translation.outputs.choosing import ScoresForm
+from translation.outputs.error_classes import classes_of, output_tokens, reference_tokens
 from translation.outputs.models import Output
 from workbench.core.charts.chart import Axis, Chart, Plot, Point, Series
 from workbench.core.corpus import Corpus
@@ -27,9 +26,9 @@ _leading_ngrams = lru_cache(maxsize=16)(words.leading_ngrams)
 _frequencies = lru_cache(maxsize=4)(words.frequencies_of)
 
 
-class AnalysisForm(RivalsForm):
-    metric = forms.ChoiceField(choices=LABELS, initial="bleu", help_text="Of the scores by length")
-    order = None  # type: ignore[assignment]
+class AnalysisForm(ScoresForm):
+    metric = forms.ChoiceField(initial="bleu", help_text="Of the scores by length")
+    line = None  # type: ignore[assignment]
     training = CorpusField(
         Purpose.TRAINING,
         required=False,
@@ -51,22 +50,24 @@ class AnalysisForm(RivalsForm):
     def report(self) -> dict[str, Any]:
         """As JSON. An output's figures are None until a job has stored what they need."""
         test_set, corpus = self.comparison.test_set, self._training()
-        counted = corpus.text.sides[1] if corpus else references_of(self.comparison)[0]
+        references = reference_tokens(self.comparison)
+        counted = corpus.text.sides[1] if corpus else next(iter(references), None)
         sentences = np.bincount(LENGTHS.of(test_set.text.sides[0].lengths), minlength=len(LENGTHS.starts))
         return {
             "metric": self.cleaned_data["metric"],
+            "metric_label": self.column.label if self.column else "",
             "lengths": dict(zip(LENGTHS.labels, sentences.tolist(), strict=True)),
             "frequencies": FREQUENCIES.labels,
             "frequencies_in": corpus and corpus.name,
             "outputs": [self._figures(output, counted) for output in self.compared],
-            "ngrams": self._ngrams() if len(self.pair) == 2 else [],
+            "ngrams": self._ngrams(references) if references and len(self.pair) == 2 else [],
         }
 
     def _training(self) -> ParallelCorpus | None:
         own = (output.system.alignment.corpus for output in self.compared if output.system)
         return self.cleaned_data["training"] or next(own, None)
 
-    def _figures(self, output: Output, counted: Corpus) -> dict[str, Any]:
+    def _figures(self, output: Output, counted: Corpus | None) -> dict[str, Any]:
         metric, lengths = self.cleaned_data["metric"], self.comparison.test_set.text.sides[0].lengths
         found = {
             "id": output.pk,
@@ -77,7 +78,7 @@ class AnalysisForm(RivalsForm):
         }
         if score := scores.scores_of(self.comparison, output).get(metric):
             found["by_length"] = by_length(metric, score, lengths)
-        if text := classes_of(self.comparison, output):
+        if counted is not None and (text := classes_of(self.comparison, output)):
             found["by_frequency"] = [
                 row._asdict() for row in words.word_accuracy(text, _frequencies(counted))
             ]
@@ -88,9 +89,9 @@ class AnalysisForm(RivalsForm):
             }
         return found
 
-    def _ngrams(self) -> list[dict[str, Any]]:
-        one, other = (text_of(self.comparison, output) for output in self.pair)
-        leads = _leading_ngrams(one, other, tuple(references_of(self.comparison)), NGRAMS)
+    def _ngrams(self, references: Sequence[Corpus]) -> list[dict[str, Any]]:
+        one, other = (output_tokens(self.comparison, output) for output in self.pair)
+        leads = _leading_ngrams(one, other, tuple(references), NGRAMS)
         return [
             {"id": output.pk, "name": output.name, "leads": [ngram._asdict() for ngram in ngrams]}
             for output, ngrams in zip(self.pair, leads, strict=True)
@@ -102,7 +103,7 @@ def table_rows(report: dict[str, Any]) -> Iterator[Sequence[object]]:
     yield ("table", "output", "row", "figure", "value")
     for own in report["outputs"]:
         for label, score in zip(report["lengths"], own["by_length"] or (), strict=False):
-            yield ("source length", own["name"], label, LABELS[report["metric"]], score)
+            yield ("source length", own["name"], label, report["metric_label"], score)
         by_frequency = zip(report["frequencies"], own["by_frequency"] or (), strict=False)
         for table, rows in (
             ("word frequency", by_frequency),
@@ -126,7 +127,7 @@ def chart(report: dict[str, Any], table: str, outputs: Collection[int]) -> Chart
         if own["id"] in outputs and points:
             lines.append(Series(own["name"], points))
     if by_length:
-        axes = Axis("Source words", categories=list(report["lengths"])), Axis(LABELS[report["metric"]])
+        axes = Axis("Source words", categories=list(report["lengths"])), Axis(report["metric_label"])
     else:
         axes = Axis("Frequency", categories=list(report["frequencies"])), Axis("F of words")
     return Chart([Plot(*axes, lines, width=700, height=220)]) if lines else None

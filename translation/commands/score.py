@@ -1,23 +1,36 @@
 """workbench score HYP REF..."""
 
 import argparse
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from translation.engine.metrics.settings import LABELS, ScoreSettings
-from workbench.commands.terminal import add_encoding, add_settings, write_json, write_lines
+from translation.engine.common_form import looks_tokenized
+from translation.engine.metrics import significance
+from translation.engine.metrics.scoring import Measurement, score_outputs
+from translation.engine.metrics.settings import ScoreSettings
+from translation.engine.metrics.table import METRICS
+from workbench.commands.terminal import add_encoding, add_settings, add_threads, write_json, write_lines
 from workbench.core.errors import InputError
+from workbench.core.progress import note
 from workbench.core.text import read_parallel
+
+Measured = Mapping[str, Measurement]
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("hypothesis", metavar="HYP", help="translations, one on each line")
+    parser.add_argument(
+        "hypothesis", metavar="HYP", help="translations, one on each line; - for standard input"
+    )
     parser.add_argument("references", metavar="REF", nargs="+", help="reference translations")
+    parser.add_argument(
+        "--also", metavar="HYP", nargs="+", action="extend", default=[], help="further outputs to score"
+    )
     add_settings(parser, ScoreSettings)
     parser.add_argument(
         "--metrics",
         nargs="+",
-        choices=LABELS,
-        default=list(LABELS),
+        choices=METRICS,
+        default=list(METRICS),
         help="metrics to compute (default: all)",
     )
     parser.add_argument("--no-ter", action="store_true", help="leave TER out")
@@ -25,43 +38,77 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--baseline", metavar="FILE", help="test against this output by paired bootstrap")
     parser.add_argument("--json", action="store_true", help="print one JSON object, unrounded")
     add_encoding(parser)
+    add_threads(parser)
 
 
 def run(args: argparse.Namespace) -> None:
-    from translation.engine.metrics import bootstrap
-    from translation.engine.metrics.scoring import Scorer
-
-    outputs = [args.hypothesis, args.baseline] if args.baseline else [args.hypothesis]
+    listed = [args.hypothesis, *args.also]
+    outputs = list(dict.fromkeys([*listed, args.baseline] if args.baseline else listed))
+    if "-" in args.references and [*outputs, *args.references].count("-") > 1:
+        raise InputError("Standard input can be read only once. Give - for one file.")
     files = read_parallel([*outputs, *args.references], args.encoding)
     if not files[0]:
         raise InputError.at(args.hypothesis, None, "it has no lines", "Give one translation on each line")
-    names = [name for name in LABELS if name in args.metrics and not (args.no_ter and name == "ter")]
-    scorer = Scorer(files[len(outputs) :], ScoreSettings.pick(vars(args)))
-    measured = scorer.measure(files[0], names)
-    report: dict[str, Any] = {name: measured[name].score for name in names}
-    report["signatures"] = {name: measured[name].signature for name in names}
-    if args.intervals or args.baseline:
-        samples = {name: bootstrap.resample(own.statistics, own.formula) for name, own in measured.items()}
-        report["intervals"] = {name: bootstrap.interval(samples[name]) for name in names}
-    if args.baseline:
-        report["baseline"] = {}
-        for name, other in scorer.measure(files[1], names).items():
-            rival = bootstrap.resample(other.statistics, other.formula)
-            test = bootstrap.compare(report[name], samples[name], other.score, rival)
-            report["baseline"][name] = {"score": other.score, **test._asdict()}
+    texts, references = files[: len(outputs)], files[len(outputs) :]
+    settings = ScoreSettings.pick(vars(args)).settled(references)
+    for warning in _warnings(dict(zip(outputs, texts, strict=True)), references, settings):
+        note(warning)
+    resampled = args.intervals or bool(args.baseline)
+    if resampled and len(files[0]) < significance.MIN_SENTENCES:
+        note(f"Under {significance.MIN_SENTENCES} lines, intervals are too narrow and no test is made.")
+
+    names = [name for name in METRICS if name in args.metrics and not (args.no_ter and name == "ter")]
+    measured = dict(zip(outputs, score_outputs(texts, references, settings, names), strict=True))
+    reports = {path: _report(measured[path], measured.get(args.baseline), resampled) for path in listed}
     if args.json:
-        write_json(report)
+        others = [{"output": path, **reports[path]} for path in args.also]
+        write_json(reports[args.hypothesis] | ({"output": args.hypothesis, "also": others} if others else {}))
     else:
-        write_lines(_describe(name, report) for name in names)
+        write_lines(_as_text(reports, names))
+
+
+def _warnings(
+    outputs: Mapping[str, Sequence[str]], references: Sequence[Sequence[str]], settings: ScoreSettings
+) -> Iterator[str]:
+    """What is likely to make an output's score mean something else than the user thinks."""
+    for path, lines in outputs.items():
+        if looks_tokenized(lines, False) and not looks_tokenized(references[0], True):
+            yield f"{path} looks tokenised and the reference does not, which may lower its scores."
+
+
+def _report(measured: Measured, baseline: Measured | None, intervals: bool) -> dict[str, Any]:
+    report: dict[str, Any] = {name: own.score for name, own in measured.items()}
+    report["signatures"] = {name: own.signature for name, own in measured.items()}
+    if intervals:
+        report["intervals"] = {name: own.interval for name, own in measured.items()}
+    if baseline:
+        report["baseline"] = {
+            name: {
+                "score": other.score,
+                **significance.paired_bootstrap(measured[name].resampled, other.resampled)._asdict(),
+            }
+            for name, other in baseline.items()
+        }
+    return report
+
+
+def _as_text(reports: Mapping[str, dict[str, Any]], names: Sequence[str]) -> Iterator[str]:
+    """A line for each metric. With several outputs, each one's lines stand under its file's name."""
+    for path, report in reports.items():
+        if len(reports) > 1:
+            yield path
+        yield from ("  " * (len(reports) > 1) + _describe(name, report) for name in names)
 
 
 def _describe(name: str, report: dict[str, Any]) -> str:
-    digits = 4 if name == "nist" else 2
-    parts = [f"{LABELS[name]:<4} {report[name]:7.{digits}f}"]
+    label, digits = METRICS[name].label, METRICS[name].digits
+    parts = [f"{label:<4} {report[name]:7.{digits}f}"]
     if "intervals" in report:
         low, high = report["intervals"][name]
         parts.append(f"[{low:.{digits}f}, {high:.{digits}f}]")
     if test := report.get("baseline", {}).get(name):
-        verdict = "significant" if test["significant"] else "not significant"
-        parts.append(f"{test['difference']:+.{digits}f} from the baseline, p = {test['p']:.3f}, {verdict}")
+        verdict = "too few lines to test"
+        if test["p"] is not None:
+            verdict = f"{significance.p_text(test['p'])}, {'' if test['significant'] else 'not '}significant"
+        parts.append(f"{test['difference']:+.{digits}f} from the baseline, {verdict}")
     return "  ".join([*parts, report["signatures"][name]])

@@ -1,4 +1,4 @@
-from typing import Any
+from typing import Any, TypeVar
 
 from django.db.models import QuerySet
 from django.http import HttpResponse
@@ -8,13 +8,13 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from translation.analysis.report import AnalysisForm
-from translation.outputs import presenting, scores
+from translation.outputs import downloads, scheduling, scores
+from translation.outputs.choosing import ScoresForm, ViewForm
 from translation.outputs.comparison import Comparison
-from translation.outputs.forms import TranslateForm, UploadOutputForm, ViewForm
+from translation.outputs.downloads import ReferenceForm
+from translation.outputs.forms import TranslateForm, UploadOutputForm
+from translation.outputs.lines import Lines
 from translation.outputs.models import Output
-from translation.tracing import rebuilding
-from translation.tracing.forms import TraceForm
 from workbench.corpora.models import ParallelCorpus, Purpose
 from workbench.jobs.api import RESULT_FIELDS, ResultSerializer, ResultViewSet
 from workbench.projects.base import Previews, ProjectViewSet
@@ -22,9 +22,14 @@ from workbench.web.forms import switched_on
 from workbench.web.schema import ROWS, query_parameters
 
 VIEW = query_parameters(ViewForm)
+TEXT = {(200, "text/plain"): str}
+
+View = TypeVar("View", bound=ViewForm)
 
 
 class OutputSerializer(ResultSerializer):
+    tokenized = serializers.BooleanField(source="is_tokenized")
+
     class Meta:
         model = Output
         fields = [*RESULT_FIELDS, "test_set", "system", "tokenized", "lowercase"]
@@ -47,43 +52,35 @@ class Outputs(Previews, ResultViewSet):
     def upload(self, request: Request, **_: Any) -> Response:
         return Response(self.get_serializer(self.valid_form().save()).data, status.HTTP_201_CREATED)
 
-    def perform_destroy(self, output: Output) -> None:
-        output.delete()
-        scores.request_scores(output.test_set)
+    def _output_and_view(self) -> tuple[Output, ViewForm]:
+        output = self.get_object()
+        comparison = Comparison(output.test_set)
+        return output, ViewForm.from_query(self.request.GET, project=self.project, comparison=comparison)
 
-    @extend_schema(responses=dict)
+    @extend_schema(parameters=[OpenApiParameter("ignore_case", bool)], responses=dict)
     @action(detail=True)
     def scores(self, request: Request, **_: Any) -> Response:
         """Each metric's score, 95% interval and signature. Empty while the output waits to be scored."""
-        output = self.get_object()
-        return Response(scores.figures(Comparison(output.test_set), output))
+        output, view = self._output_and_view()
+        return Response(scores.figures(view.comparison, output))
 
     @extend_schema(parameters=VIEW, responses=ROWS)
     @action(detail=True)
     def sentences(self, request: Request, **_: Any) -> Response:
         """Each line with its source, references, score, and phrases or tuples."""
-        output = self.get_object()
+        output, view = self._output_and_view()
         output.require_ready()
-        return self.rows(ViewForm.from_query(request.GET).sentences(Comparison(output.test_set), [output]))
+        return self.rows(Lines(view, [output]).rows())
 
-    @extend_schema(parameters=query_parameters(TraceForm), responses=dict)
-    @action(detail=True)
-    def trace(self, request: Request, **_: Any) -> Response:
-        """A word's phrase or tuple, its rivals, the cause of an error in it, and its training pairs."""
-        trace = TraceForm.from_query(request.GET, project=self.project, output=self.get_object()).trace()
-        return Response({**trace.report(), "pairs": list(map(trace.pair, trace.origins))})
-
-    @extend_schema(responses=dict)
-    @action(detail=True)
-    def effect(self, request: Request, **_: Any) -> Response:
-        """A rebuilt system against its predecessor, on traced and untraced sentences apart."""
-        return Response(rebuilding.effect(self.get_object()))
-
-    @extend_schema(parameters=[OpenApiParameter("as_scored", bool)], responses={(200, "text/plain"): str})
+    @extend_schema(
+        parameters=[OpenApiParameter("as_scored", bool), OpenApiParameter("ignore_case", bool)],
+        responses=TEXT,
+    )
     @action(detail=True)
     def file(self, request: Request, **_: Any) -> HttpResponse:
         """The lines as the system wrote them, or as the metrics read them."""
-        return presenting.output_file(self.get_object(), switched_on(request.GET, "as_scored"))
+        output, view = self._output_and_view()
+        return downloads.output_file(view, output, switched_on(request.GET, "as_scored"))
 
 
 class Comparisons(ProjectViewSet):
@@ -94,35 +91,50 @@ class Comparisons(ProjectViewSet):
     def get_queryset(self) -> QuerySet[Any]:
         return super().get_queryset().filter(purpose=Purpose.EVALUATION)
 
-    @extend_schema(parameters=VIEW, responses=dict)
+    def _query(self, form: type[View]) -> View:
+        return form.from_query(
+            self.request.GET, project=self.project, comparison=Comparison(self.get_object())
+        )
+
+    @extend_schema(parameters=query_parameters(ScoresForm), responses=dict)
     def retrieve(self, request: Request, *args: Any, **kwargs: Any) -> Response:
-        """The shared form, and every output's scores with paired bootstrap tests against the baseline."""
-        found = Comparison(self.get_object())
-        baseline = ViewForm.from_query(request.GET).baseline_in(found)
+        """The set's form, and every output's scores with paired tests against the baseline."""
+        view = self._query(ScoresForm)
+        found, baseline = view.comparison, view.baseline_output
         outputs = [
-            {"id": own.pk, "name": own.name, "scores": scores.figures(found, own, baseline)}
-            for own in found.outputs
+            {
+                "id": own.pk,
+                "name": own.name,
+                "informed": bool(own.informed),
+                "scores": scores.figures(found, own, baseline),
+            }
+            for own in view.among(found.outputs)
         ]
-        form = {**found.form._asdict(), "description": found.description}
-        return Response({"form": form, "baseline": baseline and baseline.pk, "outputs": outputs})
+        return Response(
+            {
+                "form": {**found.scored_form._asdict(), "description": found.description},
+                "metrics": {name: column._asdict() for name, column in view.columns.items()},
+                "baseline": baseline and baseline.pk,
+                "outputs": outputs,
+            }
+        )
 
     @extend_schema(parameters=VIEW, responses=ROWS)
     @action(detail=True)
     def sentences(self, request: Request, **_: Any) -> Response:
         """Each line with every finished output."""
-        found = Comparison(self.get_object())
-        return self.rows(ViewForm.from_query(request.GET).sentences(found, found.finished))
+        view = self._query(ViewForm)
+        return self.rows(Lines(view, view.comparison.finished).rows())
 
-    @extend_schema(parameters=query_parameters(AnalysisForm), responses=dict)
+    @extend_schema(parameters=query_parameters(ReferenceForm), responses=TEXT)
     @action(detail=True)
-    def analysis(self, request: Request, **_: Any) -> Response:
-        """Scores by length, word accuracy by frequency, automatic error classes, and telling n-grams."""
-        found = Comparison(self.get_object())
-        return Response(AnalysisForm.from_query(request.GET, project=self.project, comparison=found).report())
+    def reference(self, request: Request, **_: Any) -> HttpResponse:
+        """A reference's lines as the metrics read them."""
+        return self._query(ReferenceForm).file()
 
-    @extend_schema(responses={202: None})
+    @extend_schema(parameters=[OpenApiParameter("ignore_case", bool)], responses={202: None})
     @action(["post"], detail=True)
     def rescore(self, request: Request, **_: Any) -> Response:
-        """Queue the scoring of outputs that have no scores in the present form, if its job was cancelled."""
-        scores.request_scores(self.get_object())
+        """Queue the scoring of outputs that lack scores because their job was cancelled."""
+        scheduling.request_scores(self._query(ViewForm).comparison)
         return Response(status=status.HTTP_202_ACCEPTED)

@@ -4,15 +4,13 @@ from django import forms
 from django.db import transaction
 
 from translation.engine.common_form import is_lowercase, looks_tokenized
-from translation.engine.metrics.settings import LABELS
-from translation.outputs import presenting, scores
+from translation.outputs import scheduling
 from translation.outputs.comparison import Comparison
-from translation.outputs.models import OUTPUT_KIND, Output
+from translation.outputs.models import OUTPUT_KIND, Output, OutputRecord
 from translation.outputs.starting import start_output
 from translation.systems.forms import system_field
 from workbench.core import store
 from workbench.core.corpus import pack_words
-from workbench.core.errors import InputError
 from workbench.core.text import require_parallel, split_tokens
 from workbench.corpora.forms import CorpusField, default_name
 from workbench.corpora.models import Purpose, TextForm
@@ -21,12 +19,6 @@ from workbench.projects.base import ProjectForm
 from workbench.web.forms import encoding_field, name_field, upload_lines
 
 PREVIEW_LINES = 6
-ORDERS = {
-    "line": "By line",
-    "worst": "Worst first",
-    "best": "Best first",
-    "differing": "Most differing first",
-}
 
 
 class TranslateForm(ProjectForm):
@@ -35,7 +27,7 @@ class TranslateForm(ProjectForm):
     button = "Translate"
 
     system = system_field()
-    test_set = CorpusField(Purpose.EVALUATION)
+    test_set = CorpusField(Purpose.EVALUATION, needs_target=False)
 
     def save(self) -> Output:
         return start_output(self.cleaned_data["system"], self.cleaned_data["test_set"])
@@ -50,7 +42,7 @@ class UploadOutputForm(ProjectForm):
     preview_template = "translation/preview.html"
     advanced = ("text_form", "encoding")
 
-    test_set = CorpusField(Purpose.EVALUATION)
+    test_set = CorpusField(Purpose.EVALUATION, needs_target=False)
     file = forms.FileField(label="Translations")
     name = name_field("By default, the file’s")
     text_form = forms.ChoiceField(
@@ -69,7 +61,9 @@ class UploadOutputForm(ProjectForm):
         require_parallel([(f"the test set “{test_set}”", test_set.pairs), (file.name, len(self.lines))])
         self.output = Output(project=self.project, test_set=test_set, lowercase=is_lowercase(self.lines))
         self.output.name = data["name"] or self.output.free_name(default_name(file.name))
-        self.output.record = {"file": file.name, "version": store.product_version()}
+        self.output.record = OutputRecord(
+            file=file.name, text_form=data["text_form"], version=store.product_version()
+        )
         likely = looks_tokenized(self.lines, otherwise=test_set.text_form != TextForm.RAW)
         self.output.tokenized = likely if data["text_form"] == "auto" else data["text_form"] == "tokenized"
 
@@ -90,30 +84,8 @@ class UploadOutputForm(ProjectForm):
             store.save(output.folder / "text", OUTPUT_KIND, {}, {"lines": pack_words(self.lines)})
             if not test_set.ready:
                 return queue.start(output, "translation.make_output", f"Score {output}", [test_set])
-            scores.store_part(Comparison(test_set, [*Comparison(test_set).outputs, output]), output, "bleu")
+            scheduling.store_first(Comparison(test_set), [output])
             with transaction.atomic():
                 output.save()
-                scores.request_scores(test_set)
+                scheduling.request_scores(Comparison(test_set))
         return output
-
-
-class ViewForm(ProjectForm):
-    """The query string of a list of sentences or scores."""
-
-    metric = forms.ChoiceField(choices=LABELS, initial="chrf", label="Sentence score")
-    order = forms.ChoiceField(choices=ORDERS, initial="line")
-    baseline = forms.IntegerField(
-        required=False, help_text="The output to test against; by default the first"
-    )
-
-    def baseline_in(self, comparison: Comparison) -> Output | None:
-        wanted = self.cleaned_data["baseline"]
-        found = next((output for output in comparison.finished if wanted in (None, output.pk)), None)
-        if wanted is not None and not found:
-            raise InputError(f"The baseline must be a finished output of “{comparison.test_set}”.")
-        return found
-
-    def sentences(self, comparison: Comparison, outputs: list[Output]) -> Any:
-        return presenting.sentences(
-            comparison, outputs, self.cleaned_data["metric"], self.cleaned_data["order"]
-        )

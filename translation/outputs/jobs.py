@@ -1,13 +1,16 @@
 from translation.engine import system as engine
-from translation.outputs import scores
+from translation.outputs import scheduling
 from translation.outputs.comparison import Comparison
-from translation.outputs.models import OUTPUT_KIND, Output
+from translation.outputs.error_classes import CLASSES_PART
+from translation.outputs.models import OUTPUT_KIND, Output, OutputRecord
 from translation.systems.texts import source_text
 from workbench.core import store
 from workbench.core.corpus import pack_words
 from workbench.core.progress import stage, steps
 from workbench.corpora.models import ParallelCorpus
 from workbench.jobs.running import Run
+
+OUTPUTS_PER_STEP = 8  # scored together, so that they share the work on the references
 
 
 def make_output(run: Run) -> None:
@@ -19,11 +22,9 @@ def make_output(run: Run) -> None:
         with run.checkpoint({}):
             output.save()
     with stage("Scoring", 1):
-        comparison = Comparison(output.test_set)
-        for part in steps(scores.PARTS):
-            scores.store_part(comparison, output, part)
+        scheduling.store_all(Comparison(output.test_set), [output])
     with run.finish():
-        scores.request_scores(output.test_set)
+        scheduling.request_scores(Comparison(output.test_set))
 
 
 def _translate(output: Output, system: engine.System) -> None:
@@ -33,22 +34,33 @@ def _translate(output: Output, system: engine.System) -> None:
         store.save(output.folder / "text", OUTPUT_KIND, {}, arrays)
     assert output.derivations
     output.lowercase = system.target.lowercase
-    output.record = {"coverage": system.coverage(output.derivations), "version": store.product_version()}
-    if output.system and output.test_set.key.hex in output.system.informed_by:
-        output.record["informed"] = True
+    output.record = OutputRecord(
+        coverage=system.coverage(output.derivations), version=store.product_version()
+    )
 
 
 def rescore(run: Run) -> None:
+    """Store what a test set's outputs lack, and give way to any other job between two steps."""
     test_set = ParallelCorpus.of(run.job.project).filter(key=run.job.arguments["test_set"]).first()
     if test_set is None:  # deleted while this job waited
         return
-    for _ in steps(scores.unscored(Comparison(test_set))):
-        comparison = Comparison(test_set)  # outputs come and go meanwhile
-        if lacking := scores.unscored(comparison):
-            output, part = lacking[0]
-            scores.store_part(comparison, output, part)
+
+    def comparison() -> Comparison:
+        """Made anew for each step, because outputs come and go meanwhile."""
+        return Comparison(test_set, ignore_case="ignore_case" in run.job.arguments)
+
+    plan = [
+        (part, waiting[start : start + size])
+        for part, waiting in scheduling.lacking(comparison()).items()
+        for size in [1 if part == CLASSES_PART else OUTPUTS_PER_STEP]
+        for start in range(0, len(waiting), size)
+    ]
+    for part, outputs in steps(plan):
+        now = comparison()
+        if present := [output for output in now.finished if output in outputs]:
+            scheduling.store_part(now, present, part)
         if run.others_wait:
             with run.checkpoint({}, pause=True):
                 return
     with run.finish():
-        scores.request_scores(test_set)  # the form may have changed again meanwhile
+        scheduling.request_scores(comparison())

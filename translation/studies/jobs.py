@@ -42,7 +42,7 @@ class ServerResults:
     def built(self, step: Build) -> Built:
         system, *outputs = self.study.made[step.label]
         lines = {name: output.lines for name, output in zip(step.sets, outputs, strict=True)}
-        return Built(system.record, lines, outputs[-1].record["coverage"]["untranslated"])
+        return Built(system.record, lines, (outputs[-1].record.coverage or {})["untranslated"])
 
     def time(self, step: Step) -> Time:
         return Time(None, sum(result.job.seconds for result in self.study.made[step.label]))

@@ -6,7 +6,6 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_POST
 
-from translation.outputs.views import METRICS, _output_rows
 from translation.systems import translating
 from translation.systems.forms import ExportForm, SystemForm, TypedTextForm
 from translation.systems.models import Export, System
@@ -27,10 +26,9 @@ def system(request: MemberRequest, project: Project, pk: int) -> HttpResponse:
     context = {
         "system": found,
         "settings": found.settings.applicable(),
-        "rows": _output_rows(project, found),
         "exports": found.exports.select_related("job"),
     }
-    return render(request, "translation/system.html", context | METRICS)
+    return render(request, "translation/system.html", context)
 
 
 @researcher_required

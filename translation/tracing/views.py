@@ -4,8 +4,9 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
 
 from alignment.browser.drawing import draw
-from translation.engine.metrics.settings import LABELS
-from translation.outputs import scores
+from translation.engine.metrics.table import metric_labels
+from translation.outputs import scheduling
+from translation.outputs.comparison import Comparison
 from translation.outputs.models import Output
 from translation.systems.models import System
 from translation.tracing import rebuilding
@@ -87,6 +88,7 @@ def prepare(request: MemberRequest, project: Project, pk: int) -> HttpResponse:
 @researcher_required
 def effect(request: MemberRequest, project: Project, pk: int) -> HttpResponse:
     output = output_in(project, pk)
-    context = {"output": output, "effect": rebuilding.effect(output), "metrics": LABELS}
-    context["rescoring"] = scores.rescoring(output.test_set)
+    comparison = scheduling.catch_up(Comparison(output.test_set))
+    context = {"output": output, "effect": rebuilding.effect(output), "metrics": metric_labels()}
+    context["rescoring"] = scheduling.active_job(comparison)
     return render(request, "translation/tracing/effect.html", context)

@@ -67,6 +67,7 @@ class Misleading:
 
 def test_winners_are_chosen_on_development_data_only(tmp_path):
     inputs = texts("train", "mert", "dev", "test")
+    inputs["test"] = [3 * lines for lines in inputs["test"]]  # enough for a bootstrap
     report = make_report(*read_study(write_study(tmp_path, inputs, **COMPARISON)), Misleading(inputs))
     assert report["winners"] == ["pbf-distance, seed 2", "nb-smr, seed 2"]
     assert (report["cpu_seconds"], report["seconds"]) == (14, 28)

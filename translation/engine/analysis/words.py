@@ -40,6 +40,28 @@ LENGTHS = Buckets((0, 10, 20, 30, 40, 50, 60))
 FREQUENCIES = Buckets((0, 1, 2, 3, 4, 5, 10, 100, 1000))
 
 
+class WordClasses(NamedTuple):
+    """The error class of each word of an output sentence and of its closest reference; "" if it is right."""
+
+    closest: int  # which reference that is
+    output: Sequence[str]
+    reference: Sequence[str]
+
+    def places(self, name: str) -> list[int]:
+        """The words of one class: in the reference if they are missing, and else in the output."""
+        classes = self.reference if name == "missing" else self.output
+        return [place for place, own in enumerate(classes) if own == name]
+
+
+def classify(output: Tokens, references: Sequence[Tokens], lemma: Callable[[str], str]) -> WordClasses:
+    """An empty reference counts only if all are empty. An over-long sentence gets no classes."""
+    filled = [number for number, reference in enumerate(references) if reference] or [0]
+    if max(map(len, (output, *references))) > MAX_COMPARED_TOKENS:
+        return WordClasses(filled[0], [], [])
+    closest = filled[closest_reference(output, [references[n] for n in filled]) if len(filled) > 1 else 0]
+    return WordClasses(closest, *automatic_classes(output, references[closest], lemma))
+
+
 @dataclass(frozen=True, eq=False)
 class Classified:
     """An output beside the reference that is closest to each of its sentences. They share their word ids."""
@@ -52,16 +74,13 @@ class Classified:
     def of(
         cls, sentences: Iterable[tuple[Tokens, Sequence[Tokens]]], lemma: Callable[[str], str]
     ) -> "Classified":
-        """From each output sentence with its references. An over-long sentence gets no classes."""
+        """From each output sentence with its references."""
         outputs, closest, errors = [], [], []
         for output, references in sentences:
-            filled = list(filter(None, references)) or [[]]
-            fits = max(map(len, (output, *filled))) <= MAX_COMPARED_TOKENS
-            reference = filled[closest_reference(output, filled) if fits and len(filled) > 1 else 0]
-            ours, theirs = automatic_classes(output, reference, lemma) if fits else ([], [])
+            found = classify(output, references, lemma)
             outputs.append(output)
-            closest.append(reference)
-            errors.append([(theirs if name == "missing" else ours).count(name) for name in CLASSES])
+            closest.append(references[found.closest])
+            errors.append([len(found.places(name)) for name in CLASSES])
         text = Corpus.from_sentences(outputs)
         return cls(text, Corpus.from_sentences(closest, text.words), np.array(errors, np.int32))
 

@@ -1,1 +1,1 @@
-"""Automatic scores of translations. Nothing here needs numba."""
+"""Automatic scores of translations, and tests of their differences. Only TER needs numba."""

@@ -4,18 +4,14 @@ Metrics and people's scores are ranked by the same code. A corpus metric brings 
 `places`. Scores of segments, from judges or from a tool such as COMET, go to `rank_by_segments`.
 """
 
-import math
 from collections.abc import Sequence
 from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
 
+from translation.engine.metrics.significance import DECIMALS, LEVEL, is_significant, signed_rank_p
 from workbench.core.compute.arrays import Array
-
-LEVEL = 0.05  # two systems differ below this p-value; intervals hold 1 - LEVEL
-MOST_EXACT, MOST_EXACT_WITH_TIES = 50, 13  # segments; beyond these the normal approximation serves
-DECIMALS = 9  # differences are rounded, so that the order in which floats were summed breaks no tie
 
 
 class Place(NamedTuple):
@@ -102,43 +98,12 @@ def rank_by_segments(
     return SegmentRanking(standings, duels)
 
 
-def signed_rank_p(differences: Array) -> float:
-    """The two-sided p-value of Wilcoxon's test. Segments with equal scores count for nothing.
-
-    It equals `scipy.stats.wilcoxon`, which WMT uses. That takes up to half a second for a dozen tied scores,
-    since it tries every permutation, and a young campaign's table needs a hundred such tests.
-    """
-    segments = len(differences)
-    differences = np.round(differences, DECIMALS)
-    differences = differences[differences != 0]
-    if not len(differences):
-        return 1.0
-    _, size_of, tied = np.unique(np.abs(differences), return_inverse=True, return_counts=True)
-    # Tied sizes share the mean of their ranks. Twice that is a whole number.
-    doubled_ranks = (2 * np.cumsum(tied) - tied + 1)[size_of]
-    total = int(doubled_ranks.sum())
-    positive = int(doubled_ranks[differences > 0].sum())
-    smaller = min(positive, total - positive)
-    has_ties = len(tied) < segments
-    if segments <= (MOST_EXACT_WITH_TIES if has_ties else MOST_EXACT):
-        return min(1.0, 2 * float(_chances_of_sums(doubled_ranks)[: smaller + 1].sum()))
-    deviation = math.sqrt(np.square(doubled_ranks, dtype=float).sum()) / 2
-    return math.erfc((total / 2 - smaller) / deviation / math.sqrt(2))
-
-
-def _chances_of_sums(ranks: Array) -> Array:
-    """The chance of each sum from 0 up, when a coin decides for each rank whether it is added."""
-    chances = np.zeros(ranks.sum() + 1)
-    chances[0] = 1
-    for rank in ranks.tolist():
-        chances = (chances + np.roll(chances, rank)) / 2
-    return chances
-
-
 def _duel(first: str, second: str, differences: Array) -> Duel:
     shared = differences[~np.isnan(differences)]
     p = signed_rank_p(shared)
-    return Duel(first, second, len(shared), float(shared.mean()) if len(shared) else None, p, p < LEVEL)
+    return Duel(
+        first, second, len(shared), float(shared.mean()) if len(shared) else None, p, is_significant(p)
+    )
 
 
 def _standing(system: str, scores: Array, place: Place, in_domain: dict[str, Array]) -> Standing:

@@ -1,107 +1,107 @@
-"""Each metric as statistics per sentence and a formula of their sum, so that resampling is cheap."""
+"""Scoring outputs against references. The command, the jobs, the studies and the library all come here."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
-from sacrebleu.metrics import BLEU, CHRF, TER
 
-from translation.engine.metrics import error_rates, nist
-from translation.engine.metrics.settings import LABELS, ScoreSettings
+from translation.engine.metrics import bootstrap
+from translation.engine.metrics.metric import Lines, Metric
+from translation.engine.metrics.settings import ScoreSettings
+from translation.engine.metrics.table import METRICS
 from workbench.core.compute.arrays import Array
+from workbench.core.errors import InputError
 from workbench.core.progress import stage, steps
-from workbench.core.store import product_version
-from workbench.core.text import split_tokens
+from workbench.core.text import require_parallel
 
-CHUNK = 200  # sentences that sacrebleu scores between two reports of progress
-OWN_METRICS: dict[str, tuple[Callable[..., Array], Callable[[list[float]], float]]] = {
-    "nist": (nist.statistics, nist.score),
-    "wer": (error_rates.wer_statistics, error_rates.rate),
-    "per": (error_rates.per_statistics, error_rates.rate),
-}
+CHUNK = 2000  # lines whose references are indexed at a time, which bounds the memory
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Measurement:
     """One metric of one output."""
 
-    statistics: Array  # float64, a row per sentence
-    formula: Callable[[list[float]], float]  # the score of a sum of rows
+    statistics: Array  # float64, a row for each sentence
+    formula: bootstrap.Formula
     signature: str
 
-    @property
+    def __repr__(self) -> str:
+        return f"Measurement(score={self.score:.4f}, signature={self.signature!r})"
+
+    @cached_property
     def score(self) -> float:
         return self.formula(self.statistics.sum(axis=0).tolist())
+
+    @cached_property
+    def resampled(self) -> bootstrap.Resampled:
+        """For `significance.paired_bootstrap`."""
+        return bootstrap.Resampled.of(self.statistics, self.formula)
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        """The score's 95% interval."""
+        return bootstrap.interval(self.resampled.samples)
 
     def sentence_scores(self) -> Array:
         return np.array([self.formula(row) for row in self.statistics.tolist()])
 
 
-def formula_of(name: str) -> Callable[[list[float]], float]:
-    """A metric's score of summed statistics, which no setting changes."""
-    if name in OWN_METRICS:
-        return OWN_METRICS[name][1]
-    metric: Any = {"bleu": BLEU, "chrf": CHRF, "ter": TER}[name]()
-    return lambda totals: metric._compute_score_from_stats(totals).score
+def score_outputs(
+    outputs: Sequence[Lines],
+    references: Sequence[Lines],
+    settings: ScoreSettings | None = None,
+    metrics: Iterable[str] | None = None,
+) -> list[dict[str, Measurement]]:
+    """Each output's measurements, by the metric's name. Several outputs share the work on the references.
+
+    `outputs` and `references` each hold one or more texts, all with the same number of lines. By default the
+    text is raw, case counts, the references' script decides the tokeniser, and every metric is computed.
+    """
+    names = list(METRICS if metrics is None else metrics)
+    _check(outputs, references, names)
+    settings = (settings or ScoreSettings()).settled(references)
+    measured: list[dict[str, Measurement]] = [{} for _ in outputs]
+    for name in names:
+        metric = METRICS[name]
+        with stage(f"Scoring {metric.label}", 1 / len(names)):
+            tables = _statistics(metric, outputs, references, settings)
+        signature = metric(references, settings).signature
+        for own, table in zip(measured, tables, strict=True):
+            own[name] = Measurement(table, metric.formula, signature)
+    return measured
 
 
-class CompiledTER(TER):
-    """sacrebleu's words, formula and signature, with a kernel in place of its search for the same edits."""
+def _check(outputs: Sequence[Lines], references: Sequence[Lines], names: Sequence[str]) -> None:
+    if unknown := [name for name in names if name not in METRICS]:
+        raise InputError(f"There is no metric {unknown[0]!r}. The metrics are {', '.join(METRICS)}.")
+    if not references or not len(references[0]):
+        raise InputError("Scores need a reference, with one line or more.")
+    texts = {"reference": references, "output": outputs}
+    require_parallel(
+        [(f"{kind} {number}", len(lines)) for kind in texts for number, lines in enumerate(texts[kind], 1)]
+    )
 
-    def _compute_segment_statistics(self, hypothesis: str, ref_kwargs: dict[str, Any]) -> list[float]:
-        from translation.engine.metrics.ter import edits  # the other metrics need no numba
 
-        words, references = hypothesis.split(), ref_kwargs["ref_words"]
-        return [min(edits(words, own) for own in references), sum(map(len, references)) / len(references)]
+def _statistics(
+    metric: type[Metric], outputs: Sequence[Lines], references: Sequence[Lines], settings: ScoreSettings
+) -> list[Array]:
+    count = len(references[0])
+    size = count if metric.needs_whole_set else CHUNK
+    parts: list[list[Array]] = [[] for _ in outputs]
+    for start in steps(range(0, count, size)):
+        rows = slice(start, start + size)
+        prepared = metric([lines[rows] for lines in references], settings)
+        for own, lines in steps(list(zip(parts, outputs, strict=True))):
+            own.append(prepared.statistics(lines[rows]))
+    return [np.concatenate(own, dtype=np.float64) for own in parts]
 
 
 class Scorer:
-    """Scores outputs against one or more references. All have the same number of lines, at least one."""
+    """Holds references and settings, for a caller that gets its outputs one at a time."""
 
-    def __init__(self, references: Sequence[Sequence[str]], settings: ScoreSettings) -> None:
+    def __init__(self, references: Sequence[Lines], settings: ScoreSettings) -> None:
         self.references, self.settings = references, settings
-        chinese, lowercase = settings.tokenize == "zh", settings.lowercase
-        self._sacrebleu: dict[str, Any] = {
-            "bleu": BLEU(lowercase=lowercase, tokenize=settings.tokenize, force=True),
-            "chrf": CHRF(lowercase=lowercase),
-            "ter": CompiledTER(case_sensitive=not lowercase, normalized=chinese, asian_support=chinese),
-        }
 
-    def measure(
-        self, hypotheses: Sequence[str], names: Sequence[str] = tuple(LABELS)
-    ) -> dict[str, Measurement]:
-        measured = {}
-        for name in names:
-            with stage(f"Scoring {LABELS[name]}", 1 / len(names)):
-                measure = self._own if name in OWN_METRICS else self._through_sacrebleu
-                measured[name] = measure(name, hypotheses)
-        return measured
-
-    def _through_sacrebleu(self, name: str, hypotheses: Sequence[str]) -> Measurement:
-        """sacrebleu gives statistics only by the two private methods that its own bootstrap calls."""
-        metric, rows = self._sacrebleu[name], []
-        for start in steps(range(0, len(hypotheses), CHUNK)):
-            chunk, *references = (lines[start : start + CHUNK] for lines in (hypotheses, *self.references))
-            rows += metric._extract_corpus_statistics(chunk, references)
-        return Measurement(np.array(rows, np.float64), formula_of(name), str(metric.get_signature()))
-
-    def _own(self, name: str, hypotheses: Sequence[str]) -> Measurement:
-        statistics, formula = OWN_METRICS[name]
-        case = "lc" if self.settings.lowercase else "mixed"
-        signature = f"nrefs:{len(self.references)}|case:{case}|tok:{self.settings.tokenize}"
-        rows = statistics(self._words(hypotheses), self._reference_words)
-        return Measurement(rows, formula, f"{signature}|workbench:{product_version()}")
-
-    @cached_property
-    def _reference_words(self) -> list[list[list[str]]]:
-        return [self._words(reference) for reference in self.references]
-
-    def _words(self, lines: Iterable[str]) -> list[list[str]]:
-        """The words that BLEU sees."""
-        tokenize = self._sacrebleu["bleu"].tokenizer
-        return [
-            split_tokens(tokenize((line.lower() if self.settings.lowercase else line).rstrip()))
-            for line in lines
-        ]
+    def measure(self, output: Lines, metrics: Iterable[str] | None = None) -> dict[str, Measurement]:
+        return score_outputs([output], self.references, self.settings, metrics)[0]

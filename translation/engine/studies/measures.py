@@ -8,16 +8,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from translation.engine.common_form import CommonForm, is_lowercase, looks_tokenized
-from translation.engine.metrics import bootstrap
-from translation.engine.metrics.scoring import Measurement, Scorer
-from translation.engine.studies.data import Built, Results, StudyData
+from translation.engine.common_form import CommonForm, is_lowercase
+from translation.engine.metrics import bootstrap, significance
+from translation.engine.metrics.scoring import Measurement, score_outputs
+from translation.engine.studies.data import Results, StudyData
 from translation.engine.studies.plan import Build
 from translation.engine.studies.tables import Column, Value, column
 
 NOISE, BETTER, WORSE = "within noise", "better", "worse"
 NOISE_RULE = (
-    "A difference is within noise if its 95% interval holds zero, or if the two ranges over seeds overlap. "
+    "A difference is within noise if its 95% interval holds zero, if the two ranges over seeds overlap, "
+    f"or if the test set has fewer than {significance.MIN_SENTENCES} sentences. "
     f"Intervals come from {bootstrap.RESAMPLES:,} paired bootstrap resamples of the test sentences, "
     "applied to the mean over seeds. They are not corrected for the number of comparisons."
 )
@@ -38,7 +39,11 @@ class Seeded:
     @cached_property
     def samples(self) -> np.ndarray:
         """The mean over seeds of each resample's score."""
-        return np.mean([bootstrap.resample(own.statistics, own.formula) for own in self.measured], axis=0)
+        return np.mean([own.resampled.samples for own in self.measured], axis=0)
+
+    @property
+    def resampled(self) -> bootstrap.Resampled:
+        return bootstrap.Resampled(self.mean, self.samples, len(self.measured[0].statistics))
 
     @property
     def interval(self) -> list[float]:
@@ -65,7 +70,7 @@ def gap_columns(group: str = "") -> list[Column]:
 
 def gap(own: Seeded, other: Seeded) -> Gap:
     """One system's BLEU less another's."""
-    test = bootstrap.compare(own.mean, own.samples, other.mean, other.samples)
+    test = significance.paired_bootstrap(own.resampled, other.resampled)
     apart = min(own.scores) > max(other.scores) or max(own.scores) < min(other.scores)
     verdict = NOISE if not (test.significant and apart) else BETTER if test.difference > 0 else WORSE
     return Gap(test.difference, [test.low, test.high], test.p, verdict)
@@ -83,20 +88,14 @@ class Scoring:
     ) -> Mapping[str, Seeded]:
         """The scores on one set of the steps that build one system with each seed."""
         built = [self.results.built(step) for step in steps]
-        held_out, form = self.data.sets[name], self._form(name, built[0])
-        references = [
-            form.lines(lines, held_out.tokenized or looks_tokenized(lines, otherwise=False))
-            for lines in held_out.references
-        ]
-        scorer = Scorer(references, form.score_settings)
-        measured = [scorer.measure(form.lines(own.outputs[name], tokenized=True), metrics) for own in built]
+        held_out = self.data.sets[name]
+        lowercased = is_lowercase(held_out.tokens.references[0])
+        form = CommonForm.of(held_out.references, self.data.target.language, held_out.tokenized, lowercased)
+        references = [form.lines(*form.reference(lines)) for lines in held_out.references]
+        outputs = [form.lines(own.outputs[name], tokenized=True) for own in built]
+        measured = score_outputs(outputs, references, form.score_settings, metrics)
         self.signatures |= {(name, metric): measured[0][metric].signature for metric in metrics}
         return {metric: Seeded([own[metric] for own in measured]) for metric in metrics}
-
-    def _form(self, name: str, built: Built) -> CommonForm:
-        held_out = self.data.sets[name]
-        lowercase = built.summary["target"]["lowercase"] or is_lowercase(held_out.tokens.references[0])
-        return CommonForm(self.data.target.language, held_out.tokenized, lowercase)
 
 
 def correlation(xs: Sequence[float], ys: Sequence[float]) -> tuple[float | None, list[float] | None]:

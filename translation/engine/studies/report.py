@@ -6,7 +6,7 @@ import numpy as np
 
 from alignment.engine.gold import join_gold
 from translation.engine.metrics import bootstrap
-from translation.engine.metrics.settings import LABELS
+from translation.engine.metrics.table import METRICS
 from translation.engine.studies import alignment_tuning, system_comparison
 from translation.engine.studies.data import GOLD, Results, StudyData, Time
 from translation.engine.studies.departures import departures
@@ -100,7 +100,9 @@ def _settings(plan: Plan) -> Table:
 
 
 def _signatures(scoring: Scoring) -> Table:
-    rows = [[name, LABELS[metric], signature] for (name, metric), signature in scoring.signatures.items()]
+    rows = [
+        [name, METRICS[metric].label, signature] for (name, metric), signature in scoring.signatures.items()
+    ]
     return table(
         "signatures", "Score signatures", [column("Set"), column("Metric"), column("Signature")], rows
     )

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from translation.engine.metrics.settings import LABELS
+from translation.engine.metrics.table import metric_labels
 from translation.engine.studies.data import StudyData
 from translation.engine.studies.measures import NOISE_RULE, Scoring, Seeded, gap, gap_columns
 from translation.engine.studies.plan import COMPARED, Build, Plan
@@ -72,7 +72,7 @@ class Comparison:
             column("BLEU", 2, "Test"),
         ]
         columns += [column("Seeds", 2, "Test", span=True), column("95% interval", 1, "Test", span=True)]
-        columns += [column(LABELS[name], 2, "Test") for name in METRICS[1:]]
+        columns += [column(metric_labels()[name], 2, "Test") for name in METRICS[1:]]
         columns.append(column(f"Against {baseline}", group="Test"))
         rows: list[list[Cell | Value]] = []
         for name, row in self.rows.items():

@@ -1,0 +1,103 @@
+"""Parts of the pages that show scores and translations."""
+
+from collections.abc import Collection, Mapping
+from itertools import groupby
+from typing import Any
+
+from django import template
+from django.utils.html import escape, format_html
+from django.utils.http import urlencode
+from django.utils.safestring import SafeString, mark_safe
+
+from translation.engine.metrics import significance
+from translation.outputs import scores, tables
+from translation.outputs.models import Output
+from translation.systems.models import System
+
+register = template.Library()
+register.filter("p_text", significance.p_text)
+
+
+@register.filter
+def sentence_score(score: float | None, column: scores.Column | None) -> str:
+    """With one decimal less than the score of a whole output."""
+    return "" if score is None or column is None else f"{score:.{max(1, column.digits - 1)}f}"
+
+
+@register.inclusion_tag("translation/system_scores.html")
+def system_scores(system: System) -> dict[str, Any]:
+    """The table of a system's outputs, for its page."""
+    rows = tables.output_rows(system.project, system)
+    return {"system": system, "table": {"columns": scores.columns(), "rows": rows, "has_coverage": True}}
+
+
+@register.simple_tag(takes_context=True)
+def raw_text(
+    context: template.Context,
+    raw: Mapping[str, Any],
+    direction: str,
+    marked: Collection[int] | None = None,
+    link: str = "",
+) -> SafeString:
+    """A text of `outputs.lines`, with some tokens marked. Neighbours share one mark.
+
+    With a `link`, each token leads to it with its own number at the end. A text that was cut ends in a link
+    to the whole of the context's `row`.
+    """
+    text, marked = raw["text"], set(marked or ())
+    parts, end = [], 0
+    for is_marked, run in groupby(enumerate(raw["ranges"]), lambda token: token[0] in marked):
+        tokens = list(run)
+        start, stop = tokens[0][1][0], tokens[-1][1][1]
+        inner = _linked(text, tokens, link) if link else escape(text[start:stop])
+        parts += [escape(text[end:start]), f"<mark>{inner}</mark>" if is_marked else inner]
+        end = stop
+    parts.append(escape(text[end:]))
+    if raw["cut"]:
+        query = context["request"].GET.copy()
+        query["line"] = context["row"]["line"]
+        query.pop("page", None)
+        parts.append(
+            format_html(' … <a class="rest" href="?{}#sentences">Show all of it</a>', query.urlencode())
+        )
+    return format_html(
+        '<span class="sentence words" dir="{}">{}</span>', direction, mark_safe("".join(parts))
+    )
+
+
+def _linked(text: str, tokens: list[tuple[int, tuple[int, int]]], link: str) -> str:
+    """The text from the first of these numbered ranges to the last, with each as a link."""
+    parts, address, end = [], escape(link), tokens[0][1][0]
+    for place, (start, stop) in tokens:
+        parts.append(
+            f'{escape(text[end:start])}<a href="{address}{place + 1}">{escape(text[start:stop])}</a>'
+        )
+        end = stop
+    return "".join(parts)
+
+
+@register.simple_tag(takes_context=True)
+def score_cell(
+    context: template.Context,
+    output: Output,
+    name: str,
+    figures: Mapping[str, Any],
+    column: scores.Column,
+    detailed: bool = False,
+) -> SafeString:
+    """One of `scores.figures`, as a link to its worst sentences. `detailed` adds its interval and test."""
+    query = {"metric": name, "order": "worst"}
+    if (comparison := context.get("comparison")) and comparison.ignore_case:
+        query["ignore_case"] = "on"
+    address, score = f"{output.get_absolute_url()}?{urlencode(query)}", column.shown(figures["score"])
+    parts = [format_html('<a href="{}" title="{}">{}</a>', address, figures["signature"], score)]
+    if detailed and not context["too_small"] and figures["low"] is not None:
+        parts.append(format_html("<small>{}</small>", column.shown_range(figures["low"], figures["high"])))
+    if test := figures.get("against_baseline"):
+        verdict = ("better" if test["better"] else "worse") if test["significant"] else ""
+        words = verdict or ("too few to test" if test["p"] is None else "n.s.")
+        difference = column.shown(test["difference"], signed=True)
+        parts.append(format_html('<small class="{}">{} {}</small>', verdict, difference, words))
+        if test["p"] is not None:
+            parts.append(format_html("<small>{}</small>", significance.p_text(test["p"])))
+    return mark_safe("".join(parts))
