@@ -26,6 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     text, numbers = read_sentences(args.text[0], args.text[1], args.encoding) if args.text else (None, None)
     file = parse_file(args.links, args.encoding)
+    text = file.text if text is None else text
     links = announced(file, text, link_settings(args, "links"), numbers=numbers, flag="--links-base")
     if args.format in FORMATS and not args.statistics:
         write_lines(format_links(links, args.format, text))

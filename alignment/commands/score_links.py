@@ -21,6 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     files = parse_file(args.links, args.encoding), parse_file(args.gold, args.encoding)
     text, numbers = read_sentences(args.text[0], args.text[1], args.encoding) if args.text else (None, None)
+    text = files[1].text if text is None else text
     if text is None:
         numbers = shared_numbers(*files)
     links, gold = (

@@ -65,6 +65,7 @@ class Aligned(NamedTuple):
     links: Links  # a row for each pair of the text, with `confidence` if the method has one
     scores: Scores | None = None  # on the gold pairs; cross-validated if the method learns from them
     model: Any = None  # a `SavedModel`, if the method has one
+    held_out: Links | None = None  # behind cross-validated scores: each gold pair's links from the others
 
 
 class Decoder(Protocol):

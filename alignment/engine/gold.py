@@ -17,24 +17,17 @@ class Joined(NamedTuple):
 
 
 def join_gold(text: Bitext, gold: Gold | None) -> Joined:
-    """Add each gold pair to the text, unless it is there already. The text's rows and word ids stay."""
-    if gold is None:
-        return Joined(text, np.zeros(0, np.int64))
-    both = text + gold.text
-    prints = both.source.fingerprints + both.target.fingerprints
-    first_rows: dict[tuple[bytes, bytes], int] = {}
-    added: list[int] = []
-    rows = []
-    for row in np.flatnonzero(np.isin(prints, prints[len(text) :])).tolist():
-        pair = both.source.ids(row).tobytes(), both.target.ids(row).tobytes()
-        if row < len(text):
-            first_rows.setdefault(pair, row)
-            continue
-        if pair not in first_rows:
-            first_rows[pair] = len(text) + len(added)
-            added.append(row - len(text))
-        rows.append(first_rows[pair])
-    return Joined(text + gold.text.select(added) if added else text, np.array(rows, np.int64))
+    """Add each gold pair to the text, unless it is there already in any case. Rows and word ids stay."""
+    return Joined(text, np.zeros(0, np.int64)) if gold is None else join_pairs(text, gold.text)
+
+
+def join_pairs(text: Bitext, pairs: Bitext) -> Joined:
+    """What `join_gold` does, for pairs without links. A pair that is repeated among them is added once."""
+    rows, first_copies = pairs.rows_in(text), pairs.rows_in(pairs)
+    missing = rows < 0
+    added = np.unique(first_copies[missing])
+    rows = np.where(missing, len(text) + np.searchsorted(added, first_copies), rows)
+    return Joined(text + pairs.select(added) if len(added) else text, rows)
 
 
 def scored(links: Links, pairs: int, joined: Joined, gold: Gold | None) -> Aligned:

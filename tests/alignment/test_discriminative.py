@@ -52,8 +52,8 @@ def random_passes(text, seed, **settings):
         aligner,
         weights.settings,
         [
-            (aligner.first_model(weights), FirstPass(text, weights, extra, aligner.lexicon)),
-            (aligner.second_model(weights, first), SecondPass(text, weights, extra, first)),
+            (aligner.first_model(weights), FirstPass(aligner.text, weights, extra, aligner.lexicon)),
+            (aligner.second_model(weights, first), SecondPass(aligner.text, weights, extra, first)),
         ],
     )
 
@@ -175,3 +175,11 @@ def test_weights_survive_json(weights):
 def test_bad_weights_are_refused_with_the_cause(text, message):
     with pytest.raises(InputError, match=message):
         parse_weights(text, "file")
+
+
+@pytest.mark.parametrize("features", ["paper", "extended"])
+def test_repeating_pairs_in_any_case_changes_no_link(features):
+    text, weights = invented_pairs(60, 4, 9).text, Weights.untuned(DiscriminativeSettings(features=features))
+    copies = Bitext(text.source.map_words(str.upper), text.target).select(range(30))
+    once = align_discriminative(text, weights)
+    assert align_discriminative(text + copies, weights).digest == (once + once.select(range(30))).digest

@@ -175,6 +175,6 @@ def test_two_thousand_real_pairs_align_well_and_better_with_gold(data):
     text = Bitext.read(folder / "mert.en", folder / "mert.fr") + Bitext.read(
         folder / "dev.en", folder / "dev.fr"
     )
-    _, scores, model = align(text, AlignSettings(), gold)
+    _, scores, model, _ = align(text, AlignSettings(), gold)
     untaught = JointModel(model.levels, model.source, model.target)
     assert scores.aer < score_links(untaught.align(gold.text), gold.links).aer < 7

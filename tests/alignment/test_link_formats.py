@@ -53,8 +53,14 @@ def linked_pairs(draw):
         (["1-1 2p4 3-2", "", "2-1"], "Pharaoh, 1-based, source-target"),
         (["0-0 3?1 1-2", "", "0-1"], "Pharaoh, 0-based, target-source (sides swapped)"),
         (["1-1 4p2 2-3", "", "1-2"], "Pharaoh, 1-based, target-source (sides swapped)"),
-        (["1-1 2p4 3-2 0-3", "1-0", "2-1"], "Pharaoh, 1-based, source-target, without its 2 links to NULL"),
-        (["1s1 2p4 3-2", "0s1", "2s1"], "TALP, 1-based, source-target, without its 1 link to NULL"),
+        (
+            ["1-1 2p4 3-2 0-3", "1-0", "2-1"],
+            "Pharaoh, 1-based, source-target, without its 2 links to NULL (kept as “no translation” marks)",
+        ),
+        (
+            ["1s1 2p4 3-2", "0s1", "2s1"],
+            "TALP, 1-based, source-target, without its 1 link to NULL (kept as “no translation” marks)",
+        ),
         (["003 2 1", "1 1 1 S", "", "1 2 4 P 0.5", "1\t3\t2 1"], "NAACL, 1-based, source-target"),
         (["11 1 1", "11 2 4 P", "11 3 2", "13 2 1"], "NAACL, 1-based, source-target"),
     ],
@@ -193,3 +199,36 @@ def test_the_published_hansards_gold_is_the_same_in_both_formats(data):
 def test_mgiza_files_hold_the_links_that_moses_took_from_them(data, giza, pharaoh):
     text = Bitext.read(data / "moses/corpus.es", data / "moses/corpus.en")
     assert read_links(data / "moses" / giza, text).digest == read_links(data / "moses" / pharaoh, text).digest
+
+
+MARKED = Links.from_rows([[(0, 1)], [], [(1, 0, False)]]).with_nulls(
+    [[(1, -1), (-1, 0)], [(0, -1, False)], []]
+)
+
+
+@pytest.mark.parametrize(
+    ("format", "expected"),
+    [
+        ("talp", ["0s1 1s2 2s0", "1p0", "2p1"]),
+        ("naacl", ["0001 0 1 S", "0001 1 2 S", "0001 2 0 S", "0002 1 0 P", "0003 2 1 P"]),
+    ],
+)
+def test_no_translation_marks_are_written_and_read_as_links_to_word_0(format, expected):
+    assert list(format_links(MARKED, format)) == expected
+    read = interpret(parse_links(expected, "file"), Bitext.from_lines(["a b"] * 3, ["x y"] * 3)).links
+    assert (read.digest, read.nulls.digest) == (MARKED.digest, MARKED.nulls.digest)
+    assert list(format_links(read)) == ["0-1", "", "1?0"]
+
+
+def test_no_translation_marks_follow_their_pairs():
+    moved = Links.from_arrays((Links.from_rows([[]]) + MARKED).select([2, 0]).swapped().to_arrays())
+    assert list(format_links(moved, "talp")) == ["0p1", ""]
+
+
+def test_a_table_holds_the_pairs_beside_their_links():
+    file = parse_links(["1 2\tun deux\t0-0 1-1", "a\tb\t", "c\td"], "file")
+    assert list(file.text.target.lines()) == ["un deux", "b", "d"]
+    assert list(format_links(interpret(file).links)) == ["0-0 1-1", "", ""]
+    assert parse_links(["0-0\t1-1\t2-2"], "file").text is parse_links(["1\t2\t3"], "file").text is None
+    with pytest.raises(InputError, match="line 2: this row has 4 columns"):
+        parse_links(["a\tb\t0-0", "a\tb\tc\t0-0"], "file")

@@ -56,10 +56,15 @@ def align_discriminative(text: Bitext, weights: Weights, extra: Links | None = N
 class Aligner:
     """What no weight changes: the cells, IBM1, how often words meet, and the hints. Letter case is ignored.
 
+    A repeated pair counts once, and its copies get its links. A copy is no new evidence: it would let each
+    chance link between rare words outlast the discount.
+
     `extra` holds another aligner's links, in range, for the text's first rows or all of them.
     """
 
     def __init__(self, text: Bitext, features: str = PAPER, extra: Links | None = None) -> None:
+        self._first_copies = text.rows_in(text)
+        text = text.keep(self._first_copies == np.arange(len(text)))
         proposals = {} if extra is None else {"il": extra}
         if features == EXTENDED:
             with stage("Training the joint aligner", 0.5):
@@ -85,10 +90,14 @@ class Aligner:
         with stage("", 0.5 if rows is None else 0.95):
             first = self.search(self.first_model(weights), weights.settings)
         with stage("", 1):
-            return self.search(self.second_model(weights, first), weights.settings, rows)
+            wanted = self._first_copies if rows is None else self._first_copies[rows]
+            return self.search(self.second_model(weights, first), weights.settings, wanted)
 
     def search(self, model: Model, settings: DiscriminativeSettings, rows: Array | None = None) -> Links:
-        wanted = self.text.usable if rows is None else np.isin(np.arange(len(self.text)), rows)
+        """One pass over `rows`, or over all. The copies of a repeated pair are empty here."""
+        wanted = self.text.usable
+        if rows is not None:
+            wanted = wanted & np.isin(np.arange(len(self.text)), rows)
         links = search(self.index, self.repeats, model, wanted, settings.link_beam, settings.link_margin)
         return links if rows is None else links.select(rows)
 

@@ -3,7 +3,7 @@
 import argparse
 
 from alignment.engine.formats.reading import LinkSettings
-from alignment.engine.formats.sentences import read_gold
+from alignment.engine.formats.sentences import read_gold, read_gold_table
 from alignment.engine.links import Gold
 
 
@@ -20,7 +20,10 @@ def link_settings(args: argparse.Namespace, file: str) -> LinkSettings:
 
 def add_gold(parser: argparse.ArgumentParser) -> None:
     text = "gold pairs and their links, in any link format; the sentences join the training text"
-    parser.add_argument("--gold", nargs=3, metavar=("SRC", "TGT", "LINKS"), help=text)
+    either = parser.add_mutually_exclusive_group()
+    either.add_argument("--gold", nargs=3, metavar=("SRC", "TGT", "LINKS"), help=text)
+    text = "the same in one file, like XL-WA's: source, target and links, with tabs between them"
+    either.add_argument("--gold-table", dest="gold", nargs=1, metavar="TSV", help=text)
     add_link_settings(parser, "gold")
 
 
@@ -28,5 +31,7 @@ def gold_from(args: argparse.Namespace) -> Gold | None:
     """The gold pairs that `add_gold` asked for. The command must have `--encoding` too."""
     if not args.gold:
         return None
+    if len(args.gold) == 1:
+        return read_gold_table(args.gold[0], link_settings(args, "gold"), args.encoding)
     source, target, links = args.gold
     return read_gold(source, target, links, link_settings(args, "gold"), args.encoding)

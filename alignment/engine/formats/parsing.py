@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from workbench.core.compute.arrays import Array
+from workbench.core.corpus import Bitext
 from workbench.core.errors import InputError
 from workbench.core.text import MAX_LINE_CHARACTERS, split_tokens
 
@@ -41,6 +42,7 @@ class LinkFile:
     sure: Array
     confidence: Array | None = None
     words: dict[int, list[str]] = field(default_factory=dict)  # some first sides by number, in GIZA's files
+    text: Bitext | None = None  # the pairs, in a table that holds them beside their links
 
     def __post_init__(self) -> None:
         if len(beyond := np.flatnonzero(np.maximum(self.first, self.second) > MAX_INDEX)):
@@ -59,9 +61,26 @@ class LinkFile:
 def parse_links(lines: Sequence[str], name: str) -> LinkFile:
     """Parse any link format, which its first line tells. `name` is for messages."""
     opening = next((line for line in lines if line.strip(" \t")), "")
+    if _is_table_row(opening):
+        return _parse_table(lines, name)
     if GIZA_HEADER.match(opening):
         return _parse_giza(lines, name)
     return _parse_naacl(lines, name) if NAACL_START.match(opening) else _parse_pharaoh(lines, name)
+
+
+def _is_table_row(line: str) -> bool:
+    """Whether a line is XL-WA's source, target and links, rather than links that tabs keep apart."""
+    return line.count("\t") == 2 and not (LINK_LINES.fullmatch(f"{line}\n") or NAACL_LINE.fullmatch(line))
+
+
+def _parse_table(lines: Sequence[str], name: str) -> LinkFile:
+    rows = [line.split("\t") if line.strip() else ["", ""] for line in lines]
+    for number, cells in enumerate(rows, 1):
+        if len(cells) not in (2, 3):  # an editor may strip the tab before an empty last cell
+            cause = f"this row has {len(cells)} column{'s' * (len(cells) > 1)}"
+            raise InputError.at(name, number, cause, "Give the source, the target and the links, with tabs")
+    text = Bitext.from_pairs((cells[0], cells[1]) for cells in rows)
+    return replace(_parse_pharaoh(["".join(cells[2:]) for cells in rows], name), text=text)
 
 
 def _parse_pharaoh(lines: Sequence[str], name: str) -> LinkFile:

@@ -4,7 +4,7 @@ A wrong base or direction gives plausible links and a useless score, so every re
 the sentence lengths, and two readings that both fit are never guessed between.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,7 +12,7 @@ import numpy as np
 
 from alignment.engine.formats.parsing import GIZA, NAACL, PHARAOH, LinkFile, parse_links
 from alignment.engine.link_keys import links_of, pack, run_starts
-from alignment.engine.links import Links
+from alignment.engine.links import NULL, Links
 from workbench.core.compute.arrays import Array
 from workbench.core.corpus import Bitext
 from workbench.core.errors import InputError
@@ -47,13 +47,14 @@ class Reading(NamedTuple):
     format: str
     base: int
     swapped: bool
-    nulls: int  # links to NULL, which were dropped
+    nulls: int  # links to NULL, which are dropped from GIZA's files and otherwise kept as `links.nulls`
 
     @property
     def description(self) -> str:
         direction = f"{TARGET_SOURCE} (sides swapped)" if self.swapped else SOURCE_TARGET
-        dropped = f", without its {self.nulls:,} link{'s' * (self.nulls > 1)} to NULL" if self.nulls else ""
-        return f"{self.format}, {self.base}-based, {direction}{dropped}"
+        nulls = f", without its {self.nulls:,} link{'s' * (self.nulls > 1)} to NULL" if self.nulls else ""
+        kept = " (kept as “no translation” marks)" if self.links.nulls else ""
+        return f"{self.format}, {self.base}-based, {direction}{nulls}{kept}"
 
 
 class AmbiguousBaseError(InputError):
@@ -99,6 +100,7 @@ def interpret(
     `numbers` are the pairs' sentence numbers, where they have any; without the text they also tell how
     many pairs there are. `flag` is how the user sets the base.
     """
+    text = file.text if text is None else text
     pairs, rows = _rows(file, numbers, None if text is None else len(text))
     misfits: dict[Convention, Array] = {}
     for group in _conventions(file, settings, _directions(file, text, settings, rows)):
@@ -209,13 +211,25 @@ def _range_error(file: LinkFile, rows: Array, text: Bitext, convention: Conventi
 
 
 def _read(file: LinkFile, rows: Array, pairs: int, convention: Convention) -> Reading:
-    """Drop NULL links and repeats. A link given as both Sure and Possible is Sure."""
+    """Set the NULL links apart. GIZA gives NULL every word that is left over, which is nobody's judgment."""
     source, target = _positions(file, convention)
-    real = np.flatnonzero((source >= 0) & (target >= 0))
-    keys = pack(rows[real], source[real], target[real])
-    order = np.argsort(keys << 1 | ~file.sure[real], kind="stable")
-    order = order[run_starts(keys[order])]
-    kept = real[order]
-    confidence = None if file.confidence is None else file.confidence[kept]
-    links = links_of(keys[order], pairs, file.sure[kept], confidence)
+
+    def distinct(chosen: Array, shift: int) -> Links:
+        """The chosen links in order. One given as both Sure and Possible is Sure. Keys hold no negatives."""
+        keys = pack(rows[chosen], source[chosen] + shift, target[chosen] + shift)
+        order = np.argsort((keys << 1) | ~file.sure[chosen], kind="stable")
+        order = order[run_starts(keys[order])]
+        kept = chosen[order]
+        confidence = None if file.confidence is None else file.confidence[kept]
+        return replace(
+            links_of(keys[order], pairs, file.sure[kept], confidence),
+            source=source[kept],
+            target=target[kept],
+        )
+
+    real = np.flatnonzero((source != NULL) & (target != NULL))
+    marks = np.flatnonzero((source == NULL) != (target == NULL))
+    links = distinct(real, 0)
+    if len(marks) and file.format != GIZA:
+        links = replace(links, nulls=distinct(marks, -NULL))
     return Reading(links, file.format, *convention, len(source) - len(real))

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from alignment.engine.formats.parsing import LinkFile
 from alignment.engine.formats.reading import DETECT, LinkSettings, announced, parse_file
 from alignment.engine.links import Gold, Links
 from workbench.core.compute.arrays import Array
@@ -34,6 +35,20 @@ def read_gold(
     text, numbers = read_sentences(source, target, encoding)
     read = announced(parse_file(links, encoding), text, settings, numbers=numbers, flag="--gold-base")
     return Gold(text, require_gold_links(read, links))
+
+
+def read_gold_table(path: Path | str, settings: LinkSettings = DETECT, encoding: str = "utf-8") -> Gold:
+    """Gold pairs from one file like XL-WA's, whose columns are the source, the target and the links."""
+    file = parse_file(path, encoding)
+    text = text_of_table(file)
+    return Gold(text, require_gold_links(announced(file, text, settings, flag="--gold-base"), path))
+
+
+def text_of_table(file: LinkFile) -> Bitext:
+    if file.text is None:
+        remedy = "Give the sentence files too, or a table of source, target and links with tabs between them"
+        raise InputError.at(file.name, None, "it holds links but no sentences", remedy)
+    return file.text
 
 
 def require_gold_links(links: Links, name: object) -> Links:

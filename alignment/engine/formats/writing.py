@@ -1,11 +1,12 @@
 """Links as the lines of each format."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
 
-from alignment.engine.links import Links
+from alignment.engine.links import NULL, Links
 from workbench.core.compute.arrays import offsets_of
 from workbench.core.corpus import Bitext, Corpus
 from workbench.core.errors import InputError
@@ -18,11 +19,14 @@ FORMATS = {
     "naacl": "NAACL (WPT 2003): a line per link, with its confidence",
     "giza": "GIZA A3: three lines per pair, with the words",
 }
+WITH_NULL_LINKS = ("talp", "naacl")  # these write a "no translation" mark as a link to word 0
 LINE_STYLES = {"pharaoh": (0, "?-"), "pharaoh-1": (1, "p-"), "talp": (1, "ps")}  # base; Possible, Sure
 
 
 def format_links(links: Links, format: str = "pharaoh", text: Bitext | None = None) -> Iterator[str]:
     """The lines of a file in one of `FORMATS`, without line ends. Only `giza` needs the text."""
+    if format in WITH_NULL_LINKS:
+        links = _with_null_links(links)
     if format == "naacl":
         return _naacl_lines(links)
     if format != "giza":
@@ -39,10 +43,28 @@ def naacl_sentences(side: Corpus) -> Iterator[str]:
     return (f"<s snum={number:04d}> {line} </s>" for number, line in enumerate(side.lines(), 1))
 
 
+def _with_null_links(links: Links) -> Links:
+    """The links with their "no translation" marks among them, as links to the position NULL."""
+    if not (nulls := links.nulls):
+        return links
+    if links.confidence is not None and nulls.confidence is None:
+        nulls = replace(nulls, confidence=np.ones(len(nulls.source), np.float32))
+    both = links + nulls
+    order = np.lexsort((both.target, both.source, np.append(links.rows, nulls.rows)))
+    return Links(
+        offsets=links.offsets + nulls.offsets,
+        source=both.source[order],
+        target=both.target[order],
+        sure=both.sure[order],
+        confidence=None if both.confidence is None else both.confidence[order],
+    )
+
+
 def _line_per_pair(links: Links, base: int, marks: str) -> Iterator[str]:
     """Lay all links out in NUL-padded fields and drop the padding, which formats no number twice."""
     positions = max(links.source.max(initial=0), links.target.max(initial=0)) + 1
-    numerals = np.array([str(position + base) for position in range(positions)], np.bytes_)
+    # NULL is -1, so as an index it finds the last numeral.
+    numerals = np.array([str(position + base) for position in [*range(positions), NULL]], np.bytes_)
     fields = np.empty(
         len(links.source), [("i", numerals.dtype), ("mark", "S1"), ("j", numerals.dtype), ("end", "S1")]
     )

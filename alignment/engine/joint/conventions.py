@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from alignment.engine.gold import join_gold
+from alignment.engine.gold import join_pairs
 from alignment.engine.joint.decoding import Evidence
 from alignment.engine.joint.entry import JointSettings
 from alignment.engine.joint.evidence import Candidates, Prepared, log_odds
@@ -14,8 +14,7 @@ from alignment.engine.joint.kinds import frequent_marks, word_kinds
 from alignment.engine.joint.levels import Vocabulary
 from alignment.engine.joint.network import Inputs, Network, fit
 from alignment.engine.link_keys import found_in, keys_of, unpack
-from alignment.engine.links import Gold, Links
-from alignment.engine.scores import Scores, score_links
+from alignment.engine.links import Links
 from workbench.core.compute.arrays import Array
 from workbench.core.corpus import Bitext, Corpus, pack_words, unpack_words
 from workbench.core.progress import steps
@@ -81,16 +80,16 @@ class Lesson:
             source_marks, target_marks, network, -trust * log_odds(np.array([half_f], np.float32))
         )
 
-    def cross_validate(self, settings: JointSettings) -> Scores:
-        """Score each pair by what the other folds teach. Copies of a pair share a fold."""
-        folds = join_gold(self.text.select([]), Gold(self.text, self.gold)).rows % FOLDS
+    def held_out_links(self, settings: JointSettings) -> Links:
+        """Link each pair by what the other folds teach. Copies of a pair share a fold."""
+        folds = join_pairs(self.text.select([]), self.text).rows % FOLDS
         confidence = self.candidates.mean.copy()
         for fold in steps(np.unique(folds)):
             held_out = folds[self.rows] == fold
             if conventions := self.learn(folds != fold):
                 confidence[held_out] = conventions.classifier(self.text)(self.candidates.select(held_out))
         evidence = Evidence(self.candidates.keys, confidence, self.candidates.lean)
-        return score_links(evidence.links(settings, len(self.gold)), self.gold)
+        return evidence.links(settings, len(self.gold))
 
 
 def _marks(side: Corpus) -> list[str]:

@@ -18,7 +18,7 @@ from alignment.engine.joint.lexicon import StoredLevel, affinities, known_ids, l
 from alignment.engine.joint.training import train
 from alignment.engine.link_keys import unpack
 from alignment.engine.links import Gold, Links
-from alignment.engine.scores import Scores, ratio
+from alignment.engine.scores import Scores, ratio, score_links
 from workbench.core import store
 from workbench.core.compute.arrays import Array
 from workbench.core.corpus import Bitext
@@ -82,9 +82,13 @@ class JointModel:
 
     def cross_validate(self, gold: Gold, settings: JointSettings | float = THRESHOLD) -> Scores:
         """The scores of `taught(gold)` on pairs that it did not learn from. There must be a pair."""
+        return score_links(self.held_out_links(gold, settings), gold.links)
+
+    def held_out_links(self, gold: Gold, settings: JointSettings | float = THRESHOLD) -> Links:
+        """Each gold pair's links from a model that was taught by other pairs only."""
         with stage("", 0.05):
             lesson = Lesson(self.prepare(gold.text), gold.links)
-        return lesson.cross_validate(_as_settings(settings))
+        return lesson.held_out_links(_as_settings(settings))
 
     def align(self, text: Bitext, threshold: float = THRESHOLD) -> Links:
         """The links whose confidence reaches the threshold. Pairs outside `text.usable` get none."""

@@ -5,6 +5,7 @@ from alignment.engine.gold import join_gold
 from alignment.engine.joint.decoding import EvidenceDecoder
 from alignment.engine.joint.evidence import Prepared
 from alignment.engine.joint.model import JointModel
+from alignment.engine.scores import score_links
 from workbench.core.corpus import Bitext
 from workbench.core.progress import note, stage
 
@@ -12,16 +13,18 @@ SUSPECT_UNKNOWN_SHARE = 0.3
 
 
 def run(task: Task) -> Aligned:
-    gold, scores = task.gold, None
+    gold, scores, held_out = task.gold, None, None
     with stage("Preparing", 0.6 if gold else 0.85):
         model, prepared = _untaught(task)
     if gold and len(gold.text):
         with stage("Cross-validating", 0.12):
-            scores = model.cross_validate(gold, task.settings)
+            held_out = model.held_out_links(gold, task.settings)
+            scores = score_links(held_out, gold.links)
         with stage("Learning from the gold links", 0.03):
             model = model.taught(gold)
     with stage("Aligning", 1):
-        return Aligned(model.decode(prepared, task.settings).first_rows(len(task.text)), scores, model)
+        links = model.decode(prepared, task.settings).first_rows(len(task.text))
+    return Aligned(links, scores, model, held_out)
 
 
 def decoder(task: Task) -> EvidenceDecoder:
