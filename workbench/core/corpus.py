@@ -32,8 +32,8 @@ HASHED_ROWS = 20_000  # sentences hashed at a time, which bounds the memory that
 class Corpus:
     """One side of a text. Ids index `words`, and none is reserved: `<s>` and `NULL` are ordinary words."""
 
-    tokens: Array  # int32
-    offsets: Array  # int64, one more than there are sentences
+    tokens: Array  # int32: the word id of each token, sentence after sentence
+    offsets: Array  # int64: sentence r is tokens[offsets[r] : offsets[r + 1]]
     words: Sequence[str]
 
     @classmethod
@@ -91,6 +91,7 @@ class Corpus:
         return _first_rows(self.identities, other.identities)
 
     def ids(self, row: int) -> Array:
+        """The word ids of one sentence."""
         return self.tokens[self.offsets[row] : self.offsets[row + 1]]
 
     def sentence(self, row: int) -> list[str]:
@@ -106,6 +107,7 @@ class Corpus:
         return np.flatnonzero(matches[self.tokens])
 
     def rows_of(self, positions: Array) -> Array:
+        """The sentence that holds each of these places in `tokens`."""
         return np.searchsorted(self.offsets, positions, side="right") - 1
 
     def select(self, rows: ArrayLike) -> "Corpus":

@@ -10,7 +10,7 @@ HAN_RUN = regex.compile(r"\p{Han}[\p{Han}\p{M}]*")
 # anything that a reader sees as one character, such as an emoji sequence.
 ALPHABETIC = r"[\p{Latin}\p{Greek}\p{Cyrillic}\p{Hangul}\p{Arabic}\p{Hebrew}]"
 UNBREAKABLE = regex.compile(
-    r"(?<![A-Za-z\d.])(\d+(?:\.\d+)?(?:[,:]\d+)+(?:\.\d+)?%?)"
+    r"(?<![A-Za-z\d.])(\d{1,3}(?:,\d{3})+(?:\.\d+)?%?|\d{1,2}(?::\d\d)+)(?!\d)"
     rf"|(?<![A-Za-z])([A-Za-z]*+(?=\p{{L}}){ALPHABETIC}(?:{ALPHABETIC}|\p{{M}})*)"
     r"|(?=\S[\p{M}\u200d\p{Emoji_Modifier}]|\p{Regional_Indicator})(\X)"
 )

@@ -44,6 +44,7 @@ class Prepared(NamedTuple):
 
 
 def prepare(text: Bitext, settings: PreparationSettings) -> Prepared:
+    """Filter the pairs, draw the sample from those that pass, and split the held-out sets off that."""
     shorter, longer = np.sort([text.source.lengths, text.target.lengths], axis=0)
     faults = {}
     if settings.max_words:
@@ -54,7 +55,8 @@ def prepare(text: Bitext, settings: PreparationSettings) -> Prepared:
         faults["duplicate"] = _repeats(text)
     rows, dropped = np.arange(len(text)), {}
     for cause, faulty in faults.items():
-        rows, dropped[cause] = rows[~faulty[rows]], int(faulty[rows].sum())
+        dropped[cause] = int(faulty[rows].sum())  # a pair counts under its first fault only
+        rows = rows[~faulty[rows]]
     rows = np.random.default_rng(settings.seed).permutation(rows)
     if 0 < settings.sample < len(rows):
         rows, dropped["outside the sample"] = rows[: settings.sample], len(rows) - settings.sample
@@ -71,7 +73,8 @@ def _repeats(text: Bitext) -> Array:
 def _split(shuffled: Array, usable: Array, sizes: dict[str, int]) -> tuple[Array, dict[str, Array]]:
     """Only pairs with text on both sides are held out."""
     candidates, total = shuffled[usable[shuffled]], sum(sizes.values())
-    if len(candidates) <= total if total else not len(shuffled):
+    nothing_left = len(candidates) <= total if total else len(shuffled) == 0
+    if nothing_left:
         raise InputError(f"Only {len(candidates):,} pairs are left. Loosen the filters, or split off fewer.")
     parts = np.split(candidates[:total], np.cumsum(list(sizes.values()), dtype=int))
     return np.setdiff1d(shuffled, candidates[:total]), dict(zip(sizes, map(np.sort, parts), strict=False))

@@ -113,7 +113,7 @@ def _read_delimited(
     ]
     named_csv = _suffix(name) == ".csv"
     layout = find_header(top_rows, languages, columns)
-    has_header = layout and layout.header and (named_csv or len(layout.header.cells) > 1)
+    has_header = layout and layout.header and (named_csv or sum(map(bool, layout.header.cells)) > 1)
     if has_header or any(columns.text_columns) or not rows.is_running_text(lines, delimiter, named_csv):
         return read_table(name, "CSV", list(rows.csv_rows(name, lines, delimiter)), languages, columns)
     return Parallel([Side(name, lines)], "one language, a sentence on each line")

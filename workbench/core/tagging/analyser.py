@@ -97,6 +97,7 @@ class Analyser:
         }
 
     def tags(self, corpus: Corpus) -> Corpus:
+        """A tag for each token."""
         return self.tagger.tag(corpus)
 
     def lemmas(self, corpus: Corpus, tags: Corpus | None = None) -> Corpus:
@@ -109,5 +110,6 @@ def _split(words: Corpus) -> tuple[Array, Array]:
     rows = np.flatnonzero(words.lengths)
     is_held_out = np.arange(1, len(rows) + 1) % HELD_OUT_EVERY == 0
     training = rows[~is_held_out]
-    wanted = min(len(training), len(training) * MAX_TREEBANK_TOKENS // words.lengths[training].sum() + 1)
+    tokens = words.lengths[training].sum()
+    wanted = min(len(training), len(training) * MAX_TREEBANK_TOKENS // tokens + 1)
     return training[np.arange(wanted) * len(training) // wanted], rows[is_held_out]

@@ -22,9 +22,9 @@ MIN_GAIN = 1e-6  # so that rounding moves no word
 class Neighbours(NamedTuple):
     """For each word, the other words that stand on one side of it, and how often."""
 
-    offsets: Array
-    words: Array
-    counts: Array
+    offsets: Array  # word w has the entries offsets[w]:offsets[w + 1]
+    words: Array  # [entry]: the neighbour
+    counts: Array  # [entry]: how often it stands there
 
 
 class Bigrams(NamedTuple):
@@ -33,14 +33,16 @@ class Bigrams(NamedTuple):
     before: Neighbours
     after: Neighbours
     repeats: Array  # how often each word follows itself
-    counts: Array
+    counts: Array  # how often each word occurs
 
 
 class Partition(NamedTuple):
+    """The present classes, and the counts that the objective needs of them."""
+
     classes: Array  # of each word
-    pairs: Array  # class bigram counts
+    pairs: Array  # [class, next class]: how often the two stand together
     sizes: Array  # tokens in each class
-    n_log_n: Array  # for every count that can occur
+    n_log_n: Array  # n ln n, looked up by n, for every count that can occur
 
 
 def word_classes(corpus: Corpus, count: int = 50) -> Array:
@@ -51,14 +53,17 @@ def word_classes(corpus: Corpus, count: int = 50) -> Array:
 
 def _cluster(corpus: Corpus, count: int) -> Array:
     boundary = len(corpus.words)
+    # All word ids in one row, with the boundary before, between and after the sentences.
     text = np.insert(corpus.tokens, np.unique(corpus.offsets), boundary).astype(np.int64)
-    order = np.argsort(-corpus.counts, kind="stable")
-    classes = np.full(boundary + 1, count, np.int64)
+    order = np.argsort(-corpus.counts, kind="stable")  # the commonest word first
+    classes = np.full(boundary + 1, count, np.int64)  # only the boundary keeps the class `count`
     classes[order] = np.minimum(np.arange(boundary), count - 1)  # the commonest words start alone
     order = order[corpus.counts[order] > 0]
 
-    bigrams, partition = _count_bigrams(text, boundary + 1), _count_classes(text, classes, count + 1)
-    before, after, gains = np.zeros(count + 1, np.int64), np.zeros(count + 1, np.int64), np.zeros(count)
+    bigrams = _count_bigrams(text, boundary + 1)
+    partition = _count_classes(text, classes, count + 1)
+    before, after = np.zeros((2, count + 1), np.int64)  # one word's neighbours, counted by their class
+    gains = np.zeros(count)
     for _ in steps(range(MAX_SWEEPS)):
         if _sweep(order, bigrams, partition, before, after, gains) <= SETTLED * len(order):
             break
@@ -66,22 +71,25 @@ def _cluster(corpus: Corpus, count: int) -> Array:
 
 
 def _count_bigrams(text: Array, size: int) -> Bigrams:
+    """`size` is the number of word ids. A bigram's key is its first word times that, plus its second."""
     repeated = text[:-1] == text[1:]
     keys, counts = np.unique((text[:-1] * size + text[1:])[~repeated], return_counts=True)
     first, second = np.divmod(keys, size)
-    turned = np.argsort(second, kind="stable")
+    by_second = np.argsort(second, kind="stable")
     return Bigrams(
-        Neighbours(offsets_of(np.bincount(second, minlength=size)), first[turned], counts[turned]),
-        Neighbours(offsets_of(np.bincount(first, minlength=size)), second, counts),
-        np.bincount(text[1:][repeated], minlength=size),
-        np.bincount(text[1:], minlength=size),
+        before=Neighbours(
+            offsets_of(np.bincount(second, minlength=size)), first[by_second], counts[by_second]
+        ),
+        after=Neighbours(offsets_of(np.bincount(first, minlength=size)), second, counts),
+        repeats=np.bincount(text[1:][repeated], minlength=size),
+        counts=np.bincount(text[1:], minlength=size),
     )
 
 
 def _count_classes(text: Array, classes: Array, size: int) -> Partition:
     pairs = np.bincount(classes[text[:-1]] * size + classes[text[1:]], minlength=size**2).reshape(size, size)
     n = np.arange(len(text), dtype=np.float64)
-    return Partition(classes, pairs, pairs.sum(axis=0), n * np.log(np.maximum(n, 1)))
+    return Partition(classes, pairs, sizes=pairs.sum(axis=0), n_log_n=n * np.log(np.maximum(n, 1)))
 
 
 @kernel
@@ -118,6 +126,7 @@ def _count_neighbours(neighbours: Neighbours, word: int, classes: Array, by_clas
 def _add_word(
     partition: Partition, to: int, before: Array, after: Array, count: int, repeats: int, sign: int
 ) -> None:
+    """Add a word's counts to the class `to`, or with a `sign` of -1 take them out."""
     for other in range(len(before)):
         partition.pairs[other, to] += sign * before[other]
         partition.pairs[to, other] += sign * after[other]
@@ -130,7 +139,8 @@ def _score_classes(
     partition: Partition, before: Array, after: Array, count: int, repeats: int, gains: Array
 ) -> None:
     """What the objective gains when a word that is in no class joins each one."""
-    _, pairs, sizes, n_log_n = partition
+    pairs, sizes, n_log_n = partition.pairs, partition.sizes, partition.n_log_n
+    # First the bigrams within the class, and its size. Then those with each other class.
     for to in range(len(gains)):
         own = pairs[to, to]
         gains[to] = n_log_n[own + before[to] + after[to] + repeats] - n_log_n[own]

@@ -13,9 +13,10 @@ FACTORS = re.compile(r"([^|]+|\|+)\|([^|]+)\|([^|]+|\|+)")  # a word or lemma ma
 def split_factors(corpus: Corpus, name: str) -> tuple[Corpus, Corpus, Corpus]:
     """The words, tags and lemmas of a text that the user says is factored. `name` is for messages."""
     matches = {token: match for token in corpus.words if (match := FACTORS.fullmatch(token))}
-    faults = np.flatnonzero(np.array([token not in matches for token in corpus.words], bool)[corpus.tokens])
+    is_faulty = np.array([token not in matches for token in corpus.words], bool)  # by word id
+    faults = np.flatnonzero(is_faulty[corpus.tokens])
     if len(faults):
-        line = int(np.searchsorted(corpus.offsets, faults[0], side="right"))
+        line = int(corpus.rows_of(faults)[0]) + 1
         cause = f"the token {corpus.words[corpus.tokens[faults[0]]]!r} is not word|POS|lemma"
         remedy = (
             "Give every token these three factors, with &#124; for a bar inside one, or read it as plain text"

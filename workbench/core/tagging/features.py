@@ -4,7 +4,7 @@ from itertools import groupby
 
 MAX_SHAPE = 4
 CONTEXT_FEATURES = 3  # the first few of a word's features are also seen from its neighbours
-WINDOW = (-2, -1, 1, 2)
+WINDOW = (-2, -1, 1, 2)  # the distances from a word to the other tokens that see it
 
 
 def shape(word: str) -> str:
@@ -34,4 +34,5 @@ def window_features(word: str) -> list[tuple[int, str]]:
     return [(0, name) for name in own] + [(distance, f"{distance} {name}") for distance, name in shown]
 
 
+# Every word gives its features in the same order, so a place in that order, a slot, has a fixed distance.
 DISTANCES = [distance for distance, _ in window_features("")]

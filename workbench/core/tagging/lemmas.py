@@ -1,9 +1,11 @@
 """Lemmas from tagged examples, and from simplemma's dictionaries."""
 
 from collections.abc import Mapping
+from operator import itemgetter
 
 import numpy as np
 
+from workbench.core.compute.arrays import Array
 from workbench.core.compute.sorting import number_pairs
 from workbench.core.corpus import Corpus
 from workbench.core.languages import base_language
@@ -33,9 +35,19 @@ def dictionary_lemma(word: str, language: str) -> str:
 def learn_lemmas(words: Corpus, tags: Corpus, lemmas: Corpus) -> dict[str, str]:
     """The commonest lemma of each `word tag`. Tokens whose lemma is NO_LEMMA teach nothing."""
     pairs = _pair_up(words, tags)
-    keys, counts = np.unique(pairs.tokens * np.int64(len(lemmas.words)) + lemmas.tokens, return_counts=True)
-    rarest_first = (divmod(key, len(lemmas.words)) for key in keys[counts.argsort(kind="stable")].tolist())
-    return {pairs.words[pair]: lemmas.words[n] for pair, n in rarest_first if lemmas.words[n] != NO_LEMMA}
+    learned = {}
+    for pair, lemma, _ in sorted(count_pairs(pairs.tokens, lemmas.tokens), key=itemgetter(2)):
+        if lemmas.words[lemma] != NO_LEMMA:
+            learned[pairs.words[pair]] = lemmas.words[lemma]  # the commonest comes last, and stays
+    return learned
+
+
+def count_pairs(firsts: Array, seconds: Array) -> list[tuple[int, int, int]]:
+    """Each pair of ids that stand at the same place in two arrays, in order, with how often it does."""
+    size = int(seconds.max(initial=0)) + 1
+    keys, counts = np.unique(firsts * np.int64(size) + seconds, return_counts=True)
+    first_ids, second_ids = np.divmod(keys, size)
+    return list(zip(first_ids.tolist(), second_ids.tolist(), counts.tolist(), strict=True))
 
 
 def lemmatise(words: Corpus, tags: Corpus, learned: Mapping[str, str], language: str) -> Corpus:

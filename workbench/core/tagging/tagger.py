@@ -13,7 +13,7 @@ from workbench.core.compute.threads import map_chunks
 from workbench.core.corpus import Corpus, pack_words, unpack_words
 from workbench.core.tagging.features import DISTANCES, backoff_features, window_features
 
-CHUNK = 2000
+CHUNK = 2000  # sentences for a thread at a time
 UNKNOWN = -1
 
 
@@ -34,6 +34,8 @@ class Weights(NamedTuple):
 
 
 class Evidence(NamedTuple):
+    """The features of a text's words. Each word has one in each slot."""
+
     features: Array  # [word id, slot]: a feature's number, or UNKNOWN
     distances: Array  # from a word to the token that each slot's feature tells about
 
@@ -63,7 +65,7 @@ class Tagger:
         """The best tag sequence of each sentence."""
         evidence = self.evidence(corpus.words)
         result = np.zeros(len(corpus.tokens), np.int32)
-        spread = float(np.ptp(self.weights.transitions))
+        spread = float(np.ptp(self.weights.transitions))  # the most that a transition can make up
 
         def work(start: int, stop: int) -> None:
             offsets = corpus.offsets[start : stop + 1]
@@ -75,6 +77,7 @@ class Tagger:
         return Corpus(result, corpus.offsets, self.tags)
 
     def evidence(self, words: Sequence[str]) -> Evidence:
+        """The features that this tagger knows of each word of a vocabulary."""
         number = self._numbers.get
         if self.backs_off:
             known = ((number(name) for name in backoff_features(word)) for word in words)
@@ -100,10 +103,14 @@ def _tag_sentences(
     sources: Array,
     result: Array,
 ) -> None:
-    """Viterbi search. `scores` and `sources` are scratch space, with a row for each word of a sentence."""
+    """Viterbi search, which writes each token's tag into `result`.
+
+    `scores` and `sources` are scratch space, by [position, tag]: the score of the best path that ends
+    there, and the tag before it on that path.
+    """
     for row in range(len(offsets) - 1):
         words = tokens[offsets[row] : offsets[row + 1]]
-        tag = 0
+        tag = 0  # the best at the latest position
         for position in range(len(words)):
             if position:
                 floor = scores[position - 1, tag] - spread
