@@ -8,7 +8,7 @@ from collections.abc import Iterable
 
 from workbench.core.options import Settings
 from workbench.core.progress import Listener
-from workbench.core.text import MAX_TEXT_BYTES, decode_lines
+from workbench.core.text import STANDARD_INPUT, read_lines
 
 MAX_THREADS = 1024
 
@@ -41,7 +41,7 @@ def add_encoding(parser: argparse.ArgumentParser) -> None:
 
 
 def read_input(encoding: str) -> list[str]:
-    return decode_lines(sys.stdin.buffer.read(MAX_TEXT_BYTES + 1), "standard input", encoding)
+    return read_lines(STANDARD_INPUT, encoding)
 
 
 def write_lines(lines: Iterable[str]) -> None:
