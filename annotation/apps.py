@@ -4,7 +4,7 @@ from django.apps import AppConfig
 class AnnotationConfig(AppConfig):
     name = "annotation"
     job_modules = {
-        "open_campaign": "annotation.campaigns.jobs",
-        "renew_suggestions": "annotation.campaigns.jobs",
+        "open_campaign": "annotation.managing.jobs",
+        "renew_suggestions": "annotation.managing.jobs",
         "import_annotations": "annotation.results.importing",
     }

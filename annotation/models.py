@@ -1,6 +1,6 @@
 """Django finds an app's models here. Code imports each from its feature."""
 
 from annotation.campaigns.models import Campaign, Entrant, Item, Participant, Revision, Task
-from annotation.results.models import ProjectScheme
+from annotation.campaigns.schemes import ProjectScheme
 
 __all__ = ["Campaign", "Entrant", "Item", "Participant", "ProjectScheme", "Revision", "Task"]

@@ -3,8 +3,8 @@ from rest_framework import routers
 
 from annotation.analysis import api as analysis_api
 from annotation.analysis import urls as analysis
-from annotation.campaigns import views as campaigns
-from annotation.campaigns.api import Campaigns
+from annotation.managing import views as campaigns
+from annotation.managing.api import Campaigns
 from annotation.results import api as results_api
 from annotation.results import urls as results
 from annotation.studies import views as studies

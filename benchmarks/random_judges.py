@@ -19,7 +19,7 @@ def fill(pk: int, judgments: int, judges: int) -> None:
     people = [campaign.participants.create(name=f"random {number}") for number in range(judges)]
     each = campaign.options.people_per_item
     items = list(campaign.items.filter(identical=False).values_list("pk", flat=True)[: judgments // each])
-    done = {"state": Task.State.DONE, "revision": 1, "flipped": False}
+    done = {"state": Task.State.DONE, "revision": 1, "order": [0, 1]}
     Task.objects.bulk_create(
         Task(item_id=item, participant=person, answer={"verdict": draw.choice(list(VERDICTS))}, **done)
         for item in items

@@ -30,7 +30,7 @@ def informed_by(*inputs: Result | None) -> dict[str, Any]:
 
     A test set informs links when its errors chose which pairs to correct.
     """
-    records = (used.record.get("informed_by", {}) for used in inputs if used)
+    records = (used.informed_by for used in inputs if used)
     names = {key: name for record in records for key, name in record.items()}
     return {"informed_by": names} if names else {}
 

@@ -12,9 +12,9 @@ from annotation.analysis.agreement import agreement
 from annotation.analysis.browser import JudgedForm
 from annotation.analysis.corrections import RebuildForm, SendForm
 from annotation.analysis.evidence import Evidence
-from annotation.campaigns.api import CampaignSerializer
-from translation.analysis.views import comparison_in
+from annotation.managing.api import CampaignSerializer
 from translation.outputs.api import ComparisonSerializer, OutputSerializer
+from translation.outputs.choosing import comparison_in
 from workbench.projects.base import ProjectViewSet
 from workbench.web.schema import ROWS, query_parameters
 

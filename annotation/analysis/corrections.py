@@ -9,11 +9,13 @@ from django.db.models import QuerySet
 from django.urls import reverse
 
 from alignment.engine.links import Link
-from annotation.campaigns.forms import CampaignForm
-from annotation.campaigns.models import Campaign, Kind
+from annotation.campaigns.collected import Work
+from annotation.campaigns.models import Campaign
+from annotation.campaigns.records import SentTrace
 from annotation.engine.merging import RULES
-from annotation.kinds.links.report import finished_pairs
-from annotation.results.work import Work
+from annotation.engine.pairs import Pair
+from annotation.kinds.table import KINDS, kind_of
+from annotation.managing.forms import CampaignForm
 from translation.outputs.models import Output
 from translation.tracing.forms import TraceForm
 from translation.tracing.rebuilding import amended, rebuild
@@ -42,25 +44,22 @@ class SendForm(TraceForm):
         """The campaign that has these pairs from this line already, as after a double click."""
         asked, rows = self.cleaned_data, {origin.row for origin in trace.origins}
         for campaign in traced_campaigns(self.output).exclude(state=Campaign.State.CLOSED):
-            sent = campaign.record["trace"]
-            if (sent["line"], sent["size"], set(campaign.rows)) == (asked["line"], asked["size"], rows):
+            sent = campaign.record.trace
+            if sent and (sent.line, sent.size, set(campaign.rows)) == (asked["line"], asked["size"], rows):
                 return campaign
         return None
 
     def _send(self, trace: Trace) -> Campaign:
         name = f"Links of “{' '.join(trace.unit.source)[:40]}” for {self.output}"
         values = {
-            "kind": Kind.LINKS,
+            "kind": next(kind.name for kind in KINDS.values() if kind.linked_pairs),
             "name": Campaign(project=self.project).free_name(name),
             "alignment": trace.system.alignment_id,
             "lines": " ".join(str(origin.row + 1) for origin in trace.origins),
             "size": self.cleaned_data["size"],
         }
         campaign: Campaign = CampaignForm.filled(values, project=self.project).submit()
-        campaign.record["trace"] = {"output": self.output.key.hex, **self.cleaned_data}
-        campaign.record.setdefault("informed_by", {})[self.output.test_set.key.hex] = (
-            self.output.test_set.name
-        )
+        campaign.record.trace = SentTrace(output=self.output.key.hex, **self.cleaned_data)
         campaign.save(update_fields=["record"])
         return campaign
 
@@ -69,7 +68,7 @@ def campaigns_for(output: Output) -> QuerySet[Campaign]:
     """The campaigns that correct the links which an output's system was built from."""
     if output.system is None:
         return Campaign.objects.none()
-    return Campaign.of(output.project).filter(kind=Kind.LINKS, alignment=output.system.alignment_id)
+    return Campaign.of(output.project).filter(alignment=output.system.alignment_id)
 
 
 def traced_campaigns(output: Output) -> QuerySet[Campaign]:
@@ -78,8 +77,13 @@ def traced_campaigns(output: Output) -> QuerySet[Campaign]:
 
 
 def traced_output(campaign: Campaign) -> Output | None:
-    key = campaign.record.get("trace", {}).get("output")
-    return Output.of(campaign.project).filter(key=key).first() if key else None
+    trace = campaign.record.trace
+    return Output.of(campaign.project).filter(key=trace.output).first() if trace else None
+
+
+def _finished_pairs(campaign: Campaign) -> list[Pair]:
+    linked_pairs = kind_of(campaign).linked_pairs
+    return linked_pairs(Work(campaign)) if linked_pairs else []
 
 
 @dataclass(frozen=True)
@@ -94,8 +98,8 @@ class CampaignsField(forms.ModelMultipleChoiceField[Campaign]):
     widget = forms.CheckboxSelectMultiple
 
     def label_from_instance(self, campaign: Campaign) -> str:
-        work = Work(campaign)
-        return f"{campaign} ({len(finished_pairs(work)):,} of {work.items.count():,} pairs finished)"
+        finished, items = len(_finished_pairs(campaign)), Work(campaign).items.count()
+        return f"{campaign} ({finished:,} of {items:,} pairs finished)"
 
 
 class RebuildForm(ProjectForm):
@@ -132,9 +136,11 @@ class RebuildForm(ProjectForm):
 
     def save(self) -> Rebuilt:
         values, lines, used = self.cleaned_data, set(), []
+        if self.traced and not values["campaigns"]:
+            raise InputError("No campaign is ticked. Tick those whose corrected links the system should use.")
         corrections: dict[int, list[Link]] = {}
-        for campaign in sorted(values["campaigns"] or self.traced, key=lambda campaign: campaign.pk):
-            if not (pairs := finished_pairs(Work(campaign))):
+        for campaign in sorted(values["campaigns"], key=lambda campaign: campaign.pk):
+            if not (pairs := _finished_pairs(campaign)):
                 continue
             used.append(campaign)
             assert campaign.alignment
@@ -143,8 +149,8 @@ class RebuildForm(ProjectForm):
                 old = campaign.alignment.links.row(row)
                 new = [link for link in merged if link.sure or values["possible"]]
                 corrections[row] = amended(corrections.get(row, old), old, new)
-            if self._is_of_this_set(campaign):
-                lines.add(campaign.record["trace"]["line"])
+            if campaign.record.trace and self._is_of_this_set(campaign):
+                lines.add(campaign.record.trace.line)
         if not corrections:
             raise InputError(
                 "No pair is finished yet. Send a trace's pairs to a campaign, and correct their links."
@@ -155,4 +161,4 @@ class RebuildForm(ProjectForm):
         """Whether a line of the output's test set was traced to it, even in an output that is gone."""
         if source := traced_output(campaign):
             return source.test_set_id == self.output.test_set_id
-        return "trace" in campaign.record and self.output.test_set.key.hex in campaign.record["informed_by"]
+        return self.output.test_set.key.hex in campaign.informed_by

@@ -8,14 +8,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from django.db.models import Q
 
-from annotation.campaigns.models import Campaign, Entrant, Item, Kind, Purpose
+from annotation.campaigns.collected import Work, kept
+from annotation.campaigns.models import Campaign, Entrant, Item, Purpose
 from annotation.engine.groups import group_members, ungroup
 from annotation.engine.judgments import EQUAL, FIRST, Judgments
 from annotation.engine.schemes import Tag
 from annotation.engine.tagging import Reading, by_output, counted
-from annotation.kinds.errors.report import readings
-from annotation.kinds.judgments.report import columns_of
-from annotation.results.work import Work, kept
+from annotation.kinds.table import kind_of
 from translation.engine.analysis.differences import counterparts
 from translation.outputs.comparison import Comparison
 from translation.tracing.trace import shown_sides
@@ -28,7 +27,7 @@ class Tagged(NamedTuple):
     """The readings that count of one output's line in one campaign."""
 
     work: Work
-    entrant: int
+    entrant: int  # its number
     output: int
     row: int
     readings: Sequence[Reading]
@@ -48,21 +47,20 @@ class Evidence:
         found = Campaign.objects.filter(entered | Q(imported=True), corpus=comparison.test_set)
         self.campaigns = [own for own in found.select_related("job").order_by("pk") if own.ready]
         self._works = Work.of_each(self.campaigns)
-        self._output_of = {
-            own.pk: own.output_id for campaign in self.campaigns for own in campaign.entrants.all()
-        }
 
-    def works(self, kind: Kind) -> list[Work]:
-        return [work for work in self._works if work.campaign.kind == kind]
+    @cached_property
+    def _tagging_works(self) -> list[Work]:
+        return [work for work in self._works if kind_of(work.campaign).error_readings]
 
     @cached_property
     def _judged(self) -> list[tuple[Work, Judgments, list[int]]]:
         """Each campaign's judgments, and the output behind each of their systems, or else 0."""
         found = []
-        for work in self.works(Kind.JUDGMENTS):
-            judgments = _single_judgments(work)
+        for work in self._works:
+            if (judgments := _single_judgments(work)) is None:
+                continue
             named = map(self._output_named, judgments.systems)
-            outputs = named if work.campaign.imported else (self._output_of[pk] or 0 for pk in work.systems)
+            outputs = named if work.campaign.imported else _outputs_of(work).values()
             found.append((work, judgments, list(outputs)))
         return found
 
@@ -107,17 +105,17 @@ class Evidence:
     @cached_property
     def tagged(self) -> list[Tagged]:
         found = []
-        for work in self.works(Kind.ERRORS):
-            entrants = {name: pk for pk, name in work.systems.items()}
+        for work in self._tagging_works:
+            entrants, outputs = {name: number for number, name in work.systems.items()}, _outputs_of(work)
             for (system, line), group in _counted_readings(work).items():
                 entrant = entrants[system]
-                found.append(Tagged(work, entrant, self._output_of[entrant] or 0, line - 1, group))
+                found.append(Tagged(work, entrant, outputs[entrant], line - 1, group))
         return found
 
     @property
     def categories(self) -> list[str]:
         """The paths of the campaigns' schemes, in their order."""
-        return list(dict.fromkeys(path for work in self.works(Kind.ERRORS) for path in work.scheme.by_path))
+        return list(dict.fromkeys(path for work in self._tagging_works for path in work.scheme.by_path))
 
     def add_to(self, rows: Sequence[dict[str, Any]]) -> None:
         """Give each of the browser's rows its `verdicts`, and each translation its `tags` or None."""
@@ -125,7 +123,7 @@ class Evidence:
         for found in self.tagged:
             if found.row in wanted:
                 tagged[found.row, found.output].append(found)
-        frozen = _frozen_sides(self.campaigns, wanted) if tagged else {}
+        frozen = _frozen_sides(self._tagging_works, wanted) if tagged else {}
         verdicts = self.verdicts[np.isin(self.verdicts["row"], list(wanted))]
         for row in rows:
             outputs = [own["output"] for own in row["translations"]]
@@ -133,7 +131,9 @@ class Evidence:
             for own in row["translations"]:
                 groups = tagged[row["line"] - 1, own["output"]]
                 tags = [
-                    tag for found in groups for tag in self._tags(found, frozen[found.entrant, found.row])
+                    tag
+                    for found in groups
+                    for tag in self._tags(found, frozen[found.work.campaign.pk, found.entrant, found.row])
                 ]
                 own["tags"] = tags if groups else None
 
@@ -170,25 +170,35 @@ class Evidence:
             }
 
 
+def _outputs_of(work: Work) -> dict[int, int]:
+    """The output behind each entrant's number, or else 0."""
+    return {entrant.number: entrant.output_id or 0 for entrant in work.campaign.entrants.all()}
+
+
 @kept
-def _single_judgments(work: Work) -> Judgments:
-    """What people judged, with a group of systems as each of its members."""
-    found = columns_of(work)
-    return ungroup(found, group_members(found) if work.campaign.record.get("groups") else {}).counted
+def _single_judgments(work: Work) -> Judgments | None:
+    """What people judged, with a group of systems as each of its members, if its kind compares outputs."""
+    if not (preferences := kind_of(work.campaign).preferences):
+        return None
+    found = preferences(work)
+    return ungroup(found, group_members(found) if work.campaign.record.groups else {}).counted
 
 
 @kept
 def _counted_readings(work: Work) -> dict[tuple[str, int], Sequence[Reading]]:
-    return {output: counted(group) for output, group in by_output(readings(work)).items()}
+    readings = kind_of(work.campaign).error_readings
+    return {output: counted(group) for output, group in by_output(readings(work) if readings else []).items()}
 
 
-def _frozen_sides(
-    campaigns: Sequence[Campaign], rows: set[int]
-) -> dict[tuple[int, int], dict[str, list[str]]]:
-    """The tokens that taggers saw, by entrant and row."""
-    tagged = [own for own in campaigns if own.kind == Kind.ERRORS]
+def _frozen_sides(works: Sequence[Work], rows: set[int]) -> dict[tuple[int, int, int], dict[str, list[str]]]:
+    """The tokens that taggers saw, by campaign, entrant and row."""
+    campaigns = [work.campaign for work in works]
     return {
-        (entrant or 0, item.line): {"source": item.source, "reference": item.target, "output": tokens}
-        for item in Item.objects.filter(campaign__in=tagged, purpose=Purpose.REGULAR, line__in=rows)
-        for entrant, tokens in zip((item.first_id, item.second_id), item.outputs, strict=False)
+        (item.campaign_id, entrant, item.line): {
+            "source": item.source.words,
+            "reference": item.target.words,
+            "output": output.words,
+        }
+        for item in Item.objects.filter(campaign__in=campaigns, purpose=Purpose.REGULAR, line__in=rows)
+        for entrant, output in zip(item.systems, item.outputs, strict=False)
     }

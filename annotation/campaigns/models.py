@@ -1,16 +1,12 @@
 """Campaigns and the human work in them. A task protects what it refers to, so no cascade reaches work.
 
-An answer is JSON, and counts its systems in the item's order, whichever side a person saw them on:
-
-    links      {"links": [[source, target, sure, origin]], "null_source": [i], "null_target": [j],
-                "dismissed": [[source, target]]}
-    judgments  {"verdict": "first" | "equal" | "second"}
-    errors     {"outputs": [{"clean": bool, "tags": [{"side": "output" | "source" | "reference",
-                "start": i, "end": j, "category": path, "severity": name or "", "origin": origin}],
-                "dismissed": [tag]}]}
-
-Indices are 0-based tokens, `end` is exclusive, and an origin is "manual" or "suggested".
+An answer is JSON, in the shape that its kind's `answers.py` gives. It counts an item's outputs in the item's
+order, wherever on the screen a person saw them.
 """
+
+from collections.abc import Iterator, Sequence
+from typing import Any, TypeVar
+from uuid import UUID
 
 from django.conf import settings
 from django.db import models
@@ -20,17 +16,16 @@ from django.utils import timezone
 
 from alignment.gold.models import GoldSet
 from alignment.sets.models import AlignmentSet
+from annotation.campaigns.fields import SentenceField, SentenceListField, no_text
+from annotation.campaigns.records import CampaignRecord
 from annotation.campaigns.settings import CampaignSettings
 from translation.outputs.models import Output
 from workbench.corpora.models import ParallelCorpus
-from workbench.jobs.lineage import Use
+from workbench.jobs.lineage import Input, Use
 from workbench.jobs.models import Job, Result
+from workbench.jobs.records import RecordField
 
-
-class Kind(models.TextChoices):
-    LINKS = "links", "Word links"
-    JUDGMENTS = "judgments", "Pairwise judgments"
-    ERRORS = "errors", "Error tags"
+T = TypeVar("T")
 
 
 class Purpose(models.TextChoices):
@@ -53,8 +48,10 @@ class Campaign(Result):
         CLOSED = "closed"
 
     uses = {"corpus": Use.READ, "gold": Use.READ, "entrants__output": Use.READ}
+    bulky_fields = ("guidelines", "scheme", "rows")
 
-    kind = models.CharField(max_length=16, choices=Kind)
+    record = RecordField(CampaignRecord)
+    kind = models.CharField(max_length=16)  # a key of annotation.kinds.table.KINDS
     state = models.CharField(max_length=16, choices=State, default=State.PREPARING)
     imported = models.BooleanField(default=False)
     source_language = models.CharField(max_length=35)
@@ -77,16 +74,27 @@ class Campaign(Result):
     def options(self) -> CampaignSettings:
         return CampaignSettings.pick(self.settings)
 
+    def recorded_inputs(self) -> Iterator[Input]:
+        yield from super().recorded_inputs()
+        if self.record.trace:
+            yield Input("traced", UUID(self.record.trace.output), Use.TRACED)
+
+    def enter(self, name: str, output: Output | None = None) -> "Entrant":
+        """Add a system under judgment."""
+        return self.entrants.create(number=self.entrants.count(), name=name, output=output)
+
 
 class Entrant(models.Model):
     """A system under judgment. An imported one has only a name."""
 
     campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="entrants")
+    number = models.PositiveIntegerField()  # from 0. Items name it so, since importing a project changes ids
     name = models.TextField()
     output = models.ForeignKey(Output, models.RESTRICT, null=True, related_name="+")
 
     class Meta:
         ordering = ["id"]
+        constraints = [models.UniqueConstraint(fields=["campaign", "number"], name="one_entrant_per_number")]
 
     def __str__(self) -> str:
         return self.name
@@ -113,7 +121,7 @@ class Participant(models.Model):
 
 
 class Item(models.Model):
-    """What a person sees at one time, with its own frozen tokens."""
+    """What a person sees at one time, with its own copy of the text."""
 
     class Split(models.TextChoices):
         DEV = "dev"
@@ -123,11 +131,10 @@ class Item(models.Model):
     line = models.PositiveIntegerField()  # in the corpus, from 0
     purpose = models.CharField(max_length=16, choices=Purpose, default=Purpose.REGULAR)
     split = models.CharField(max_length=4, choices=Split, blank=True)
-    source = models.JSONField(default=list)
-    target = models.JSONField(default=list)  # the side to link, or the reference
-    first = models.ForeignKey(Entrant, models.CASCADE, null=True, blank=True, related_name="+")
-    second = models.ForeignKey(Entrant, models.CASCADE, null=True, blank=True, related_name="+")
-    outputs = models.JSONField(default=list)  # the tokens of `first`, then those of `second`
+    source = SentenceField(default=no_text)
+    target = SentenceField(default=no_text)  # the side to link, or the reference
+    outputs = SentenceListField(default=list)
+    systems = models.JSONField(default=list)  # each output's Entrant.number; none if the outputs were changed
     identical = models.BooleanField(default=False)  # a tie that no judge is shown
     wanted = models.PositiveSmallIntegerField(default=1)  # how many people should see it
     vacancies = models.IntegerField(default=0)  # `wanted`, less those who hold it or have finished it
@@ -152,6 +159,22 @@ class Item(models.Model):
     def line_number(self) -> int:
         return self.line + 1
 
+    @property
+    def document(self) -> str:
+        return self.source.document
+
+    @property
+    def domain(self) -> str:
+        return self.source.domain
+
+    def raw_texts(self) -> dict[str, Any]:
+        outputs = [output.raw for output in self.outputs]
+        return {"source": self.source.raw, "target": self.target.raw, "outputs": outputs}
+
+    def counted_tasks(self) -> list["Task"]:
+        """Its people's finished work, which an adjudication judges."""
+        return list(self.tasks.counted().select_related("participant").order_by("participant"))
+
 
 class TaskQuerySet(models.QuerySet["Task"]):
     def counted(self) -> "TaskQuerySet":
@@ -173,7 +196,7 @@ class Task(models.Model):
     purpose = models.CharField(max_length=16, choices=Purpose, default=Purpose.REGULAR)
     turn = models.PositiveIntegerField(default=0)  # counts this person's earlier tasks on this item
     state = models.CharField(max_length=16, choices=State, default=State.OPEN)
-    flipped = models.BooleanField(null=True)  # `second` was on the left; unknown for imports
+    order = models.JSONField(null=True)  # indices of the item's outputs, left to right; unknown for imports
     suggestion = models.JSONField(null=True, blank=True)  # as this person was shown it
     answer = models.JSONField(default=dict)
     flagged = models.BooleanField(default=False)
@@ -210,6 +233,20 @@ class Task(models.Model):
     def __str__(self) -> str:
         return f"Task {self.pk}"
 
+    @property
+    def rearranged(self) -> bool | None:
+        """Whether the outputs stood in another order than the item's. The API calls this `flipped`."""
+        return None if self.order is None else self.order != sorted(self.order)
+
+    def as_seen(self, per_output: Sequence[T]) -> list[T]:
+        """Values for the item's outputs, in the order in which this person saw those."""
+        return [per_output[output] for output in self.order] if self.order else list(per_output)
+
+    def as_stored(self, per_place: Sequence[T]) -> list[T]:
+        """The reverse of `as_seen`: values from left to right, in the order of the item's outputs."""
+        order = self.order or range(len(per_place))
+        return [per_place[order.index(output)] for output in range(len(per_place))]
+
 
 class Revision(models.Model):
     """One change that a person sent. Those that could not be applied are kept too, without a number."""
@@ -222,6 +259,7 @@ class Revision(models.Model):
     answer = models.JSONField()
     flagged = models.BooleanField()
     comment = models.TextField(blank=True)
+    basis = models.JSONField(null=True)  # of an adjudication: the answers that it judged, once they change
     created = models.DateTimeField(auto_now_add=True)
 
     class Meta:

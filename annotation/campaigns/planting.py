@@ -1,47 +1,48 @@
-"""Translations with faults put in on purpose, so that practice and check items have a known answer."""
+"""Sentences with their words dropped, moved or added, which still read like the text around them."""
 
-import random
 from collections.abc import Sequence
-from typing import Any
+from dataclasses import replace
+from itertools import pairwise
 
-from annotation.engine.schemes import Scheme
+from workbench.core.sentences import Sentence, Token
 
 MIN_WORDS = 6
-FAULTS = ("extra", "missing", "reordering")  # automatic classes, which a scheme's categories may claim
+
+Word = tuple[Sentence, int]  # a token, by its sentence and its index there
 
 
-def can_spoil(tokens: Sequence[str]) -> bool:
-    return len(set(tokens)) >= MIN_WORDS
+def can_spoil(sentence: Sentence) -> bool:
+    return len(set(sentence.words)) >= MIN_WORDS
 
 
-def spoiled(tokens: Sequence[str], chance: random.Random) -> list[str]:
-    """A plainly worse sentence: a third of the inner words are lost, and the others are shuffled."""
-    inner = list(tokens[1:-1])
-    return [tokens[0], *chance.sample(inner, 2 * len(inner) // 3), tokens[-1]]
+def words_of(sentence: Sentence) -> list[Word]:
+    return [(sentence, index) for index in range(len(sentence))]
 
 
-def claimed_faults(scheme: Scheme) -> dict[str, str]:
-    """The category of each fault that can be planted."""
-    return {node.automatic: path for path, node in scheme.by_path.items() if node.automatic in FAULTS}
+def rewritten(sentence: Sentence, words: Sequence[Word]) -> Sentence:
+    """The sentence with these words in place of its own. Odd spacing would give a check away."""
+    inner_gaps = [_gap_before(word) for word in words_of(sentence)[1:]]
+    usual_gap = " " if 4 * sum(map(bool, inner_gaps)) > len(inner_gaps) else ""  # Chinese has none
+    gaps = ["", *(_gap_between(left, right, usual_gap) for left, right in pairwise(words))]
+    raw, tokens = "", []
+    for gap, (origin, index) in zip(gaps, words, strict=True):
+        token, start = origin[index], len(raw) + len(gap)
+        raw += gap + origin.raw[token.start : token.end]
+        tokens.append(Token(token.text, start, len(raw)))
+    return replace(sentence, raw=raw, tokens=tuple(tokens))
 
 
-def plant(
-    tokens: Sequence[str], fault: str, strangers: Sequence[str], chance: random.Random
-) -> tuple[list[str], dict[str, Any]]:
-    """The sentence with one fault, and where to mark it. An extra word is the longest new one of `strangers`.
+def _gap_before(word: Word) -> str:
+    """What parts a token from the one before it. The ends of a sentence count as spaces."""
+    sentence, index = word
+    return sentence.raw[sentence[index - 1].end : sentence[index].start] if 0 < index < len(sentence) else " "
 
-    A missing word is marked on the reference, which `tokens` must then be.
-    """
-    words = list(tokens)
-    place = max(range(len(words)), key=lambda index: len(words[index]))
-    if fault == "missing":
-        del words[place]
-        return words, {"side": "reference", "start": place, "end": place + 1}
-    if fault == "reordering":
-        far = [other for other in range(len(words)) if abs(other - place) >= MIN_WORDS // 2]
-        word, place = words.pop(place), chance.choice(far)
-    else:
-        word = max(strangers, key=lambda stranger: (stranger not in words, len(stranger)))
-        place = chance.randrange(1, len(words))
-    words.insert(place, word)
-    return words, {"side": "output", "start": place, "end": place + 1}
+
+def _gap_between(left: Word, right: Word, usual_gap: str) -> str:
+    """Old neighbours keep their gap. A closing mark clings to its left, and an opening one to its right."""
+    after_left = (left[0], left[1] + 1)
+    if after_left == right:
+        return _gap_before(right)
+    closes = not _gap_before(right) and not right[0][right[1]].text[0].isalnum()
+    opens = not _gap_before(after_left) and not left[0][left[1]].text[-1].isalnum()
+    return "" if closes or opens else usual_gap

@@ -57,7 +57,7 @@ def completions(campaigns: Sequence[Campaign]) -> list[dict[str, int]]:
     by_item = held.order_by().values_list("participant__campaign", "item", "item__vacancies")
     for pk, _, vacancies, holders in by_item.annotate(Count("id")):
         lacking[pk] += max(0, holders + min(0, vacancies))
-    wanted.update({own.pk: own.record["answers"] for own in campaigns if own.imported})
+    wanted.update({own.pk: own.record.answers for own in campaigns if own.imported})
     return [{"wanted": wanted[own.pk], "done": wanted[own.pk] - lacking[own.pk]} for own in campaigns]
 
 

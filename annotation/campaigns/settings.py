@@ -27,7 +27,7 @@ class CampaignSettings(Settings):
         False, "offer automatic suggestions, except on test items and shared items", advanced=False
     )
     test_share: int = option(50, "the percentage of pairs set aside as the test part", low=0, high=100)
-    show_reference: bool = option(True, "show judges the reference translation")
+    show_reference: bool = option(True, "show the reference translation")
     min_words: int = option(1, "leave out sentences with fewer source words", low=1, high=MAX_WORDS)
     max_words: int = option(MAX_WORDS, "leave out sentences with more source words", low=1, high=MAX_WORDS)
     seed: int = option(1, "decides the sample, the shared items and the split", low=0, high=2**31 - 1)

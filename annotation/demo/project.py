@@ -15,7 +15,7 @@ from django.db import transaction
 
 from alignment.sets.forms import AlignForm
 from alignment.tuning.forms import TuningForm
-from annotation.campaigns.forms import CampaignForm
+from annotation.managing.forms import CampaignForm
 from translation.systems.forms import SystemForm
 from workbench.corpora.forms import CorpusForm
 from workbench.corpora.models import Purpose

@@ -13,6 +13,7 @@ from importlib.resources import files
 from typing import Any, NamedTuple
 
 from workbench.core.errors import InputError
+from workbench.core.sentences import Sentence
 
 KEYS = tuple(string.ascii_lowercase + "1234567890")
 SIDES = ("output", "source")  # "source" stands for the source or the reference
@@ -48,6 +49,15 @@ class Tag(NamedTuple):
         span = record["side"], record["start"], record["end"]
         labels = record.get("category", ""), record.get("severity", ""), record.get("comment", "")
         return cls(*span, *labels, record.get("start_char"), record.get("end_char"))
+
+    def characters(self, sentence: Sentence) -> tuple[int, int]:
+        """The range of the raw string that it marks."""
+        if self.start_char is not None and self.end_char is not None:
+            return self.start_char, self.end_char
+        return (sentence[self.start].start, sentence[self.end - 1].end) if self.start < self.end else (0, 0)
+
+    def text(self, sentence: Sentence) -> str:
+        return sentence.raw[slice(*self.characters(sentence))]
 
 
 class Anchor(NamedTuple):

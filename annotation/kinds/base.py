@@ -1,15 +1,26 @@
-"""What a kind of campaign must supply, and the checks that their answers share."""
+"""What a kind of campaign supplies. Each kind is a package here, with an entry in `table.py`."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from annotation.campaigns.models import Item, Task
-from workbench.core.errors import InputError
-from workbench.core.tokenising import is_right_to_left
-from workbench.projects.models import Role
+from django import forms
+from django.http import QueryDict
 
-Answer = dict[str, Any]
+from annotation.campaigns.building import Built
+from annotation.campaigns.collected import Examples, Work
+from annotation.campaigns.models import Campaign, Item, Task
+from annotation.engine.judgments import Judgments
+from annotation.engine.pairs import Pair
+from annotation.engine.tagging import Reading
+from annotation.kinds.answers import Answer
+from annotation.kinds.imports import Importer
+from translation.outputs.models import Output
+from workbench.projects.base import ProjectForm
+from workbench.projects.models import Project, Role
+
+Row = Sequence[object]  # of a spreadsheet
 
 
 class Feedback(NamedTuple):
@@ -18,10 +29,12 @@ class Feedback(NamedTuple):
 
 
 class Rules(ABC):
-    """Answers are stored in the item's order of systems, and are shown and read in the person's."""
+    """What a person is shown, and what makes an answer.
+
+    Answers are stored in the item's order of outputs, and are shown and read in the person's.
+    """
 
     title: str  # stands in for the campaign's name, which may give systems away
-    role: Role
     editor: str  # in static/annotation/work.js
 
     @abstractmethod
@@ -31,6 +44,10 @@ class Rules(ABC):
     @abstractmethod
     def content(self, task: Task) -> dict[str, Any]:
         """What the editor shows. It must not tell systems, checks or repeats apart."""
+
+    def editor_settings(self, campaign: Campaign) -> dict[str, Any]:
+        """What the editor needs to know of the whole campaign."""
+        return {}
 
     def shown(self, task: Task, answer: Answer) -> Answer:
         """A stored answer as its person sees it."""
@@ -48,50 +65,89 @@ class Rules(ABC):
     def grade(self, task: Task, expected: Answer) -> Feedback:
         """Compare the task's answer with that of its practice or check item."""
 
-    def differ(self, answers: Sequence[Answer]) -> bool:
-        """Whether several people's answers leave something to adjudicate."""
-        return False
+
+class Adjudication(Rules):
+    """The rules for somebody who decides between several people's answers."""
+
+    @abstractmethod
+    def claims(self, answer: Answer) -> frozenset[Hashable]:
+        """What an answer says that can be disputed. An item is disputed if its answers' claims differ."""
+
+    @abstractmethod
+    def resumed(self, task: Task, answer: Answer, basis: Sequence[Answer]) -> Answer:
+        """Where to start again, now that the answers are no longer the `basis` that `answer` judged.
+
+        Decisions on disputes stay. What people had agreed on was never decided, so it must not seem so.
+        """
 
 
-def as_seen(task: Task, pair: Sequence[Any]) -> list[Any]:
-    """What belongs to the item's systems, from left to right. Doing this twice changes nothing."""
-    return list(pair[::-1] if task.flipped else pair)
+class Setup(ABC):
+    """How a researcher asks for a campaign, and how its items are made."""
+
+    settings: tuple[str, ...] = ()  # those of CampaignSettings that only some kinds use, and this one does
+
+    @abstractmethod
+    def fields(self, project: Project | None) -> dict[str, forms.Field]:
+        """Its own fields of the form. Kinds that use one name share that field."""
+
+    @abstractmethod
+    def configure(self, campaign: Campaign, values: Mapping[str, Any]) -> Sequence[Output]:
+        """Check the form's values, and set an unsaved campaign's corpus and other inputs from them.
+
+        Gives the outputs that it judges.
+        """
+
+    @abstractmethod
+    def guidelines(self, campaign: Campaign) -> str:
+        """The default guidelines, in Markdown."""
+
+    @abstractmethod
+    def build(self, campaign: Campaign) -> Built:
+        """Make the items, without saving them. It runs in a job."""
+
+    def answers_changed(self, campaign: Campaign) -> None:  # noqa: B027
+        """Called with the campaign locked, whenever the answers that count have changed."""
+
+    def renew_suggestions(self, campaign: Campaign) -> list[Item]:
+        """For the job that `answers_changed` may queue: items with new suggestions, not yet saved."""
+        return []
 
 
-def originals(item: Item) -> list[Task]:
-    return list(item.tasks.counted().select_related("participant").order_by("participant"))
+class Export(NamedTuple):
+    label: str
+    write: Callable[[Work], str | bytes]
 
 
-def sentences(language: str, *token_lists: Sequence[str]) -> list[dict[str, Any]]:
-    """Sentences of one language for an editor. They share a direction, so that none stands out."""
-    text = "".join(token for tokens in token_lists for token in tokens)
-    direction = "rtl" if is_right_to_left(language, text) else "ltr"
-    common = {"language": language.replace("_", "-"), "direction": direction}
-    return [{"tokens": tokens, **common} for tokens in token_lists]
+@dataclass(frozen=True)
+class Report:
+    """A kind's results, for pages, API and downloads."""
+
+    summary: Callable[[Work], dict[str, Any]]  # kept until the work changes
+    template: str  # shows the summary as `results`
+    examples: Callable[[Work, QueryDict], Examples]  # the sentences behind a figure
+    examples_template: str
+    exports: Mapping[str, Export]  # by file name
+    columns: Sequence[str]  # that all.csv has for this kind, after the common ones
+    rows: Callable[[Item, Task, Sequence[str | None]], Iterable[Row]]  # those cells, given the systems' names
+    marks: Callable[[Answer], Iterable[Hashable]]  # a repeat is compared with the first answer by these
+    page_context: Callable[[dict[str, Any]], dict[str, Any]] = lambda results: {}  # more for `template`
+    products: Callable[[Work], dict[str, Any]] = lambda work: {}  # what was made of the work; never kept
+    tie: Answer | None = None  # the answer that an item with identical outputs has without being shown
 
 
-def translations(task: Task) -> dict[str, Any]:
-    """The source, the outputs from left to right, and the reference if it is to be shown."""
-    item, campaign = task.item, task.item.campaign
-    reference, *outputs = sentences(campaign.target_language, item.target, *as_seen(task, item.outputs))
-    return {
-        "source": sentences(campaign.source_language, item.source)[0],
-        "reference": reference if item.target and campaign.options.show_reference else None,
-        "outputs": outputs,
-    }
+@dataclass(frozen=True)
+class Kind:
+    """A kind of campaign. What it cannot do is None, and the rest of the product asks just that."""
 
-
-def require(condition: object, problem: str) -> None:
-    if not condition:
-        raise InputError(f"The answer was not saved: {problem}.")
-
-
-def listed(record: Any, name: str, limit: int) -> list[Any]:
-    """A list in a part of an answer. One that is left out is empty."""
-    values = record.get(name, []) if isinstance(record, dict) else None
-    require(isinstance(values, list) and len(values) <= limit, f"`{name}` must be a list of at most {limit}")
-    return list(values or [])
-
-
-def is_index(value: Any, count: int) -> bool:
-    return type(value) is int and 0 <= value < count
+    name: str
+    label: str
+    role: Role  # of the people who do the work
+    setup: Setup
+    rules: Rules
+    report: Report
+    adjudication: Adjudication | None = None
+    importers: Mapping[str, Importer] = field(default_factory=dict)  # by format
+    freeze_form: type[ProjectForm] | None = None  # makes gold sets of its `work` argument
+    linked_pairs: Callable[[Work], list[Pair]] | None = None  # to correct an alignment with
+    preferences: Callable[[Work], Judgments] | None = None  # between outputs
+    error_readings: Callable[[Work], list[Reading]] | None = None  # of outputs

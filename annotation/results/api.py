@@ -8,16 +8,17 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from annotation.campaigns.collected import Work
 from annotation.campaigns.models import Campaign
+from annotation.campaigns.schemes import ProjectScheme
 from annotation.engine.records import to_record
 from annotation.engine.schemes import BUILT_IN
+from annotation.kinds.table import KINDS, kind_of
 from annotation.results import reports
-from annotation.results.exports import EXPORTS, export_file
-from annotation.results.forms import FreezeForm, ImportForm
+from annotation.results.exports import export_file, exports_of
+from annotation.results.forms import ImportForm
 from annotation.results.importing import delete_import
-from annotation.results.models import ProjectScheme
 from annotation.results.schemes import SchemeForm
-from annotation.results.work import Work
 from workbench.jobs.api import RESULT_FIELDS, ResultSerializer, ResultViewSet
 from workbench.projects.base import Creates, Previews, ProjectViewSet
 from workbench.web.schema import ROWS
@@ -44,14 +45,14 @@ class CampaignFilesSerializer(ResultSerializer):
         fields = [*RESULT_FIELDS, "kind", "files"]
 
     def get_files(self, campaign: Campaign) -> list[str]:
-        return list(EXPORTS[campaign.kind])
+        return list(exports_of(campaign))
 
 
 class Results(ProjectViewSet):
     """What campaigns found. A result has its campaign's id."""
 
     serializer_class = CampaignFilesSerializer
-    forms = {"freeze": FreezeForm}
+    forms = {"freeze": next(kind.freeze_form for kind in KINDS.values() if kind.freeze_form)}  # as described
     related = ("job",)
 
     def work(self) -> Work:
@@ -67,7 +68,7 @@ class Results(ProjectViewSet):
     def sentences(self, request: Request, **_: Any) -> Response:
         """A page of the sentences behind one cell of a table."""
         work = self.work()
-        return self.rows(reports.REPORTS[work.campaign.kind].sentences(work, request.GET))
+        return self.rows(kind_of(work.campaign).report.examples(work, request.GET))
 
     @extend_schema(parameters=[WITHOUT], responses={(200, "application/octet-stream"): bytes})
     @action(detail=True, url_path=r"files/(?P<name>[^/]+)")
@@ -79,7 +80,9 @@ class Results(ProjectViewSet):
     @action(["post"], detail=True)
     def freeze(self, request: Request, **_: Any) -> Response:
         """Store the finished pairs of a campaign of word links as gold sets."""
-        made = self.valid_form(work=self.work()).save().gold_sets
+        work = self.work()
+        self.forms = {"freeze": reports.freeze_form(work.campaign)}  # type: ignore[misc]
+        made = self.valid_form(work=work).save().gold_sets
         rows = [
             {"id": gold.pk, "name": gold.name, "pairs": gold.pairs, "record": gold.record} for gold in made
         ]
@@ -87,7 +90,7 @@ class Results(ProjectViewSet):
 
 
 class Imports(Previews, ResultViewSet):
-    """Campaigns read from WMT ranking CSV or MQM TSV."""
+    """Campaigns read from other tools' files."""
 
     serializer_class = CampaignFilesSerializer
     forms = {"create": ImportForm, "preview": ImportForm}

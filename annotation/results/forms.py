@@ -1,74 +1,19 @@
-from dataclasses import dataclass
 from typing import Any
 
 from django import forms
-from django.urls import reverse
 
-from alignment.gold.models import GoldSet
-from annotation.campaigns.models import Campaign, Kind
-from annotation.engine.merging import RULES
-from annotation.kinds.links import report as links
+from annotation.campaigns.models import Campaign
+from annotation.campaigns.records import CampaignRecord
+from annotation.kinds.forms import shown_for_choices
+from annotation.kinds.table import KINDS
 from annotation.results.importing import read_contents, start_import
-from annotation.results.schemes import project_schemes
-from annotation.results.work import Work
 from workbench.core.errors import InputError
 from workbench.core.progress import Listener, listening
-from workbench.corpora.forms import CorpusField, default_name
-from workbench.corpora.models import Purpose
+from workbench.corpora.forms import default_name
 from workbench.projects.base import ProjectForm
 from workbench.web.forms import encoding_field, name_field, upload_lines
 
 PREVIEW_SYSTEMS = 20
-
-
-@dataclass(frozen=True)
-class Frozen:
-    campaign: Campaign
-    gold_sets: list[GoldSet]
-
-    def get_absolute_url(self) -> str:
-        return reverse("annotation:results", args=[self.campaign.project_id, self.campaign.pk]) + "#gold"
-
-
-class FreezeForm(ProjectForm):
-    title = "Freeze a gold set"
-    intro = (
-        "A gold set is a copy of the finished pairs that never changes. An adjudicated pair keeps the "
-        "adjudicator's links, and a rule merges the others. Everyone's own links stay in the campaign."
-    )
-    button = "Freeze"
-
-    name = name_field("By default, the campaign's")
-    rule = forms.ChoiceField(
-        choices=[(rule, f"{rule.capitalize()}: {text}") for rule, text in RULES.items()],
-        initial="strict",
-        widget=forms.RadioSelect,
-        label="Where annotators differ",
-    )
-    split = forms.BooleanField(
-        required=False,
-        initial=True,
-        label="Make development gold and test gold",
-        help_text="By the split that was fixed when the campaign opened. Tune on dev, and report on test",
-    )
-    complete_only = forms.BooleanField(
-        required=False, initial=False, label="Leave out pairs that still wait for another annotator"
-    )
-
-    def __init__(self, *args: Any, work: Any = None, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        self.work: Work = work
-        if work and work.campaign.kind != Kind.LINKS:
-            raise InputError("Only a campaign of word links makes a gold set.")
-        if work and work.without:
-            self.intro += f" Left out: {', '.join(work.people[pk] for pk in work.without)}."
-
-    def save(self) -> Frozen:
-        data, campaign = self.cleaned_data, self.work.campaign
-        name = data["name"] or campaign.name
-        return Frozen(
-            campaign, links.freeze(self.work, name, data["rule"], data["split"], data["complete_only"])
-        )
 
 
 class Notes(Listener):
@@ -85,64 +30,46 @@ class ImportForm(ProjectForm):
     button = "Import"
     preview_template = "annotation/results/import_preview.html"
     advanced = ("languages", "groups", "encoding")
-    shown_when = {
-        "scheme": ("format", ("mqm",)),
-        **dict.fromkeys(("test_set", "languages", "groups"), ("format", ("wmt",))),
-    }
+    field_order = ["format", "file", "scheme", "test_set", "name"]
 
-    format = forms.ChoiceField(
-        choices=[("wmt", "WMT ranking CSV, pairwise or five-way"), ("mqm", "MQM TSV")],
-        initial="wmt",
-        widget=forms.RadioSelect,
-    )
     file = forms.FileField(help_text="It may be gzipped")
-    scheme = forms.ChoiceField(
-        initial="mqm", help_text="Gives the weights. Categories that it lacks are added"
-    )
-    test_set = CorpusField(
-        Purpose.EVALUATION,
-        required=False,
-        help_text="If the file judges its outputs, the verdicts appear beside them and test the metrics. "
-        "Sentence numbers must be its line numbers, and systems must have the outputs' names",
-    )
     name = name_field("By default, the file's")
-    languages = forms.CharField(
-        required=False, label="Language pair", help_text="If the file holds several, such as fre-eng"
-    )
-    groups = forms.BooleanField(
-        required=False, initial=True, label="Read A+B as two systems with identical output, as WMT does"
-    )
     encoding = encoding_field()
 
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        self.schemes = project_schemes(self.project)
-        choices = [(key, scheme.name) for key, scheme in self.schemes.items()]
-        self.fields["scheme"].choices = choices  # type: ignore[attr-defined]
+    def __init__(self, *args: Any, project: Any = None, **kwargs: Any) -> None:
+        self.kinds = {format: kind for kind in KINDS.values() for format in kind.importers}
+        importers = {format: kind.importers[format] for format, kind in self.kinds.items()}
+        formats = [(format, importer.label) for format, importer in importers.items()]
+        own_fields = {format: importer.fields(project) for format, importer in importers.items()}
+        self.base_fields = {
+            "format": forms.ChoiceField(choices=formats, initial=formats[0][0], widget=forms.RadioSelect),
+            **{name: field for fields in own_fields.values() for name, field in fields.items()},
+            **self.base_fields,
+        }
+        super().__init__(*args, project=project, **kwargs)
+        self.shown_when = shown_for_choices("format", own_fields)
 
     def clean(self) -> None:
         if self.errors:
             return
         data = self.cleaned_data
-        ranking = data["format"] == "wmt"
-        reading = {"languages": data["languages"], "groups": data["groups"]} if ranking else {}
+        kind = self.kinds[data["format"]]
         self.campaign = Campaign(
             project=self.project,
-            kind=Kind.JUDGMENTS if ranking else Kind.ERRORS,
+            kind=kind.name,
             state=Campaign.State.CLOSED,
             imported=True,
-            corpus=data["test_set"] if ranking else None,
             everyone=False,
             source_language=self.project.source_language,
             target_language=self.project.target_language,
-            scheme=None if ranking else self.schemes[data["scheme"]].record,
-            record={"file": data["file"].name, **reading},
+            record=CampaignRecord(file=data["file"].name, format=data["format"]),
         )
+        kind.importers[data["format"]].configure(self.campaign, data)
         self.campaign.name = data["name"] or self.campaign.free_name(default_name(data["file"].name))
         self.lines, self.notes = upload_lines(data["file"], data["encoding"]), Notes()
         with listening(self.notes):
             self.contents = read_contents(self.campaign, self.lines)
-        self.campaign.record["notes"] = self.notes.lines
+        self.campaign.record.notes = self.notes.lines
         last = 1 + max((entry.fields["line"] for entry in self.contents.entries), default=0)
         if (test_set := self.campaign.corpus) and last > test_set.pairs:
             raise InputError(

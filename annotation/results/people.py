@@ -1,15 +1,13 @@
 """How much each person did, how they fared on hidden checks, and how far they agree with themselves."""
 
 from collections import Counter
-from collections.abc import Iterable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from annotation.campaigns.models import Kind, Purpose, Task
+from annotation.campaigns.collected import Work
+from annotation.campaigns.models import Purpose, Task
 from annotation.campaigns.progress import task_figures
 from annotation.engine.merging import dice
-from annotation.engine.schemes import Tag
-from annotation.engine.tagging import marked_words
-from annotation.results.work import Work
+from annotation.kinds.table import kind_of
 
 
 class Person(NamedTuple):
@@ -47,7 +45,7 @@ def _repeats(work: Work) -> tuple[Counter[int], Counter[int], Counter[int]]:
     common, total = repeats.copy(), repeats.copy()
     firsts = {}
     for person, item, purpose, answer in tasks.values_list("participant", "item", "purpose", "answer"):
-        marks = set(_marks(work.campaign.kind, answer))
+        marks = set(kind_of(work.campaign).report.marks(answer))
         if purpose == Purpose.REGULAR:
             firsts[person, item] = marks
         elif (first := firsts.get((person, item))) is not None:
@@ -55,16 +53,3 @@ def _repeats(work: Work) -> tuple[Counter[int], Counter[int], Counter[int]]:
             common[person] += len(first & marks)
             total[person] += len(first) + len(marks)
     return repeats, common, total
-
-
-def _marks(kind: str, answer: dict[str, Any]) -> Iterable[object]:
-    """The verdict, the linked cells, or the tagged words with their main category."""
-    if kind == Kind.JUDGMENTS:
-        return [answer["verdict"]]
-    if kind == Kind.LINKS:
-        return [(link[0], link[1]) for link in answer["links"]]
-    return [
-        (place, mark)
-        for place, output in enumerate(answer["outputs"])
-        for mark in marked_words(map(Tag.from_record, output["tags"]))[1] or ["no errors"]
-    ]

@@ -1,15 +1,13 @@
 """Everything that was done in a campaign, whether or not it counts, as records and as rows."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
-from django.db.models import F
+from annotation.campaigns.collected import Work
+from annotation.campaigns.models import Item, Purpose, Revision, Task
+from annotation.kinds.table import kind_of
 
-from annotation.campaigns.models import Kind, Purpose, Revision, Task
-from annotation.results.work import Work
-
-ITEM_FIELDS = ("line", "split", "source", "target", "outputs", "first", "second", "identical", "extra")
-TASK_FIELDS = ("purpose", "state", "answer", "flipped", "passed", "flagged", "comment", "seconds", "touched")
+TASK_FIELDS = ("purpose", "state", "answer", "order", "passed", "flagged", "comment", "seconds", "suggestion")
 COMMON_COLUMNS = (
     "item",
     "line",
@@ -22,39 +20,63 @@ COMMON_COLUMNS = (
     "comment",
     "seconds",
 )
-KIND_COLUMNS: dict[str, tuple[str, ...]] = {
-    Kind.LINKS: ("split", "source", "target", "links"),
-    Kind.JUDGMENTS: (
-        *("source", "reference", "first system", "first output", "second system", "second output"),
-        *("verdict", "system on the left"),
-    ),
-    Kind.ERRORS: (
-        *("source", "reference", "system", "output"),
-        *("category", "severity", "side", "start", "end", "words", "origin"),
-    ),
-}
+BATCH = 1000
+
+
+class _Entry(NamedTuple):
+    item: Item
+    task: Task  # unsaved for a tie between identical outputs, which has no person
+    counted: bool
+
+
+def _entries(work: Work) -> Iterator[_Entry]:
+    """`counted` is whether results use it, so it is false for the answers that an adjudication replaces."""
+    tasks = Task.objects.filter(item__campaign=work.campaign)
+    adjudicated = set(
+        tasks.filter(purpose=Purpose.ADJUDICATION, state=Task.State.DONE).values_list("item", flat=True)
+    )
+    for task in tasks.select_related("item").order_by("item", "pk").iterator(BATCH):
+        left_out = task.participant_id in work.without or task.item_id in adjudicated
+        counts = task.purpose == Purpose.ADJUDICATION or (task.purpose == Purpose.REGULAR and not left_out)
+        yield _Entry(task.item, task, counts and task.state == Task.State.DONE)
+    tie = kind_of(work.campaign).report.tie
+    for item in work.items.filter(identical=True).iterator(BATCH):
+        yield _Entry(item, Task(answer=tie), counted=True)
+
+
+def _facts(work: Work, entry: _Entry) -> dict[str, Any]:
+    """The outputs of a practice or check item belong to no system."""
+    item, task, counted = entry
+    systems = [work.systems[number] for number in item.systems] or [None] * len(item.outputs)
+    facts = {
+        "task": task.pk,
+        "item": item.pk,
+        "line": item.line_number,
+        "counted": counted,
+        "systems": systems,
+    }
+    done = {name: getattr(task, name) for name in TASK_FIELDS}
+    done |= {
+        "person": work.people.get(task.participant_id),
+        "flipped": task.rearranged,
+        "touched": task.touched.isoformat(),
+    }
+    if task.pk is None:
+        done = dict.fromkeys(done) | {"purpose": Purpose.REGULAR.value, "answer": task.answer}
+    return facts | done
 
 
 def records(work: Work) -> Iterator[dict[str, Any]]:
-    """A record for each task, and for each tie between identical outputs, which has no person."""
-    tasks = Task.objects.filter(item__campaign=work.campaign).order_by("item", "pk")
-    of_item = {field: F(f"item__{field}") for field in ITEM_FIELDS}
-    for row in tasks.values("id", "item", "participant", *TASK_FIELDS, "suggestion", **of_item).iterator():
-        person = row.pop("participant")
-        regular = row["purpose"] == Purpose.REGULAR and person not in work.without
-        counted = row["state"] == Task.State.DONE and (regular or row["purpose"] == Purpose.ADJUDICATION)
-        task = {"task": row.pop("id"), "person": work.people[person], "counted": counted}
-        yield _named(work, task | row | {"touched": row["touched"].isoformat()})
-    for row in work.items.filter(identical=True).values(*ITEM_FIELDS, item=F("pk")).iterator():
-        tie = {"purpose": Purpose.REGULAR.value, "counted": True, "answer": {"verdict": "equal"}}
-        yield _named(work, dict.fromkeys(("task", "person", *TASK_FIELDS, "suggestion")) | row | tie)
-
-
-def _named(work: Work, row: dict[str, Any]) -> dict[str, Any]:
-    """The outputs of a practice or check item belong to no system."""
-    named: list[str | None] = [work.systems[pk] for pk in (row.pop("first"), row.pop("second")) if pk]
-    systems = named or [None] * len(row["outputs"])
-    return row | {"line": row["line"] + 1, "systems": systems}
+    """A record for each task, and for each tie between identical outputs."""
+    for entry in _entries(work):
+        item = entry.item
+        yield _facts(work, entry) | {
+            "source": item.source.words,
+            "target": item.target.words,
+            "outputs": [output.words for output in item.outputs],
+            "raw": item.raw_texts(),
+            **{name: getattr(item, name) for name in ("document", "domain", "split", "identical", "extra")},
+        }
 
 
 def history(work: Work) -> Iterator[dict[str, Any]]:
@@ -67,45 +89,10 @@ def history(work: Work) -> Iterator[dict[str, Any]]:
 
 
 def rows(work: Work) -> Iterator[Sequence[object]]:
-    """A row for each task, or in a campaign of error tags for each tag and each output without any."""
-    kind = work.campaign.kind
-    details = {Kind.LINKS: _links, Kind.JUDGMENTS: _verdict, Kind.ERRORS: _tags}[Kind(kind)]
-    yield (*COMMON_COLUMNS, *KIND_COLUMNS[kind])
-    for record in records(work):
-        for cells in details(record, " ".join(record["source"]), " ".join(record["target"])):
-            yield (*(record[column] for column in COMMON_COLUMNS), *cells)
-
-
-def _links(record: dict[str, Any], source: str, target: str) -> Iterator[Sequence[object]]:
-    links = sorted(record["answer"].get("links", []))
-    yield (
-        record["split"],
-        source,
-        target,
-        " ".join(f"{i}{'-' if sure else '?'}{j}" for i, j, sure, _ in links),
-    )
-
-
-def _verdict(record: dict[str, Any], source: str, reference: str) -> Iterator[Sequence[object]]:
-    first, second = record["systems"]
-    one, other = map(" ".join, record["outputs"] or ("", ""))
-    verdict = "identical" if record["identical"] else record["answer"].get("verdict")
-    left = None if record["flipped"] is None else record["systems"][record["flipped"]]
-    yield source, reference, first, one, second, other, verdict, left
-
-
-def _tags(record: dict[str, Any], source: str, reference: str) -> Iterator[Sequence[object]]:
-    parts = record["answer"].get("outputs") or [{}, {}]
-    for system, output, part in zip(record["systems"], record["outputs"], parts, strict=False):
-        texts = source, reference, system, " ".join(output)
-        sides = {"source": record["source"], "reference": record["target"], "output": output}
-        for tag in part.get("tags", []):
-            words = " ".join(sides[tag["side"]][tag["start"] : tag["end"]])
-            yield (
-                *texts,
-                *(tag[key] for key in ("category", "severity", "side", "start", "end")),
-                words,
-                tag["origin"],
-            )
-        if not part.get("tags"):
-            yield (*texts, "No errors" if part.get("clean") else None, *[None] * 6)
+    """The same as `records`, in the columns and rows that the campaign's kind gives each."""
+    report = kind_of(work.campaign).report
+    yield (*COMMON_COLUMNS, *report.columns)
+    for entry in _entries(work):
+        facts = _facts(work, entry)
+        for cells in report.rows(entry.item, entry.task, facts["systems"]):
+            yield (*(facts[column] for column in COMMON_COLUMNS), *cells)

@@ -1,36 +1,27 @@
 """One way in to the results of any kind of campaign, for pages and the API."""
 
-from collections.abc import Iterator, Sequence
-from typing import Any, Protocol
+from typing import Any
 
-from django.http import QueryDict
-
-from annotation.campaigns.models import Kind
-from annotation.kinds.errors import report as errors
-from annotation.kinds.judgments import report as judgments
-from annotation.kinds.links import report as links
+from annotation.campaigns.collected import Work, kept
+from annotation.campaigns.models import Campaign
+from annotation.kinds.table import KINDS, kind_of
 from annotation.results.people import people
-from annotation.results.work import Sentences, Work, kept
-
-
-class Report(Protocol):
-    """What the module of each kind offers."""
-
-    def summary(self, work: Work) -> dict[str, Any]: ...
-
-    def table(self, work: Work) -> Iterator[Sequence[object]]: ...
-
-    def sentences(self, work: Work, query: QueryDict) -> Sentences: ...
-
-
-REPORTS: dict[str, Report] = {Kind.LINKS: links, Kind.JUDGMENTS: judgments, Kind.ERRORS: errors}
+from workbench.core.errors import InputError
+from workbench.projects.base import ProjectForm
 
 
 def results(work: Work) -> dict[str, Any]:
-    frozen = {"gold_sets": links.gold_sets(work)} if work.campaign.kind == Kind.LINKS else {}
-    return _figures(work) | frozen
+    return _figures(work) | kind_of(work.campaign).report.products(work)
 
 
 @kept
 def _figures(work: Work) -> dict[str, Any]:
-    return {"kind": work.campaign.kind, **REPORTS[work.campaign.kind].summary(work), "people": people(work)}
+    kind = kind_of(work.campaign)
+    return {"kind": kind.name, **kind.report.summary(work), "people": people(work)}
+
+
+def freeze_form(campaign: Campaign) -> type[ProjectForm]:
+    if form := kind_of(campaign).freeze_form:
+        return form
+    able = " or ".join(kind.label.lower() for kind in KINDS.values() if kind.freeze_form)
+    raise InputError(f"Only a campaign of {able} makes a gold set.")

@@ -1,15 +1,14 @@
-"""The error schemes that a project may use, and the form that adds or changes one."""
+"""The form that adds or changes an error scheme."""
 
 import json
 from typing import Any
 
 from django import forms
 
-from annotation.engine.schemes import BUILT_IN, Scheme
-from annotation.results.models import ProjectScheme
+from annotation.campaigns.schemes import ProjectScheme, project_schemes
+from annotation.engine.schemes import Scheme
 from workbench.core.errors import InputError
 from workbench.projects.base import ProjectForm
-from workbench.projects.models import Project
 
 EXAMPLE = {
     "name": "Our scheme",
@@ -19,12 +18,6 @@ EXAMPLE = {
         {"label": "Grammar", "help": "The output is not well formed."},
     ],
 }
-
-
-def project_schemes(project: Project | None) -> dict[str, Scheme]:
-    """The built-in schemes by name, then the project's own by number."""
-    own = ProjectScheme.objects.filter(project=project) if project else ProjectScheme.objects.none()
-    return BUILT_IN | {str(stored.pk): stored.scheme for stored in own}
 
 
 def scheme_text(record: Any) -> str:

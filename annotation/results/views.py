@@ -5,19 +5,18 @@ from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from annotation.campaigns.models import Campaign, Kind
+from annotation.campaigns.collected import Work
+from annotation.campaigns.models import Campaign
+from annotation.campaigns.schemes import ProjectScheme, project_schemes
 from annotation.engine.schemes import Scheme
-from annotation.kinds.errors import report as errors
+from annotation.kinds.table import kind_of
 from annotation.results import reports
-from annotation.results.exports import EXPORTS, export_file
-from annotation.results.forms import FreezeForm, ImportForm
+from annotation.results.exports import export_file, exports_of
+from annotation.results.forms import ImportForm
 from annotation.results.importing import delete_import
-from annotation.results.models import ProjectScheme
-from annotation.results.schemes import SchemeForm, project_schemes, scheme_text
-from annotation.results.work import Work
+from annotation.results.schemes import SchemeForm, scheme_text
 from workbench.projects.access import MemberRequest, researcher_required
 from workbench.projects.models import Project
-from workbench.web.charts import chart_svg
 from workbench.web.pagination import paginate
 from workbench.web.views import delete_and_return, download, form_page
 
@@ -35,21 +34,19 @@ def results(request: MemberRequest, project: Project, pk: int) -> HttpResponse:
     if not campaign.ready:
         return render(request, "annotation/results/page.html", context)
     found = reports.results(Work.asked(campaign, request.GET))
-    context |= {"results": found, "exports": EXPORTS[campaign.kind]}
-    if campaign.kind == Kind.JUDGMENTS:
-        context["judges"] = {judge.name: judge for judge in found["judges"]}
-    if campaign.kind == Kind.ERRORS and any(column.total.errors for column in found["table"].columns):
-        context["chart"] = chart_svg(errors.chart(found["table"]))
-    return render(request, f"annotation/results/{campaign.kind}.html", context)
+    report = kind_of(campaign).report
+    context |= {"results": found, "exports": exports_of(campaign), **report.page_context(found)}
+    return render(request, report.template, context)
 
 
 @researcher_required
 def sentences(request: MemberRequest, project: Project, pk: int) -> HttpResponse:
     work = _work(request, pk)
-    found = reports.REPORTS[work.campaign.kind].sentences(work, request.GET)
+    report = kind_of(work.campaign).report
+    found = report.examples(work, request.GET)
     page = paginate(request, found, SENTENCES_PER_PAGE)
     context = {"campaign": work.campaign, "title": found.title, "page": page}
-    return render(request, f"annotation/results/{work.campaign.kind}_sentences.html", context)
+    return render(request, report.examples_template, context)
 
 
 @researcher_required
@@ -59,7 +56,8 @@ def export(request: MemberRequest, project: Project, pk: int, name: str) -> Http
 
 @researcher_required
 def freeze(request: MemberRequest, project: Project, pk: int) -> HttpResponse:
-    return form_page(request, FreezeForm, project=project, work=_work(request, pk))
+    work = _work(request, pk)
+    return form_page(request, reports.freeze_form(work.campaign), project=project, work=work)
 
 
 @researcher_required

@@ -6,18 +6,21 @@ from urllib.parse import urlencode
 from django.db import transaction
 from django.urls import reverse
 
-from annotation.campaigns.forms import CampaignForm
-from annotation.campaigns.models import Campaign, Kind
+from annotation.campaigns.collected import Work
+from annotation.campaigns.models import Campaign
 from annotation.campaigns.settings import MAX_SENTENCES
-from annotation.kinds.errors import report as errors
-from annotation.kinds.judgments import report as judgments
-from annotation.results.work import Work
+from annotation.engine.ranking import wins_per_pair
+from annotation.engine.tagging import error_table
+from annotation.kinds.table import KINDS
+from annotation.managing.forms import CampaignForm
 from translation.engine.studies.tables import Cell, Report, Section, Table, Value, column, section, table
 from translation.studies.models import Study
 from translation.studies.pages import report_of
 from workbench.core.errors import InputError
 
-SIZES = {Kind.JUDGMENTS: MAX_SENTENCES, Kind.ERRORS: 100}
+PREFERRING = next(kind for kind in KINDS.values() if kind.preferences)  # for Table 3
+TAGGING = next(kind for kind in KINDS.values() if kind.error_readings)  # for Table 4
+SIZES = {PREFERRING.name: MAX_SENTENCES, TAGGING.name: 100}
 TITLE = "Human evaluation"
 
 
@@ -31,7 +34,7 @@ class Judging:
             raise InputError(f"“{study}” compares alignments. Only a comparison of systems has campaigns.")
         self.urls: dict[str, str] = {}  # of the sentences behind the cells made so far
 
-    def campaign(self, kind: Kind) -> Campaign | None:
+    def campaign(self, kind: str) -> Campaign | None:
         wanted = {output.pk for output in self.outputs}
         found = Campaign.of(self.study.project).filter(kind=kind, entrants__output=self.outputs[0])
         exact = (
@@ -45,14 +48,14 @@ class Judging:
         Study.objects.select_for_update().get(pk=self.study.pk)
         for kind, size in SIZES.items():
             if not self.campaign(kind):
-                name = f"{kind.label} for {self.study}"[:100]
-                values = {"kind": kind.value, "outputs": [own.pk for own in self.outputs], "size": size}
+                name = f"{KINDS[kind].label} for {self.study}"[:100]
+                values = {"kind": kind, "outputs": [own.pk for own in self.outputs], "size": size}
                 CampaignForm.filled({**values, "name": name}, project=self.study.project).submit()
 
     def section(self) -> Section:
         """A table appears with the first finished item of its campaign."""
         tables, notes = [], []
-        for number, kind, make in ((3, Kind.JUDGMENTS, self._preferences), (4, Kind.ERRORS, self._errors)):
+        for number, kind, make in ((3, PREFERRING.name, self._preferences), (4, TAGGING.name, self._errors)):
             campaign = self.campaign(kind)
             if campaign and campaign.ready and _has_results(Work(campaign)):
                 tables.append(make(Work(campaign)))
@@ -79,7 +82,8 @@ class Judging:
         return [kinds[name] for name in names]
 
     def _preferences(self, work: Work) -> Table:
-        wins = judgments.summary(work)["wins"][0]
+        assert PREFERRING.preferences
+        [wins] = wins_per_pair(PREFERRING.preferences(work))
         verdicts = {"first": wins.first_better, "second": wins.second_better, "equal": wins.equal}
         pair = {"first": wins.first, "second": wins.second}
         counts = [
@@ -101,7 +105,8 @@ class Judging:
         )
 
     def _errors(self, work: Work) -> Table:
-        found = errors.counts(work)
+        assert TAGGING.error_readings
+        found = error_table(TAGGING.error_readings(work), work.scheme, list(work.systems.values()))
         systems = [own.system for own in found.columns]
         rows: list[list[Cell | Value]] = []
         for row in found.rows:

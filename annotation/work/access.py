@@ -3,12 +3,12 @@
 from django.db.models import Q, QuerySet
 
 from annotation.campaigns.models import Campaign, Participant, Purpose, Task
-from annotation.kinds import RULES
+from annotation.kinds.table import kind_of
 from workbench.projects.models import Membership
 
 
 def has_role(campaign: Campaign, member: Membership) -> bool:
-    return member.is_researcher or RULES[campaign.kind].role in member.roles
+    return member.is_researcher or kind_of(campaign).role in member.roles
 
 
 def may_work(campaign: Campaign, member: Membership) -> bool:

@@ -13,7 +13,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotation.campaigns.models import Campaign, Task
-from annotation.kinds import rules_of
+from annotation.kinds.table import rules_of
 from annotation.work import access, saving, showing
 from workbench.projects.base import ProjectViewSet
 from workbench.projects.models import Role

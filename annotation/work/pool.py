@@ -1,4 +1,4 @@
-"""The shared pool: what a person is given next, and on which side each system stands."""
+"""The shared pool: what a person is given next, and in which order the outputs stand."""
 
 import random
 from collections import Counter
@@ -12,7 +12,7 @@ from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
 from annotation.campaigns.models import Campaign, Item, Participant, Purpose, Task
-from annotation.kinds import RULES, rules_of
+from annotation.kinds.table import kind_of, rules_of
 from annotation.work.access import own_tasks
 
 HAND = 2  # the item on the screen, and the next one
@@ -20,7 +20,7 @@ HOLDING = (Task.State.OPEN, Task.State.DONE)  # in these states a task fills one
 GIVEN = (*HOLDING, Task.State.SKIPPED)
 DEALT: tuple[Purpose, ...] = tuple(purpose for purpose in Purpose if purpose != Purpose.ADJUDICATION)
 REPEAT_DISTANCE = 10  # finished items between an item and its repeat, while the pool lasts
-BLOCK = (False, False, True, True)  # sides are shuffled within blocks, so they balance without alternating
+ROUNDS = 2  # in a block of tasks, each output has each place this often: balanced, but not in rotation
 
 
 class Hand(NamedTuple):
@@ -115,7 +115,7 @@ class Dealer:
             return 0
         repeatable = total - standing.tasks[Purpose.REGULAR, Task.State.SKIPPED]
         owed = {
-            Purpose.PRACTICE: self.campaign.record.get("practice_items", 0),
+            Purpose.PRACTICE: self.campaign.record.practice_items,
             Purpose.CHECK: self._owed(Purpose.CHECK, total),
             Purpose.REPEAT: min(self._owed(Purpose.REPEAT, total), repeatable),
         }
@@ -146,7 +146,7 @@ class Dealer:
         if task is None:
             turn = self.participant.tasks.filter(item=item).count()
             task = Task(item=item, participant=self.participant, purpose=purpose, turn=turn, state="")
-            task.flipped = self._flipped(item, purpose)
+            task.order = self._order(item, purpose)
             task.suggestion = None if self.adjudicating else item.suggestion
             task.answer = rules_of(task).blank(task)
         set_state(task, Task.State.OPEN)
@@ -159,7 +159,7 @@ class Dealer:
         others = self.campaign.project.memberships.filter(revoked=False).exclude(
             person=self.participant.user_id
         )
-        rivals = sum(RULES[self.campaign.kind].role in member.roles for member in others)
+        rivals = sum(kind_of(self.campaign).role in member.roles for member in others)
         return self.available()[: rivals + 1].count() <= rivals
 
     def _not_mine(self, items: QuerySet[Item]) -> QuerySet[Item]:
@@ -178,7 +178,7 @@ class Dealer:
         options = self.campaign.options
         whole, part = divmod(regular * (options.checks if purpose == Purpose.CHECK else options.repeats), 100)
         owed = whole + (self._secret(purpose, whole).randrange(100) < part)
-        return min(owed, self.campaign.record.get("check_items", 0)) if purpose == Purpose.CHECK else owed
+        return min(owed, self.campaign.record.check_items) if purpose == Purpose.CHECK else owed
 
     def _repeat(self, distance: int) -> Task | None:
         repeated = (
@@ -196,13 +196,17 @@ class Dealer:
             task.save(update_fields=["suggestion"])
         return task
 
-    def _flipped(self, item: Item, purpose: Purpose) -> bool:
-        """Balanced for each person and pair of systems."""
-        if len(item.outputs) < 2:
-            return False
-        pair = {"item__first": item.first_id, "item__second": item.second_id}
-        block, place = divmod(self.tasks.filter(purpose=purpose, **pair).count(), len(BLOCK))
-        return self._secret(purpose, *pair.values(), block).sample(BLOCK, len(BLOCK))[place]
+    def _order(self, item: Item, purpose: Purpose) -> list[int]:
+        """The outputs from left to right. Places are balanced for each person and set of systems."""
+        count = len(item.outputs)
+        if count < 2:
+            return list(range(count))
+        earlier = self.tasks.filter(purpose=purpose, item__systems=item.systems).count()
+        block, turn = divmod(earlier, ROUNDS * count)
+        chance = self._secret(purpose, *item.systems, block)
+        ring = chance.sample(range(count), count)
+        start = chance.sample(range(count), ROUNDS * count, counts=[ROUNDS] * count)[turn]
+        return ring[start:] + ring[:start]
 
     def _secret(self, *context: object) -> random.Random:
         """Chance that is the same at each call, and that the campaign's seed does not give away."""
@@ -218,17 +222,24 @@ class AdjudicationDealer(Dealer):
         return True
 
     def left(self, standing: Standing) -> int:
-        return self.available().count() + standing.tasks[Purpose.ADJUDICATION, Task.State.OPEN]
+        return self._waiting().count() + standing.tasks[Purpose.ADJUDICATION, Task.State.OPEN]
 
     def available(self) -> QuerySet[Item]:
+        return self._not_mine(self._waiting())
+
+    def deal(self) -> Task | None:
+        """Skipped disputes come round again once the hand is empty, from the next draw on."""
+        if item := self.available().first():
+            return self.give(item, Purpose.ADJUDICATION)
+        if not self.tasks.filter(state=Task.State.OPEN).exists():
+            self.tasks.filter(state=Task.State.SKIPPED).update(state=Task.State.ABANDONED)
+        return None
+
+    def _waiting(self) -> QuerySet[Item]:
         tasks = Task.objects.filter(item=OuterRef("pk"))
         taken = tasks.filter(purpose=Purpose.ADJUDICATION, state__in=HOLDING)
         items = self.campaign.items.filter(~Exists(taken), disputed=True)
         if self.campaign.state == Campaign.State.OPEN:
             unfinished = tasks.filter(purpose=Purpose.REGULAR, state=Task.State.OPEN)
             items = items.filter(~Exists(unfinished), vacancies__lte=0)
-        return self._not_mine(items)
-
-    def deal(self) -> Task | None:
-        item = self.available().first()
-        return self.give(item, Purpose.ADJUDICATION) if item else None
+        return items

@@ -4,14 +4,12 @@ import uuid
 from typing import Any, NamedTuple
 
 from django.db import transaction
-from django.db.models import F
 from django.utils import timezone
 
-from annotation.campaigns import suggestions
 from annotation.campaigns.models import Campaign, Purpose, Revision, Task
-from annotation.kinds import RULES, rules_of
-from annotation.kinds.base import Answer, originals
-from annotation.work import access, pool
+from annotation.kinds.answers import Answer
+from annotation.kinds.table import rules_of
+from annotation.work import access, adjudication, pool
 from annotation.work.fingerprint import fingerprint
 from workbench.projects.models import Membership
 
@@ -111,14 +109,4 @@ def _apply(task: Task, change: Change) -> None:
     task.save()
     task.participant.tasks.filter(state=Task.State.OPEN).update(touched=task.touched)
     if task.purpose == Purpose.REGULAR and counted_before != (task.answer if finished else None):
-        _review_item(task)
-
-
-def _review_item(task: Task) -> None:
-    """The answers that count have changed, so an adjudication is dealt anew, if they still differ."""
-    item = task.item
-    item.disputed = RULES[item.campaign.kind].differ([other.answer for other in originals(item)])
-    item.save(update_fields=["disputed"])
-    outdated = item.tasks.filter(purpose=Purpose.ADJUDICATION, state__in=pool.HOLDING)
-    outdated.update(state=Task.State.ABANDONED, revision=F("revision") + 1)
-    suggestions.learn_if_due(item.campaign)
+        adjudication.review(task, counted_before)

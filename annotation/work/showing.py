@@ -7,7 +7,7 @@ from typing import Any
 from django.db.models import Q
 
 from annotation.campaigns.models import Campaign, Participant, Purpose, Task
-from annotation.kinds import RULES, rules_of
+from annotation.kinds.table import kind_of, rules_of
 from annotation.work import access, pool
 from annotation.work.fingerprint import fingerprint
 from workbench.core.errors import InputError
@@ -24,7 +24,7 @@ NO_DISPUTES = "No disputed item waits. One appears here once all its people have
 
 
 def title(campaign: Campaign) -> str:
-    return f"{RULES[campaign.kind].title} #{campaign.pk}"
+    return f"{kind_of(campaign).rules.title} #{campaign.pk}"
 
 
 def campaign_records(member: Membership, **only: int) -> list[dict[str, Any]]:

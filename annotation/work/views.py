@@ -10,9 +10,7 @@ from django.views.decorators.http import require_POST
 
 from annotation.campaigns.guidelines import guidelines_html
 from annotation.campaigns.models import Campaign, Purpose, Revision
-from annotation.engine.schemes import Scheme
-from annotation.kinds import ADJUDICATION, RULES, rules_of
-from annotation.kinds.errors.kind import scheme_for_editor
+from annotation.kinds.table import kind_of, rules_of
 from annotation.work import access, saving, showing
 from workbench.core.errors import InputError
 from workbench.projects.access import MemberRequest, member_required, researcher_required
@@ -33,7 +31,7 @@ def work(request: MemberRequest, project: Project, pk: int) -> HttpResponse:
 
 @researcher_required
 def adjudicate(request: MemberRequest, project: Project, pk: int) -> HttpResponse:
-    campaign = get_object_or_404(Campaign.of(project), pk=pk, kind__in=list(ADJUDICATION), imported=False)
+    campaign = get_object_or_404(Campaign.of(project), pk=pk, imported=False)
     return _work_page(request, campaign, adjudicating=True)
 
 
@@ -82,7 +80,10 @@ def _own_campaign(request: MemberRequest, pk: int) -> Campaign:
 @never_cache
 @ensure_csrf_cookie
 def _work_page(request: MemberRequest, campaign: Campaign, adjudicating: bool) -> HttpResponse:
-    rules = (ADJUDICATION if adjudicating else RULES)[campaign.kind]
+    kind = kind_of(campaign)
+    rules = kind.adjudication if adjudicating else kind.rules
+    if rules is None:
+        raise Http404
     participant = campaign.participants.filter(user=request.user).first()
     own = (
         list(access.own_tasks(participant, adjudicating).values_list("pk", flat=True)) if participant else []
@@ -96,7 +97,7 @@ def _work_page(request: MemberRequest, campaign: Campaign, adjudicating: bool) -
         "tasksUrl": reverse("task-list", args=[campaign.project_id]),
         "task": next((pk for pk in own if str(pk) == request.GET.get("task")), None),
         "last": max(own, default=None),
-        "scheme": campaign.scheme and scheme_for_editor(Scheme.from_record(campaign.scheme)),
+        **rules.editor_settings(campaign),
     }
     context = {"page": page, "title": rules.title, "campaign_id": campaign.pk, "adjudicating": adjudicating}
     return render(

@@ -18,7 +18,7 @@ class Finished:
             target_language="en",
             scheme=VILAR.record if kind == "errors" else None,
         )
-        self.systems = [self.campaign.entrants.create(name=name) for name in systems if kind != "links"]
+        self.systems = [self.campaign.enter(name) for name in systems if kind != "links"]
         self.page = f"/projects/{project.pk}/campaigns/{self.campaign.pk}/results/"
         self.api = f"/api/projects/{project.pk}/results/{self.campaign.pk}/"
 
@@ -27,9 +27,7 @@ class Finished:
 
     def item(self, **fields):
         shown = (
-            dict(zip(("first", "second"), self.systems, strict=False), outputs=OUTPUTS)
-            if self.systems
-            else {}
+            {"systems": [own.number for own in self.systems[:2]], "outputs": OUTPUTS} if self.systems else {}
         )
         defaults = {"line": self.campaign.items.count(), "source": SOURCE, "target": TARGET, **shown}
         return self.campaign.items.create(**defaults | fields)

@@ -4,10 +4,10 @@ import io
 import pytest
 
 from annotation.campaigns.models import Campaign, Item, Task
+from annotation.campaigns.schemes import ProjectScheme, project_schemes
 from annotation.engine.wmt import HEADER
 from annotation.results import importing
-from annotation.results.models import ProjectScheme
-from annotation.results.schemes import EXAMPLE, project_schemes
+from annotation.results.schemes import EXAMPLE
 from tests.annotation.finished import Finished, tag, tagged, verdict
 from tests.web import signed_in, upload
 from workbench.core.text import read_lines

@@ -3,10 +3,10 @@ from datetime import timedelta
 
 import pytest
 
-from annotation.campaigns.forms import CampaignForm
+from annotation.campaigns.collected import Work
 from annotation.campaigns.models import Campaign, Task
+from annotation.managing.forms import CampaignForm
 from annotation.results import reports
-from annotation.results.work import Work
 from tests.annotation.campaigns.people import Worker
 from tests.annotation.finished import tag, tagged, verdict
 from tests.web import upload

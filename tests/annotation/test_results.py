@@ -11,7 +11,7 @@ from alignment.engine.formats.sentences import read_gold
 from alignment.engine.formats.writing import FORMATS, format_links
 from alignment.gold.models import GoldSet
 from annotation.campaigns.models import Task
-from annotation.results.exports import EXPORTS
+from annotation.results.exports import exports_of
 from tests.annotation.finished import SOURCE, Finished, linked, tag, tagged, verdict
 from tests.web import signed_in
 from workbench.projects.forms import NewProjectForm
@@ -27,7 +27,7 @@ def judged(project):
     for words in ("first first second", "first second", "second", "second second equal"):
         item = work.item()
         for name, word in zip(("Ann", "Bo", "=Cy"), words.split(), strict=False):
-            work.answer(item, name, verdict(word), flipped=name == "Bo")
+            work.answer(item, name, verdict(word), order=[1, 0] if name == "Bo" else [0, 1])
     work.answer(item, "Ann", verdict("first"), purpose="repeat")
     work.item(identical=True)
     work.add_what_never_counts(verdict("first"))
@@ -222,7 +222,7 @@ def test_every_page_and_file_opens_with_work_and_without(researcher, project, ju
         kind = work.campaign.kind
         assert ("No finished item" in researcher.get(work.page).text) == (work not in (judged, tags, links))
         assert researcher.get(f"{work.page}sentences/?{CELLS[kind]}").status_code == 200
-        for name in EXPORTS[kind]:
+        for name in exports_of(work.campaign):
             response = researcher.get(f"{work.api}files/{name}/")
             assert response["Content-Disposition"] == f'attachment; filename="Trial-{name}"'
 

@@ -7,8 +7,8 @@ from playwright.sync_api import expect
 
 from alignment.engine.links import Links
 from alignment.sets.models import AlignmentSet
-from annotation.campaigns.forms import CampaignForm
 from annotation.campaigns.models import Campaign
+from annotation.managing.forms import CampaignForm
 from tests.annotation.campaigns.people import Worker, tag
 from tests.annotation.campaigns.screens import at_item, cell_centre, saved, serious_faults
 from tests.translation.toy import ORDER, pairs
@@ -135,7 +135,7 @@ def test_the_api_rebuilds_with_the_old_weights_once_links_have_changed(build, re
     run_jobs()
     new = Output.objects.get(pk=created["id"])
     assert new.system.record["weights"] == old.system.record["weights"]
-    assert (new.system.alignment.record["changed_pairs"], new.record["informed"]) == (2, True)
+    assert (new.system.alignment.record["changed_pairs"], new.shown_record["informed"]) == (2, True)
     traced, untraced = researcher.get(f"/api{new.get_absolute_url()}effect/").json()["parts"]
     assert (traced["sentences"], traced["changed"], untraced["sentences"], untraced["changed"]) == (
         2,  # the last line repeats the traced one
@@ -152,7 +152,7 @@ def test_the_api_rebuilds_with_the_old_weights_once_links_have_changed(build, re
     combined = made("alignments/symmetrize", forward=old.system.alignment_id, reverse=corrected)
     system = made("systems", alignment=combined["id"], system="nb-monotone", test_set=old.test_set_id)
     run_jobs()
-    assert Output.objects.get(system=system["id"]).record["informed"]
+    assert Output.objects.get(system=system["id"]).informed
     (gold,) = made(f"results/{sent['id']}/freeze")["gold_sets"]
     run = made("tuning-runs", corpus=corpus, gold=gold["id"])
     tuned = made("alignments", corpus=corpus, method="discriminative", tuning=run["id"])

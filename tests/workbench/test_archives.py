@@ -4,10 +4,10 @@ import pytest
 
 from alignment.sets.models import AlignmentSet
 from alignment.tuning.models import TuningRun
-from annotation.campaigns.forms import CampaignForm
+from annotation.campaigns.collected import Work
 from annotation.campaigns.models import Campaign, Revision, Task
 from annotation.kinds.judgments.report import columns_of
-from annotation.results.work import Work
+from annotation.managing.forms import CampaignForm
 from tests.annotation.campaigns.people import Worker
 from tests.processes import sweep_next_week
 from tests.web import toy_pairs, upload

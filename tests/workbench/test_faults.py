@@ -14,8 +14,8 @@ import numpy as np
 import pytest
 from django.db import connection
 
-from annotation.campaigns.forms import CampaignForm
 from annotation.campaigns.models import Campaign
+from annotation.managing.forms import CampaignForm
 from tests.annotation.campaigns.people import numbered_pairs
 from tests.processes import (
     PATIENCE,

@@ -7,8 +7,8 @@ from django.db.models import F
 from django.test.utils import CaptureQueriesContext
 
 from alignment.sets.forms import SymmetrizeForm
-from annotation.campaigns.forms import CampaignForm
 from annotation.campaigns.models import Task
+from annotation.managing.forms import CampaignForm
 from annotation.results.forms import ImportForm
 from tests.annotation.campaigns.people import Worker, tag
 from tests.web import signed_in, toy_pairs, upload

@@ -3,10 +3,10 @@
 from alignment.gold.forms import GoldForm
 from alignment.sets.importing import ImportLinksForm
 from alignment.tuning.forms import TuningForm
-from annotation.campaigns.forms import CampaignForm
 from annotation.campaigns.models import Revision
+from annotation.campaigns.schemes import ProjectScheme
 from annotation.engine.schemes import VILAR
-from annotation.results.models import ProjectScheme
+from annotation.managing.forms import CampaignForm
 from tests.annotation.campaigns.people import Worker
 from tests.web import TOY_LINKS, toy_pairs, upload
 from translation.outputs.forms import UploadOutputForm

@@ -1,11 +1,12 @@
 """The results of a campaign of error tags."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from typing import Any
 
-from django.db.models import Q
 from django.http import QueryDict
 
+from annotation.campaigns.collected import AIDED, Examples, Work, kept, key_of
+from annotation.campaigns.fields import as_stored, token_count
 from annotation.campaigns.models import Purpose
 from annotation.engine.schemes import Tag
 from annotation.engine.tagging import (
@@ -15,12 +16,16 @@ from annotation.engine.tagging import (
     category_agreement,
     counted,
     error_table,
+    marked_words,
     sentence_scores,
     tagger_agreement,
 )
-from annotation.results.work import AIDED, Sentences, Work, kept, key_of
+from annotation.kinds.answers import Answer
+from annotation.kinds.errors.rules import sides_of
 from workbench.core.charts.chart import Bars, Chart
 from workbench.core.errors import InputError
+from workbench.core.sentences import Sentence
+from workbench.web.charts import chart_svg
 
 CHART_COLUMNS = 3
 
@@ -35,16 +40,15 @@ def readings(work: Work) -> list[Reading]:
         AIDED,
         "answer",
         "item__line",
-        "item__outputs",
-        "item__first",
-        "item__second",
+        as_stored("item__outputs"),
+        "item__systems",
     )
     found = []
-    for person, purpose, aided, answer, line, outputs, *entrants in tasks.values_list(*columns).iterator():
+    for person, purpose, aided, answer, line, outputs, systems in tasks.values_list(*columns).iterator():
         tagger, adjudicated = work.people[person], purpose == Purpose.ADJUDICATION
-        for pk, tokens, part in zip(entrants, outputs, answer["outputs"], strict=False):
-            tags = tuple(map(Tag.from_record, part["tags"]))
-            found.append(Reading(work.systems[pk], line + 1, tagger, len(tokens), tags, adjudicated, aided))
+        for system, output, sheet in zip(systems, outputs, answer["outputs"], strict=True):
+            name, tags = work.systems[system], tuple(map(Tag.from_record, sheet["tags"]))
+            found.append(Reading(name, line + 1, tagger, token_count(output), tags, adjudicated, aided))
     return found
 
 
@@ -68,6 +72,18 @@ def summary(work: Work) -> dict[str, Any]:
             for path, agreement in category_agreement(shared, work.scheme).items()
         ],
     }
+
+
+def page_context(results: dict[str, Any]) -> dict[str, Any]:
+    has_errors = any(column.total.errors for column in results["table"].columns)
+    return {"chart": chart_svg(chart(results["table"]))} if has_errors else {}
+
+
+def marks(answer: Answer) -> Iterator[Hashable]:
+    """The tagged words with their main category, for comparing a repeat with the first answer."""
+    for output, sheet in enumerate(answer["outputs"]):
+        for mark in marked_words(map(Tag.from_record, sheet["tags"]))[1] or ["no errors"]:
+            yield output, mark
 
 
 def table(work: Work) -> Iterator[Sequence[object]]:
@@ -102,7 +118,7 @@ def chart(found: ErrorTable) -> Chart:
     return Chart(panels, CHART_COLUMNS)
 
 
-def sentences(work: Work, query: QueryDict) -> Sentences:
+def sentences(work: Work, query: QueryDict) -> Examples:
     """One system's outputs with an error: of any kind, in a category, or with `exact` at that very node."""
     name, path, exact = query.get("system", ""), query.get("category", ""), bool(query.get("exact"))
     system = key_of(work.systems, name, "system")
@@ -119,28 +135,23 @@ def sentences(work: Work, query: QueryDict) -> Sentences:
     ]
 
     def fetch(page: Sequence[int]) -> list[dict[str, Any]]:
-        items = work.items.filter(Q(first=system) | Q(second=system), line__in=[line - 1 for line in page])
         texts = {
-            item.line + 1: {
-                "source": item.source,
-                "reference": item.target,
-                "output": item.outputs[item.first_id != system],
-            }
-            for item in items
+            item.line_number: sides_of(item, item.systems.index(system))
+            for item in work.items.filter(line__in=[line - 1 for line in page])
+            if system in item.systems
         }
         return [_row(line, texts[line], read[line], wanted) for line in page]
 
     title = (path.replace("/", " › ") or "All errors") + ", not further specified" * exact
-    return Sentences(f"{name}: {title}", lines, fetch)
+    return Examples(f"{name}: {title}", lines, fetch)
 
 
-def _row(
-    line: int, texts: dict[str, list[str]], group: Sequence[Reading], wanted: set[str]
-) -> dict[str, Any]:
+def _row(line: int, texts: dict[str, Sentence], group: Sequence[Reading], wanted: set[str]) -> dict[str, Any]:
     tags = [
         {
             **tag._asdict(),
-            "words": texts[tag.side][tag.start : tag.end],
+            "words": texts[tag.side].words[tag.start : tag.end],
+            "text": tag.text(texts[tag.side]),
             "tagger": reading.tagger,
             "adjudicated": reading.adjudicated,
             "share": 1 / len(group),
@@ -155,4 +166,5 @@ def _row(
         )
         for side in texts
     }
-    return {"line": line, **texts, "marked": marked, "tags": tags}
+    words = {side: sentence.words for side, sentence in texts.items()}
+    return {"line": line, **words, "marked": marked, "tags": tags}

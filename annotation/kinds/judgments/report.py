@@ -8,11 +8,11 @@ import numpy as np
 from django.db.models import Min, Q
 from django.http import QueryDict
 
+from annotation.campaigns.collected import Examples, Work, kept, key_of
 from annotation.campaigns.models import Item
 from annotation.engine.judgments import EQUAL, NO_JUDGE, VERDICTS, Judgments
 from annotation.engine.ranking import sentences_with, summarize
-from annotation.results import ledger
-from annotation.results.work import Sentences, Work, kept, key_of
+from annotation.kinds.judgments import ledger
 from translation.engine.analysis.differences import differing
 from workbench.core.compute.arrays import Array
 from workbench.core.errors import InputError
@@ -50,14 +50,15 @@ def _identical(work: Work, last_judged: int) -> Array:
     """A ledger's row for each tie as far as the judges have come, so that unfinished work inflates none."""
     waiting = work.items.filter(identical=False, pk__gt=last_judged).aggregate(first=Min("pk"))["first"]
     reached = work.items.filter(pk__lt=waiting) if waiting else work.items
-    ties = list(reached.filter(identical=True).order_by().values_list("line", "first", "second"))
+    found = reached.filter(identical=True).order_by().values_list("line", "systems")
+    ties = [(line, *systems) for line, systems in found]
     rows = np.zeros(len(ties), ledger.ROW)
     rows[["line", "first", "second"]], rows["verdict"] = ties, EQUAL
     return rows
 
 
 def summary(work: Work) -> dict[str, Any]:
-    return vars(summarize(columns_of(work), work.campaign.record.get("groups", False)))
+    return vars(summarize(columns_of(work), work.campaign.record.groups))
 
 
 def table(work: Work) -> Iterator[Sequence[object]]:
@@ -69,7 +70,7 @@ def table(work: Work) -> Iterator[Sequence[object]]:
         yield (*wins[:7], *wins.split)
 
 
-def sentences(work: Work, query: QueryDict) -> Sentences:
+def sentences(work: Work, query: QueryDict) -> Examples:
     """The sentences in one cell of the preference table."""
     names = query.get("first", ""), query.get("second", "")
     one, other = (key_of(work.systems, name, "system") for name in names)
@@ -81,10 +82,10 @@ def sentences(work: Work, query: QueryDict) -> Sentences:
     }
     if (verdict := query.get("verdict", "")) not in titles:
         raise InputError(f"The verdict must be one of {', '.join(titles)}.")
-    items = work.items.filter(Q(first=one, second=other) | Q(first=other, second=one))
+    items = work.items.filter(Q(systems=[one, other]) | Q(systems=[other, one]))
     numbers = sentences_with(columns_of(work), *names, VERDICTS.get(verdict))
     lines = [number - 1 for number in numbers]
-    return Sentences(
+    return Examples(
         titles[verdict], lines, lambda page: _rows(work, items.filter(line__in=page).order_by("line"))
     )
 
@@ -97,15 +98,16 @@ def _rows(work: Work, items: Any) -> list[dict[str, Any]]:
 
 
 def _row(work: Work, item: Item, tasks: list[Any]) -> dict[str, Any]:
-    systems = {"first": work.systems[item.first_id or 0], "second": work.systems[item.second_id or 0]}
-    marks = differing(*item.outputs) if item.outputs else ()
+    systems = {"first": work.systems[item.systems[0]], "second": work.systems[item.systems[1]]}
+    outputs = [output.words for output in item.outputs]
+    marks = differing(*outputs) if outputs else ()
     return {
         "line": item.line + 1,
-        "source": item.source,
-        "reference": item.target,
+        "source": item.source.words,
+        "reference": item.target.words,
         "outputs": [
             {"system": system, "tokens": tokens, "marked": marked}
-            for system, tokens, marked in zip(systems.values(), item.outputs, marks, strict=False)
+            for system, tokens, marked in zip(systems.values(), outputs, marks, strict=False)
         ],
         "verdicts": [
             {

@@ -1,47 +1,14 @@
-"""The results of a campaign of word links, and the gold sets made of them."""
+"""The results of a campaign of word links."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
 from typing import Any
 
-from django.db import transaction
 from django.http import QueryDict
 
-from alignment.engine.links import Gold, Link, Links
-from alignment.gold.models import GoldSet
-from alignment.sets.models import informed_by
+from annotation.campaigns.collected import AIDED, Examples, Work, kept, key_of
 from annotation.campaigns.models import Item, Purpose
-from annotation.engine.merging import LinkAgreement, disputed, link_agreement, merge
-from annotation.results.work import AIDED, Sentences, Work, kept, key_of
-from workbench.core.corpus import Bitext, Corpus
-from workbench.core.errors import InputError
-
-Answer = list[list[Any]]
-
-
-@dataclass
-class Pair:
-    """A sentence pair that somebody has finished."""
-
-    item: int
-    line: int
-    split: str
-    wanted: int
-    answers: dict[str, Answer] = field(default_factory=dict)  # by annotator
-    unaided: dict[str, Answer] = field(default_factory=dict)  # those made without suggestions
-    adjudicated: Answer | None = None
-
-    @property
-    def complete(self) -> bool:
-        return self.adjudicated is not None or len(self.answers) >= self.wanted
-
-    @property
-    def unsettled(self) -> bool:
-        """Whether a merge rule must decide some cell."""
-        return self.adjudicated is None and len(self.answers) > 1 and bool(disputed([*self.answers.values()]))
-
-    def merged(self, rule: str) -> list[Link]:
-        return merge([*self.answers.values()] if self.adjudicated is None else [self.adjudicated], rule)
+from annotation.engine.merging import LinkAgreement, disputed, link_agreement
+from annotation.engine.pairs import LinkList, Pair
 
 
 @kept
@@ -86,12 +53,6 @@ def summary(work: Work) -> dict[str, Any]:
     }
 
 
-def gold_sets(work: Work) -> list[Any]:
-    campaign = work.campaign
-    frozen = GoldSet.objects.filter(project=campaign.project_id, record__campaign_key=campaign.key.hex)
-    return list(frozen.values("id", "name", "pairs", "record", "created"))
-
-
 def _agreement(pairs: Iterable[Pair]) -> list[LinkAgreement]:
     """Two people who accept the same suggestions agree with the aligner, so such answers stay out."""
     return link_agreement(pair.unaided for pair in pairs if len(pair.unaided) > 1)
@@ -102,7 +63,7 @@ def table(work: Work) -> Iterator[Sequence[object]]:
     yield from _agreement(finished_pairs(work))
 
 
-def sentences(work: Work, query: QueryDict) -> Sentences:
+def sentences(work: Work, query: QueryDict) -> Examples:
     """The pairs on which two annotators differ, or else all pairs with a dispute that nobody has settled."""
     names = [query.get(place, "") for place in ("first", "second") if place in query]
     for name in names:
@@ -114,14 +75,14 @@ def sentences(work: Work, query: QueryDict) -> Sentences:
         elif not names and pair.adjudicated is None:
             pairs[pair.item] = pair.answers
     keys = [item for item, answers in pairs.items() if disputed([*answers.values()])]
-    return Sentences(
+    return Examples(
         f"Where {' and '.join(names)} differ" if names else "Disputed pairs",
         keys,
         lambda page: [_row(item, pairs[item.pk]) for item in work.items.filter(pk__in=page).order_by("line")],
     )
 
 
-def _row(item: Item, answers: dict[str, Answer]) -> dict[str, Any]:
+def _row(item: Item, answers: dict[str, LinkList]) -> dict[str, Any]:
     marks = [
         {(link[0], link[1]): "Sure" if link[2] else "Possible" for link in links}
         for links in answers.values()
@@ -129,8 +90,8 @@ def _row(item: Item, answers: dict[str, Answer]) -> dict[str, Any]:
     cells = disputed([*answers.values()])
     return {
         "line": item.line + 1,
-        "source": item.source,
-        "target": item.target,
+        "source": item.source.words,
+        "target": item.target.words,
         "marked": {
             "source": sorted({cell[0] for cell in cells}),
             "target": sorted({cell[1] for cell in cells}),
@@ -139,51 +100,9 @@ def _row(item: Item, answers: dict[str, Answer]) -> dict[str, Any]:
         "disputes": [
             {
                 "cell": (i, j),
-                "words": (item.source[i], item.target[j]),
+                "words": (item.source[i].text, item.target[j].text),
                 "marks": [one.get((i, j)) for one in marks],
             }
             for i, j in cells
         ],
-    }
-
-
-def texts(work: Work) -> dict[int, tuple[list[str], list[str]]]:
-    return {pk: (source, target) for pk, source, target in work.items.values_list("pk", "source", "target")}
-
-
-def as_gold(tokens: Sequence[tuple[list[str], list[str]]], links: Iterable[Iterable[Sequence[int]]]) -> Gold:
-    source, target = (Corpus.from_sentences(pair[side] for pair in tokens) for side in range(2))
-    return Gold(Bitext(source, target), Links.from_rows(links))
-
-
-def freeze(work: Work, name: str, rule: str, split: bool, complete_only: bool) -> list[GoldSet]:
-    """Store the finished pairs as gold: one set, or one for each part of the split that has pairs."""
-    pairs = [pair for pair in finished_pairs(work) if pair.complete or not complete_only]
-    if not pairs:
-        raise InputError("No pair is finished yet, so there is nothing to freeze.")
-    parts = (
-        {part: [p for p in pairs if p.split == part] for part in Item.Split.values} if split else {"": pairs}
-    )
-    tokens, campaign = texts(work), work.campaign
-    origin = {"campaign": campaign.name, "campaign_key": campaign.key.hex, "merge_rule": rule}
-    origin |= informed_by(campaign)
-    made = [
-        (
-            GoldSet(project=campaign.project).free_name(f"{name[:85]} {part}".strip()),
-            as_gold([tokens[pair.item] for pair in chosen], (pair.merged(rule) for pair in chosen)),
-            {**origin, "part": part or "whole", **_provenance(chosen)},
-        )
-        for part, chosen in parts.items()
-        if chosen
-    ]
-    with transaction.atomic():
-        return [GoldSet.freeze(campaign.project, *arguments) for arguments in made]
-
-
-def _provenance(pairs: Sequence[Pair]) -> dict[str, Any]:
-    return {
-        "annotators": sorted({name for pair in pairs for name in pair.answers}),
-        "adjudicated_pairs": sum(pair.adjudicated is not None for pair in pairs),
-        "pairs_merged_by_rule": sum(pair.unsettled for pair in pairs),
-        "pairs_with_suggestions": sum(len(pair.unaided) < len(pair.answers) for pair in pairs),
     }

@@ -2,7 +2,7 @@ import pytest
 
 from alignment.engine.links import Gold, Links
 from alignment.gold.models import GoldSet
-from annotation.campaigns.forms import CampaignForm
+from annotation.managing.forms import CampaignForm
 from tests.annotation.campaigns.people import SYSTEMS, Worker, numbered_pairs, spoil
 from tests.web import upload
 from translation.outputs import scores

@@ -2,9 +2,9 @@ from collections import Counter
 
 import pytest
 
-from annotation.campaigns.forms import CampaignForm
 from annotation.campaigns.guidelines import guidelines_html
 from annotation.campaigns.models import Campaign
+from annotation.managing.forms import CampaignForm
 from tests.annotation.campaigns.people import KINDS, numbered_pairs
 from workbench.core.errors import InputError
 
@@ -18,7 +18,7 @@ def test_the_first_lines_in_range_are_taken_without_empty_or_repeated_ones(open_
     corpus = make_corpus(source, ["x", "x", "", "x", "x", "x", "x", "x"])
     campaign = open_campaign("links", corpus=corpus.pk, size=3, min_words=2, max_words=3)
     assert lines_of(campaign) == [0, 4, 6]
-    assert campaign.record["repeated_lines"] == 1
+    assert campaign.record.repeated_lines == 1
 
 
 def test_a_sample_and_its_split_follow_the_seed(open_campaign, make_corpus):
@@ -53,10 +53,10 @@ def test_repeated_test_lines_are_shown_once_and_identical_outputs_never(open_cam
 
 
 def test_three_systems_are_judged_in_every_pair_and_tagged_once_each(open_campaign):
-    pairs = open_campaign("judgments", systems=3).items.values_list("first", "second")
-    assert list(Counter(pairs).values()) == [5, 5, 5]
-    tagged = open_campaign("errors", systems=3).items.values_list("first", "second")
-    assert list(Counter(system for pair in tagged for system in pair).values()) == [5, 5, 5, 5]
+    pairs = open_campaign("judgments", systems=3).items.values_list("systems", flat=True)
+    assert list(Counter(map(tuple, pairs)).values()) == [5, 5, 5]
+    tagged = open_campaign("errors", systems=3).items.values_list("systems", flat=True)
+    assert list(Counter(system for pair in tagged for system in pair).values()) == [5, 5, 5]
 
 
 def test_a_campaign_waits_for_its_job_and_says_so(project, corpus, worker, run_jobs):
@@ -106,8 +106,15 @@ def test_each_kind_comes_with_guidelines(open_campaign, kind):
 
 def test_guidelines_stay_text():
     html = guidelines_html("# <b>\r\none\r\ntwo\r\n\r\n- <script>\r\n")
-    assert html.replace(' dir="auto"', "").split("\n") == [
-        "<h3>&lt;b&gt;</h3>",
-        "<p>one two</p>",
-        "<ul><li>&lt;script&gt;</li></ul>",
+    assert html.replace(' dir="auto"', "").split() == [
+        *("<h3>&lt;b&gt;</h3>", "<p>one", "two</p>"),
+        *("<ul>", "<li>&lt;script&gt;</li>", "</ul>"),
     ]
+
+
+def test_guidelines_are_markdown_that_loads_nothing_and_runs_nothing():
+    html = guidelines_html(
+        "**Read** [this](https://example.org) ![x](https://example.org/x) [y](javascript:y)"
+    )
+    assert "<strong>Read</strong>" in html and 'target="_blank"' in html
+    assert "<img" not in html and 'href="javascript' not in html

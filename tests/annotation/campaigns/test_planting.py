@@ -2,16 +2,18 @@ import random
 
 import pytest
 
-from annotation.campaigns.planting import MIN_WORDS, plant
-from annotation.kinds.errors.kind import touch
+from annotation.campaigns.planting import MIN_WORDS
+from annotation.kinds.errors.answers import Mark
+from annotation.kinds.errors.checks import with_fault
+from workbench.core.sentences import Sentence
 
 
 @pytest.mark.parametrize("place", range(MIN_WORDS))
 def test_any_word_of_the_shortest_sentence_can_be_moved_far(place):
     tokens = ["longest" if index == place else str(index) for index in range(MIN_WORDS)]
-    words, span = plant(tokens, "reordering", [], random.Random(1))
-    assert (sorted(words), words[span["start"]]) == (sorted(tokens), "longest")
-    assert abs(span["start"] - place) >= 3
+    moved, mark = with_fault(Sentence.from_tokens(tokens), "reordering", "Order", [], random.Random(1))
+    assert (sorted(moved.words), moved[mark.start].text) == (sorted(tokens), "longest")
+    assert abs(mark.start - place) >= 3
 
 
 def test_suggestions_betray_neither_a_check_nor_its_planted_word(open_campaign, make_outputs):
@@ -22,4 +24,4 @@ def test_suggestions_betray_neither_a_check_nor_its_planted_word(open_campaign, 
     assert len(checks) == 4
     for item in checks:
         [suggested], [planted] = item.suggestion, item.expected["outputs"][0]["tags"]
-        assert suggested and not any(touch(tag, planted) for tag in suggested)
+        assert suggested and not any(Mark(**tag).touches(Mark(**planted)) for tag in suggested)

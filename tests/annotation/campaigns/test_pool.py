@@ -102,7 +102,7 @@ def test_a_skipped_item_goes_to_others_only(open_campaign, worker):
 def test_sides_are_balanced_and_recorded_but_do_not_alternate(open_campaign, worker):
     dealt = worker(open_campaign("judgments", size=60)).finish_all(prefer("good"))
     swapped = [task["content"]["outputs"][0]["tokens"][0] == "bad" for task in dealt]
-    assert list(Task.objects.values_list("flipped", flat=True)) == swapped
+    assert [task.rearranged for task in Task.objects.all()] == swapped
     assert sum(swapped) == 30
     assert max(map(abs, accumulate(1 if side else -1 for side in swapped))) <= 2
     assert len(set(swapped[::2])) == 2
@@ -137,26 +137,28 @@ def test_practice_on_links_says_what_was_wrong_and_keeps_the_first_grade(open_ca
     assert Task.objects.get(pk=task["id"]).passed is False
 
 
-def test_a_check_on_error_tags_is_passed_by_finding_the_planted_word(open_campaign, worker):
-    campaign = open_campaign("errors", size=4, practice=3, checks=50)
-    careless, thorough = worker(campaign), worker(campaign)
-    thorough.draw()
+def test_a_check_on_error_tags_is_passed_only_by_finding_the_planted_word(open_campaign, worker):
+    campaign = open_campaign("errors", size=2, people_per_item=4, practice=3, checks=50)
 
-    def tag_everything(task):
-        outputs = task["content"]["outputs"]
-        missing = tag(0, 8, "Missing words", "reference")
-        return {"outputs": [{"tags": [tag(0, len(output["tokens"])), missing]} for output in outputs]}
+    def tagging(tags_for):
+        return lambda task: {
+            "outputs": [{"tags": tags_for(len(output["tokens"]))} for output in task["content"]["outputs"]]
+        }
 
-    for _ in range(9):
-        for person, answer in ((careless, lambda _: {"outputs": [CLEAN] * 2}), (thorough, tag_everything)):
-            if task := person.draw():
-                person.save(task, answer(task))
-    grades = Task.objects.exclude(passed=None).values_list("participant__user", "purpose", "passed")
-    assert set(grades) == {
-        (person.membership.person_id, purpose, person is thorough)
-        for person in (careless, thorough)
-        for purpose in ("practice", "check")
+    def reading(task):
+        stored = Task.objects.get(pk=task["id"])
+        return {"outputs": stored.as_seen(stored.item.expected["outputs"])} if stored.item.expected else None
+
+    ways = {
+        "no errors": lambda task: {"outputs": [CLEAN] * 2},
+        "whole outputs": tagging(lambda words: [tag(0, words), tag(0, 8, "Missing words", "reference")]),
+        "word by word": tagging(lambda words: [tag(word, word + 1) for word in range(words)]),
+        "reading": reading,
     }
+    for way, answer in ways.items():
+        tasks = Task.objects.filter(pk__in=[task["id"] for task in worker(campaign).finish_all(answer)])
+        grades = set(tasks.exclude(passed=None).values_list("purpose", "passed"))
+        assert grades == {("practice", way == "reading"), ("check", way == "reading")}, way
 
 
 def test_nothing_is_left_when_too_few_items_were_finished_to_repeat(open_campaign, worker):

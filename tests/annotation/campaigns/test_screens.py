@@ -20,7 +20,7 @@ def links_of(task):
 
 
 def tags_seen(task):
-    parts = task.answer["outputs"][:: -1 if task.flipped else 1]
+    parts = task.as_seen(task.answer["outputs"])
     fields = ("side", "start", "end", "category", "severity")
     return [
         [tuple(filter(lambda value: value != "", map(tag.get, fields))) for tag in part["tags"]]
@@ -111,7 +111,7 @@ def test_judgments_by_keyboard(open_campaign, work_page):
     press(page, "1")
     expect(page.locator("#progress-text")).to_have_text("3 done, 0 left")
     sides = [
-        {"first": task.flipped, "second": not task.flipped}.get(task.answer["verdict"])
+        {"first": task.rearranged, "second": not task.rearranged}.get(task.answer["verdict"])
         for task in Task.objects.all()
     ]
     assert sides == [True, None, False]  # whether the right one won

@@ -2,7 +2,7 @@ import pytest
 
 from alignment.sets.importing import ImportLinksForm
 from annotation.campaigns.models import Task
-from annotation.campaigns.suggestions import finished_dev_pairs
+from annotation.kinds.links.suggestions import finished_dev_pairs
 from tests.annotation.campaigns.people import row_of
 from tests.web import upload
 

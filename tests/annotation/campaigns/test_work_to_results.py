@@ -1,13 +1,13 @@
 """Answers given through the annotators' API, as the results show them."""
 
 from alignment.gold.models import GoldSet
-from annotation.results.exports import EXPORTS
+from annotation.results.exports import exports_of
 from tests.annotation.campaigns.people import CLEAN, MARKS, SYSTEMS, Worker, tag
 
 
 def results(client, campaign):
     address = f"/api/projects/{campaign.project_id}/results/{campaign.pk}/"
-    assert all(client.get(f"{address}files/{name}/").status_code == 200 for name in EXPORTS[campaign.kind])
+    assert all(client.get(f"{address}files/{name}/").status_code == 200 for name in exports_of(campaign))
     assert client.get(f"{campaign.get_absolute_url()}results/").status_code == 200
     return client.get(address).json()
 

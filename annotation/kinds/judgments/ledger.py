@@ -2,28 +2,35 @@
 
 from datetime import datetime
 from functools import lru_cache
-from typing import NamedTuple
 from uuid import UUID
 
 import numpy as np
-from django.db.models import Case, QuerySet, When
-from django.db.models.functions import Coalesce
+from django.db.models import Case, IntegerField, QuerySet, When
+from django.db.models.fields.json import KeyTextTransform
+from django.db.models.functions import Cast, Coalesce
 
+from annotation.campaigns.collected import KEPT, Changes, Work
 from annotation.campaigns.models import Purpose, Task
 from annotation.engine.judgments import FIRST, SECOND, VERDICTS
-from annotation.results.work import KEPT, Changes, Work
 from workbench.core.compute.arrays import Array
+
+
+def _system(place: int) -> Coalesce:
+    """The number of one of the item's systems. Practice and check items have none, and give 0."""
+    return Coalesce(Cast(KeyTextTransform(str(place), "item__systems"), IntegerField()), 0)
+
 
 UNUSED, REGULAR, REPEAT = range(3)
 FINISHED = {"state": Task.State.DONE, "item__purpose": Purpose.REGULAR}
 COLUMNS = {
     **{name: name for name in ("pk", "revision", "participant", "item")},
     "line": "item__line",
-    **{side: Coalesce(f"item__{side}", 0) for side in ("first", "second")},
+    "first": _system(0),
+    "second": _system(1),
     "verdict": Case(
         *(When(answer__verdict=word, then=verdict) for word, verdict in VERDICTS.items()), default=0
     ),
-    "left": Case(When(flipped=False, then=FIRST), When(flipped=True, then=SECOND), default=0),
+    "left": Case(When(order__0=0, then=FIRST), When(order__0=1, then=SECOND), default=0),
     "use": Case(
         When(**FINISHED, purpose=Purpose.REGULAR, then=REGULAR),
         When(**FINISHED, purpose=Purpose.REPEAT, then=REPEAT),
@@ -33,9 +40,11 @@ COLUMNS = {
 ROW = np.dtype([(name, np.int64) for name in COLUMNS])
 
 
-class _Ledger(NamedTuple):
-    rows: Array
-    touched: datetime | None  # the latest change before the rows were read
+class _Ledger:
+    """What was last read. The rows and their time are replaced together, so threads need no lock."""
+
+    def __init__(self) -> None:
+        self.rows_and_time: tuple[Array, datetime | None] = np.empty(0, ROW), None
 
 
 def task_rows(work: Work) -> Array:
@@ -43,21 +52,21 @@ def task_rows(work: Work) -> Array:
 
     Times only say where to look for changes. The counts say whether all were found, whatever the clock did.
     """
-    holder, now = _holder(work.history), work.changes
+    ledger, now = _ledger_of(work.history), work.changes
     tasks = Task.objects.filter(participant__campaign=work.campaign)
-    rows, touched = holder[0]
+    rows, touched = ledger.rows_and_time  # the latest change before the rows were read
     if touched and _lack(rows, now):
         changed = _fetch(tasks.filter(touched__gte=touched))
         rows = np.concatenate([rows.compress(~np.isin(rows["pk"], changed["pk"])), changed])
     if _lack(rows, now):
         rows = _fetch(tasks)
-    holder[0] = _Ledger(rows, now.touched)
+    ledger.rows_and_time = rows, now.touched
     return rows
 
 
 @lru_cache(KEPT)
-def _holder(_history: tuple[UUID, int]) -> list[_Ledger]:
-    return [_Ledger(np.empty(0, ROW), None)]
+def _ledger_of(_history: tuple[UUID, int]) -> _Ledger:
+    return _Ledger()
 
 
 def _lack(rows: Array, changes: Changes) -> bool:

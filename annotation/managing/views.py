@@ -7,11 +7,12 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from annotation.campaigns import managing, progress
-from annotation.campaigns.forms import CampaignForm
+from annotation.campaigns import progress
 from annotation.campaigns.models import Campaign
-from annotation.kinds import ADJUDICATION
-from annotation.work import access, showing
+from annotation.kinds.table import kind_of
+from annotation.managing import changing
+from annotation.managing.forms import CampaignForm
+from annotation.work import access, adjudication, showing
 from workbench.projects.access import MemberRequest, researcher_required
 from workbench.projects.models import Project
 from workbench.web.pagination import paginate
@@ -52,7 +53,8 @@ def detail(request: MemberRequest, project: Project, pk: int) -> HttpResponse:
         "completion": progress.completions([campaign])[0],
         "people": progress.people(campaign),
         "may_work": access.may_work(campaign, request.membership),
-        "disputed": campaign.items.filter(disputed=True).count() if campaign.kind in ADJUDICATION else 0,
+        "disputed": adjudication.unsettled(campaign).count(),
+        "role": kind_of(campaign).role,
     }
     return render(request, "annotation/campaign.html", context)
 
@@ -69,20 +71,20 @@ def tasks(request: MemberRequest, project: Project, pk: int) -> HttpResponse:
 @researcher_required
 def edit(request: MemberRequest, project: Project, pk: int) -> HttpResponse:
     campaign = get_object_or_404(Campaign.of(project), pk=pk)
-    return form_page(request, managing.EditForm, project=project, campaign=campaign)
+    return form_page(request, changing.EditForm, project=project, campaign=campaign)
 
 
 @researcher_required
 @require_POST
 def state(request: MemberRequest, project: Project, pk: int) -> HttpResponse:
     campaign = get_object_or_404(Campaign.of(project), pk=pk)
-    return redirect(managing.StateForm(request.POST, project=project, campaign=campaign).submit())
+    return redirect(changing.StateForm(request.POST, project=project, campaign=campaign).submit())
 
 
 @researcher_required
 @require_POST
 def delete(request: MemberRequest, project: Project, pk: int) -> HttpResponse:
     campaign = get_object_or_404(Campaign.of(project), pk=pk)
-    managing.delete_campaign(campaign)
+    changing.delete_campaign(campaign)
     messages.success(request, f"Deleted “{campaign}”.")
     return redirect("annotation:index", project.pk)

@@ -1,10 +1,10 @@
 """The work in a campaign that results are made of."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property, lru_cache
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 from uuid import UUID
 
 from django.db.models import (
@@ -19,7 +19,7 @@ from django.db.models import (
 )
 from django.http import QueryDict
 
-from annotation.campaigns.models import Campaign, Entrant, Item, Participant, Purpose, Task
+from annotation.campaigns.models import Campaign, Item, Participant, Purpose, Task
 from annotation.engine.schemes import Scheme
 from workbench.core.errors import InputError
 from workbench.storage import stamp
@@ -40,7 +40,7 @@ class Changes(NamedTuple):
 
 def _changes_of(campaigns: Sequence[Campaign]) -> dict[int, Changes]:
     """Summed by person first, as the tasks' index is ordered, which spares the database a sort."""
-    found = {own.pk: Changes(own.record["answers"] if own.imported else 0) for own in campaigns}
+    found = {own.pk: Changes(own.record.answers if own.imported else 0) for own in campaigns}
     live = [own for own in campaigns if not own.imported]  # an import never changes
     people = Participant.objects.filter(campaign__in=live).values_list("pk", "campaign").order_by()
     figures = Count("tasks"), Sum("tasks__revision"), Max("tasks__touched")
@@ -89,11 +89,13 @@ class Work:
 
     @cached_property
     def people(self) -> dict[int, str]:
-        return _distinct(self.campaign.participants.all())
+        """The participants' names, by id."""
+        return _distinct({person.pk: person.name for person in self.campaign.participants.all()})
 
     @cached_property
     def systems(self) -> dict[int, str]:
-        return _distinct(self.campaign.entrants.all())
+        """The entrants' names, by the numbers that items use."""
+        return _distinct({entrant.number: entrant.name for entrant in self.campaign.entrants.all()})
 
     @cached_property
     def scheme(self) -> Scheme:
@@ -111,33 +113,43 @@ class Work:
         return done.exclude(participant__in=self.without, purpose__in=[Purpose.REGULAR, Purpose.REPEAT])
 
 
+class _Latest(Generic[T]):
+    """The last value that was computed. It is replaced together with its state, so threads need no lock."""
+
+    def __init__(self) -> None:
+        self.entry: tuple[object, T] | None = None
+
+    def get(self, state: object, compute: Callable[[], T]) -> T:
+        entry = self.entry
+        if entry is None or entry[0] != state:
+            entry = self.entry = state, compute()
+        return entry[1]
+
+
 def kept(compute: Callable[[Work], T]) -> Callable[[Work], T]:
     """Compute once for each state of the work. Callers share the result, so they must not change it."""
 
     @lru_cache(KEPT)
-    def holder(_history: tuple[UUID, int], _without: tuple[int, ...]) -> list[Any]:
-        return [(None, None)]
+    def latest_of(_history: tuple[UUID, int], _without: tuple[int, ...]) -> _Latest[T]:
+        return _Latest()
 
     def look_up(work: Work) -> T:
-        latest, state = holder(work.history, tuple(work.without)), (work.changes[:2], work.people)
-        computed_for, value = latest[0]
-        if computed_for != state:
-            latest[0] = state, (value := compute(work))
-        return value
+        state = work.changes.tasks, work.changes.revisions, work.people
+        return latest_of(work.history, tuple(work.without)).get(state, lambda: compute(work))
 
     return look_up
 
 
-def _distinct(named: Iterable[Participant | Entrant]) -> dict[int, str]:
+def _distinct(names: Mapping[int, str]) -> dict[int, str]:
     """Results go by name, so two that share one are told apart by a number."""
     keys: dict[str, int] = {}
-    for own in named:
-        label, number = own.name, 1
+    for key, name in names.items():
+        label, number = name, 1
         while not label or label in keys:
             number += 1
-            label = f"{own.name} ({number})"
-        keys[label] = own.pk
-    return {pk: label for label, pk in keys.items()}
+            label = f"{name} ({number})"
+        keys[label] = key
+    return {key: label for label, key in keys.items()}
 
 
 def key_of(names: Mapping[int, str], name: str | None, what: str) -> int:
@@ -149,7 +161,7 @@ def key_of(names: Mapping[int, str], name: str | None, what: str) -> int:
 
 
 @dataclass(frozen=True)
-class Sentences:
+class Examples:
     """The sentences behind a figure. One page of them is fetched at a time, in a fixed number of queries."""
 
     title: str

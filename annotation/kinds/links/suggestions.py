@@ -7,9 +7,11 @@ from collections.abc import Iterable, Sequence
 from django.db.models import Q, QuerySet
 
 from alignment.engine.links import Gold, Links
-from annotation.campaigns.models import Campaign, Item, Kind, Purpose, Task
+from annotation.campaigns.models import Campaign, Item, Purpose, Task
 from annotation.engine.merging import merge
+from annotation.kinds.links.checks import with_traps
 from workbench.core.corpus import Bitext, Corpus
+from workbench.core.progress import note, stage
 from workbench.jobs import queue
 
 MIN_NEW_PAIRS = 5
@@ -40,14 +42,45 @@ def waiting_items(campaign: Campaign) -> list[Item]:
 
 
 def text_of(items: Sequence[Item]) -> Bitext:
-    sources, targets = [item.source for item in items], [item.target for item in items]
+    sources, targets = [item.source.words for item in items], [item.target.words for item in items]
     return Bitext(Corpus.from_sentences(sources), Corpus.from_sentences(targets))
 
 
 def offer(items: Iterable[Item], links: Links) -> None:
     """Give each item its row of links, without saving it."""
     for row, item in enumerate(items):
-        item.suggestion = [[link.source, link.target] for link in links.row(row)]
+        cells = [(link.source, link.target) for link in links.row(row)]
+        item.suggestion = list(map(list, with_traps(item, cells) if item.purpose == Purpose.CHECK else cells))
+
+
+def suggest_at_first(campaign: Campaign, built: Sequence[Item]) -> None:
+    """Give a new campaign's items the links of the set that it corrects, or else an untaught aligner's."""
+    items = list(filter(may_be_suggested, built))
+    checks = checks_to_disguise(built, campaign.options.seed)
+    if campaign.alignment:
+        offer(items, campaign.alignment.links.select([item.line for item in items]))
+    if unaligned := checks if campaign.alignment else items + checks:
+        offer(unaligned, _align(campaign, text_of(unaligned), finished_dev_pairs(campaign)))
+
+
+def renewed(campaign: Campaign) -> list[Item]:
+    """The next items of the pool, with the links of an aligner that has learned the finished dev pairs."""
+    if items := waiting_items(campaign):
+        gold = finished_dev_pairs(campaign)
+        offer(items, _align(campaign, text_of(items), gold))
+        note(f"Renewed the suggestions of {len(items):,} items from {len(gold.text):,} finished dev pairs.")
+    return items
+
+
+def _align(campaign: Campaign, text: Bitext, gold: Gold) -> Links:
+    from alignment.engine.joint.model import JointModel  # campaigns without it open with no wait for numba
+
+    assert campaign.corpus
+    folder = campaign.folder / "aligner"
+    if not folder.exists():
+        with stage("Training the aligner for suggestions", 0.9):
+            JointModel.train(campaign.corpus.text.bitext).save(folder)
+    return JointModel.load(folder).taught(gold).align(text)
 
 
 def finished_dev_pairs(campaign: Campaign) -> Gold:
@@ -61,7 +94,7 @@ def finished_dev_pairs(campaign: Campaign) -> Gold:
 
 def learn_if_due(campaign: Campaign) -> None:
     """Queue a job that renews the suggestions, once enough pairs are new. The campaign must be locked."""
-    if campaign.kind != Kind.LINKS or not campaign.options.suggestions or campaign.alignment_id:
+    if not campaign.options.suggestions or campaign.alignment_id:
         return
     count = _dev_tasks(campaign).values("item").distinct().count()
     due = count - campaign.learned_from >= max(MIN_NEW_PAIRS, MIN_GROWTH * campaign.learned_from)

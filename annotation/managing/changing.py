@@ -6,10 +6,9 @@ from typing import Any
 from django import forms
 from django.db import transaction
 
-from annotation.campaigns.guidelines import default_guidelines
 from annotation.campaigns.models import Campaign, Revision
 from annotation.campaigns.progress import tasks_in
-from annotation.kinds import RULES
+from annotation.kinds.table import kind_of
 from annotation.work import access, pool
 from workbench.core.errors import InputError
 from workbench.projects.base import ProjectForm
@@ -24,8 +23,8 @@ def guidelines_field() -> forms.CharField:
         widget=forms.Textarea({"rows": 8, "dir": "auto"}),
         required=False,
         max_length=MAX_GUIDELINES,
-        help_text="Shown beside the work, so name no system. Start a heading with “# ” and a list's line "
-        "with “- ”. Leave it empty for the default guidelines",
+        help_text="Shown beside the work, so name no system. Write Markdown, such as “# ” for a heading "
+        "and “- ” for a list. Leave it empty for the default guidelines",
     )
 
 
@@ -34,8 +33,7 @@ def people_field() -> forms.Field:
         Membership.objects.filter(revoked=False).select_related("person"),
         required=False,
         widget=forms.CheckboxSelectMultiple,
-        help_text="Choose nobody to admit every member with the role, now or later: annotators for links, "
-        "judges for judgments and error tags",
+        help_text="Choose nobody to admit every member who has the role for this work, now or later",
     )
 
 
@@ -44,7 +42,7 @@ def admit(campaign: Campaign, members: Iterable[Membership]) -> None:
     members = list(members)
     for member in members:
         if not access.has_role(campaign, member):
-            role = RULES[campaign.kind].role
+            role = kind_of(campaign).role
             raise InputError(
                 f"{member} does not have the role of {role}. Give it to them on the People page."
             )
@@ -86,7 +84,7 @@ class EditForm(CampaignChange):
         campaign, values = self.campaign, self.cleaned_data
         pool.lock(campaign)
         campaign.name = values["name"]
-        campaign.guidelines = values["guidelines"] or default_guidelines(campaign.kind, campaign.scheme)
+        campaign.guidelines = values["guidelines"] or kind_of(campaign).setup.guidelines(campaign)
         campaign.save(update_fields=["name", "guidelines"])
         admit(campaign, values["people"])
         return campaign

@@ -9,11 +9,11 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotation.campaigns import managing
-from annotation.campaigns.forms import CampaignForm
 from annotation.campaigns.models import Campaign, Item, Task
 from annotation.campaigns.progress import TASK_FILTERS, completions, find_tasks, people, tasks_with
-from annotation.kinds import ADJUDICATION
+from annotation.kinds.table import kind_of
+from annotation.managing import changing
+from annotation.managing.forms import CampaignForm
 from annotation.work import access, showing
 from annotation.work.api import HandSerializer
 from workbench.core.errors import InputError
@@ -33,18 +33,43 @@ class CampaignSerializer(ResultSerializer):
 
 
 class ItemSerializer(serializers.ModelSerializer[Item]):
-    first: Any = serializers.StringRelatedField()
-    second: Any = serializers.StringRelatedField()
+    """`source`, `target` and `outputs` are tokens, and `raw` has the same sentences as they were written."""
+
     line = serializers.IntegerField(source="line_number")
+    source: Any = serializers.ListField(source="source.words")
+    target = serializers.ListField(source="target.words")
+    outputs = serializers.SerializerMethodField()
+    raw = serializers.SerializerMethodField()
+    document = serializers.CharField()
+    domain = serializers.CharField()
+    systems = serializers.SerializerMethodField(help_text="The name of each output's system")
+    first = serializers.SerializerMethodField()
+    second = serializers.SerializerMethodField()
 
     class Meta:
         model = Item
         exclude = ["campaign", "extra"]
 
+    def get_outputs(self, item: Item) -> list[list[str]]:
+        return [output.words for output in item.outputs]
+
+    def get_raw(self, item: Item) -> dict[str, Any]:
+        return item.raw_texts()
+
+    def get_systems(self, item: Item) -> list[str]:
+        return [self.context["names"][number] for number in item.systems]
+
+    def get_first(self, item: Item) -> str | None:
+        return next(iter(self.get_systems(item)), None)
+
+    def get_second(self, item: Item) -> str | None:
+        return next(iter(self.get_systems(item)[1:]), None)
+
 
 class TaskSerializer(serializers.ModelSerializer[Task]):
     name = serializers.CharField(source="participant.name")
     line = serializers.IntegerField(source="item.line_number")
+    flipped = serializers.BooleanField(source="rearranged", allow_null=True)
 
     class Meta:
         model = Task
@@ -52,10 +77,10 @@ class TaskSerializer(serializers.ModelSerializer[Task]):
 
 
 class Campaigns(ResultViewSet):
-    """Campaigns of links, pairwise judgments and error tags."""
+    """Campaigns of every kind."""
 
     serializer_class = CampaignSerializer
-    forms = {"create": CampaignForm, "partial_update": managing.EditForm, "state": managing.StateForm}
+    forms = {"create": CampaignForm, "partial_update": changing.EditForm, "state": changing.StateForm}
 
     def get_queryset(self) -> QuerySet[Campaign]:
         return super().get_queryset().prefetch_related("entrants")
@@ -70,7 +95,7 @@ class Campaigns(ResultViewSet):
         return self.partial_update(request)
 
     def perform_destroy(self, campaign: Campaign) -> None:
-        managing.delete_campaign(campaign)
+        changing.delete_campaign(campaign)
 
     @extend_schema(responses=dict)
     @action(detail=True)
@@ -82,8 +107,14 @@ class Campaigns(ResultViewSet):
     @extend_schema(responses=ItemSerializer(many=True))
     @action(detail=True)
     def items(self, request: Request, **_: Any) -> Response:
-        page = self.paginate_queryset(self.get_object().items.select_related("first", "second"))
-        return self.get_paginated_response(ItemSerializer(page, many=True).data)
+        campaign = self.get_object()
+        page, names = (
+            self.paginate_queryset(campaign.items.all()),
+            campaign.entrants.values_list("number", "name"),
+        )
+        return self.get_paginated_response(
+            ItemSerializer(page, many=True, context={"names": dict(names)}).data
+        )
 
     @extend_schema(
         parameters=[
@@ -104,6 +135,8 @@ class Campaigns(ResultViewSet):
     def adjudicate(self, request: Request, **_: Any) -> Response:
         """Take disputed items as tasks of your own, which are saved like any other."""
         campaign = self.get_object()
-        if campaign.imported or campaign.kind not in ADJUDICATION:
-            raise InputError("Only links and error tags that were collected here can be adjudicated.")
+        if campaign.imported or not kind_of(campaign).adjudication:
+            raise InputError(
+                f"“{campaign}” cannot be adjudicated: it is imported, or of a kind without disputes."
+            )
         return Response(showing.draw(access.join(campaign, self.membership), adjudicating=True))

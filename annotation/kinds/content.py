@@ -1,0 +1,40 @@
+"""An item's text, as editors are sent it."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from annotation.campaigns.fields import NO_TEXT
+from annotation.campaigns.models import Item, Task
+from workbench.core.sentences import Sentence
+from workbench.core.tokenising import is_right_to_left
+
+
+def for_editor(language: str, sentences: Sequence[Sentence]) -> list[dict[str, Any]]:
+    """Sentences of one language. They share a direction, so that none stands out."""
+    text = "".join(sentence.raw for sentence in sentences)
+    return [
+        {
+            "raw": sentence.raw,
+            "tokens": sentence.words,
+            "ranges": [[token.start, token.end] for token in sentence.tokens],
+            "language": language.replace("_", "-"),
+            "direction": "rtl" if is_right_to_left(language, text) else "ltr",
+        }
+        for sentence in sentences
+    ]
+
+
+def shown_reference(item: Item) -> Sentence:
+    return item.target if item.campaign.options.show_reference else NO_TEXT
+
+
+def translations(task: Task) -> dict[str, Any]:
+    """The source, the outputs from left to right, and the reference if it is to be shown."""
+    item, campaign = task.item, task.item.campaign
+    translated = [shown_reference(item), *task.as_seen(item.outputs)]
+    reference, *outputs = for_editor(campaign.target_language, translated)
+    return {
+        "source": for_editor(campaign.source_language, [item.source])[0],
+        "reference": reference if reference["tokens"] else None,
+        "outputs": outputs,
+    }

@@ -1,0 +1,98 @@
+"""The form that makes a campaign."""
+
+from typing import Any
+
+from django import forms
+from django.db import transaction
+
+from annotation.campaigns.models import Campaign
+from annotation.campaigns.settings import CampaignSettings
+from annotation.kinds.forms import shown_for_choices
+from annotation.kinds.table import KINDS, kind_of
+from annotation.managing.changing import admit, guidelines_field, people_field
+from workbench.core.errors import InputError
+from workbench.jobs import queue
+from workbench.projects.base import ProjectForm
+from workbench.web.forms import name_field
+
+LABELS = {
+    "size": "Sentences",
+    "overlap": "Overlap (%)",
+    "test_share": "Test part (%)",
+    "min_words": "Fewest words",
+    "max_words": "Most words",
+    "practice": "Practice items",
+    "checks": "Check items (%)",
+    "repeats": "Repeats (%)",
+    "hold_minutes": "Minutes before an item counts as abandoned",
+}
+
+
+class CampaignForm(ProjectForm):
+    title = "New campaign"
+    intro = "People draw its items from a shared pool. It opens as soon as the items are made."
+    button = "Open campaign"
+    settings_classes = (CampaignSettings,)
+    advanced = ("lines", "gold", "alignment", "people", "guidelines")
+    field_order = [
+        *("kind", "corpus", "outputs", "scheme", "size", "selection", "people_per_item", "overlap"),
+        *("suggestions", "name", "people", "guidelines", "lines", "min_words", "max_words", "seed"),
+        *("test_share", "alignment", "show_reference", "practice", "checks", "gold"),
+    ]
+
+    name = name_field("Only researchers see it")
+    lines = forms.CharField(required=False, help_text="Choose only among these lines, such as 3, 17, 40-45")
+    people = people_field()
+    guidelines = guidelines_field()
+
+    def __init__(self, *args: Any, project: Any = None, **kwargs: Any) -> None:
+        kinds = [(kind.name, kind.label) for kind in KINDS.values()]
+        own_fields = {kind.name: kind.setup.fields(project) for kind in KINDS.values()}
+        self.base_fields = {
+            "kind": forms.ChoiceField(choices=kinds, initial=kinds[0][0], widget=forms.RadioSelect),
+            **{name: field for fields in own_fields.values() for name, field in fields.items()},
+            **self.base_fields,
+        }
+        super().__init__(*args, project=project, **kwargs)
+        used = {kind.name: [*own_fields[kind.name], *kind.setup.settings] for kind in KINDS.values()}
+        self.shown_when = shown_for_choices("kind", used)
+        for name, label in LABELS.items():
+            self.fields[name].label = label
+
+    def clean(self) -> None:
+        if self.errors:
+            return
+        values, kind = self.cleaned_data, KINDS[self.cleaned_data["kind"]]
+        unused = {name for name, (_, kinds) in self.shown_when.items() if kind.name not in kinds}
+        settings = CampaignSettings.pick(values).record()
+        self.campaign = Campaign(
+            project=self.project,
+            kind=kind.name,
+            source_language=self.project.source_language,
+            target_language=self.project.target_language,
+            settings={name: value for name, value in settings.items() if name not in unused},
+        )
+        self.outputs = kind.setup.configure(self.campaign, values)
+        _refuse_idle_suggestions(self.campaign)
+
+    @transaction.atomic
+    def save(self) -> Campaign:
+        values, campaign, kind = self.cleaned_data, self.campaign, kind_of(self.campaign)
+        campaign.name = values["name"] or campaign.free_name(f"{kind.label} on {campaign.corpus}")
+        campaign.guidelines = values["guidelines"] or kind.setup.guidelines(campaign)
+        needs = [campaign.corpus, campaign.alignment, *self.outputs]
+        queue.start(campaign, "annotation.open_campaign", f"Open “{campaign}”", needs)
+        for output in self.outputs:
+            campaign.enter(output.name, output)
+        admit(campaign, values["people"])
+        return campaign
+
+
+def _refuse_idle_suggestions(campaign: Campaign) -> None:
+    options = campaign.options
+    all_shared = options.people_per_item > 1 and options.overlap == 100
+    if options.suggestions and (all_shared or options.test_share == 100):
+        raise InputError(
+            "Shared items and test items get no suggestions, and there would be no others. "
+            "Lower the overlap or the test part, or do without suggestions."
+        )
