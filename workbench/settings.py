@@ -167,6 +167,8 @@ SPECTACULAR_SETTINGS = {
     "SWAGGER_UI_SETTINGS": {"deepLinking": True, "docExpansion": "none", "validatorUrl": None},
 }
 
+ENCODERS = env.list("WORKBENCH_ENCODERS", default=[])  # that web users may choose; empty for the two usual
+
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,

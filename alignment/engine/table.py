@@ -4,10 +4,11 @@ from alignment.engine.contract import Method
 from alignment.engine.discriminative.entry import DISCRIMINATIVE
 from alignment.engine.giza.entry import CHAIN
 from alignment.engine.joint.entry import JOINT
+from alignment.engine.neural.entry import NEURAL
 from workbench.core.errors import InputError
 from workbench.core.options import Option
 
-METHODS: dict[str, Method] = {method.name: method for method in (JOINT, DISCRIMINATIVE, *CHAIN)}
+METHODS: dict[str, Method] = {method.name: method for method in (JOINT, NEURAL, DISCRIMINATIVE, *CHAIN)}
 DEFAULT_METHOD = JOINT.name
 METHOD_OF_UNNAMED_WEIGHTS = DISCRIMINATIVE.name  # the first weights files named none
 

@@ -10,6 +10,7 @@ from alignment.engine.table import METHODS, all_options, methods_taking
 from alignment.engine.tuning.settings import F_OBJECTIVE
 from alignment.engine.weight_files import parse_weights
 from alignment.gold.models import GoldSet
+from alignment.sets.encoders import EncoderField
 from alignment.sets.fields import extra_field, require_same_corpus
 from alignment.sets.models import AlignmentSet, informed_by
 from alignment.tuning.models import TuningRun
@@ -30,6 +31,7 @@ class AlignForm(ProjectForm):
     field_order = [
         "corpus",
         "method",
+        "encoder",
         "gold",
         "model",
         "tuning",
@@ -71,6 +73,7 @@ class AlignForm(ProjectForm):
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
+        self.fields["encoder"] = EncoderField()
         self._follow_the_table()
         scored_on: Any = self.fields["scored_on"]
         scored_on.initial = list(scored_on.queryset.values_list("pk", flat=True))

@@ -1,0 +1,156 @@
+"""Sentences as vectors. A sentence's vectors depend on that sentence alone, to the last bit."""
+
+import os
+import threading
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import lru_cache, partial
+from itertools import chain
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+from tokenizers import Tokenizer
+
+from alignment.engine.neural.cache import Identity, obtain
+from alignment.engine.neural.catalogue import DEFAULT_ENCODER, GRAPH, POSITIONS, SUBWORDS, TOKENIZER
+from workbench.core.compute.arrays import Array, offsets_of
+from workbench.core.compute.threads import run_together
+
+if TYPE_CHECKING:
+    from onnxruntime import InferenceSession
+
+BATCH_SUBWORDS = 384  # more would not be faster, since a batch's vectors should stay in the processor's cache
+OVERLAP = 128  # the subwords that neighbouring windows share, at least
+WORD_SUBWORDS = 32  # a longer word, such as an address, is represented by its two ends
+
+_opening = threading.Lock()
+
+
+class Encoded(NamedTuple):
+    """A sentence's vectors, each of length 1."""
+
+    words: Sequence[str]
+    vectors: Array  # [layer of graph.LAYERS, word, dimension]: the mean of each word's subwords
+    subwords: Array  # [subword, dimension], at the last layer
+    offsets: Array  # word i has the subwords offsets[i]:offsets[i + 1], and always at least one
+
+
+class Window(NamedTuple):
+    """A run of a sentence's subwords that is encoded as one, and the part of it whose vectors are kept."""
+
+    start: int
+    stop: int
+    keep_start: int
+    keep_stop: int
+
+
+def windows(length: int, room: int) -> list[Window]:
+    """Evenly spread windows of at most `room` subwords. Two neighbours split their overlap in the middle."""
+    if length <= room:
+        return [Window(0, length, 0, length)]
+    overlap = min(OVERLAP, room // 2)
+    count = -((overlap - length) // (room - overlap))
+    starts = [number * (length - room) // (count - 1) for number in range(count)]
+    cuts = [0, *((starts[number - 1] + room + starts[number]) // 2 for number in range(1, count)), length]
+    return [Window(start, start + room, *cuts[number : number + 2]) for number, start in enumerate(starts)]
+
+
+class Encoder:
+    """A converted model. Any number of threads may use it at once."""
+
+    def __init__(self, identity: Identity, folder: Path) -> None:
+        self.identity, self._folder = identity, folder
+        self._tokenizer = Tokenizer.from_file(folder / TOKENIZER).compile()
+        self._session = _start_session(folder / GRAPH)
+        self._positions = np.load(folder / POSITIONS)
+        self._first, self._last = self._tokenizer.encode("", padding=None, truncation=None).ids
+        self._unknown = self._tokenizer.token_to_id("[UNK]") or self._tokenizer.token_to_id("<unk>") or 0
+
+    @staticmethod
+    def open(name: str | Identity = DEFAULT_ENCODER) -> "Encoder":
+        """The encoder with this name on the hub or in this folder. The last one used stays in memory."""
+        identity = name if isinstance(name, Identity) else obtain(name)
+        with _opening:
+            return _opened(identity, identity.folder)
+
+    def encode(self, sentences: Sequence[Sequence[str]]) -> list[Encoded]:
+        """The vectors of tokenised sentences, on all threads. Copies of a sentence are encoded once.
+
+        With LaBSE the result takes about 13 kB for each word, so give a large text in pieces.
+        """
+        distinct = list(dict.fromkeys(map(tuple, sentences)))
+        spelling = {word: self._subwords_of(word) for word in set(chain.from_iterable(distinct))}
+        by_length = defaultdict[int, list[tuple[str, ...]]](list)
+        for words in distinct:
+            by_length[sum(len(spelling[word]) for word in words)].append(words)
+        batches = list(_batches(by_length))
+        results = run_together(*(partial(self._encode_batch, batch, spelling) for batch in batches))
+        encoded = dict(zip(chain.from_iterable(batches), chain.from_iterable(results), strict=True))
+        return [encoded[tuple(words)] for words in sentences]
+
+    def _subwords_of(self, word: str) -> list[int]:
+        """A word that the tokeniser drops, such as a soft hyphen, is unknown, so that it keeps its place."""
+        ids = self._tokenizer.encode(
+            word, add_special_tokens=False, encode_special_tokens=True, padding=None, truncation=None
+        ).ids
+        if len(ids) > WORD_SUBWORDS:
+            return ids[: WORD_SUBWORDS // 2] + ids[-WORD_SUBWORDS // 2 :]
+        return ids or [self._unknown]
+
+    def _encode_batch(self, batch: Sequence[Sequence[str]], spelling: dict[str, list[int]]) -> list[Encoded]:
+        """Sentences with equally many subwords."""
+        ids = np.array([[piece for word in words for piece in spelling[word]] for words in batch], np.int64)
+        parts = []
+        for start, stop, keep_start, keep_stop in windows(ids.shape[1], len(self._positions) - 2):
+            parts.append(self._run(ids[:, start:stop])[:, :, keep_start - start : keep_stop - start])
+        states = np.concatenate(parts, axis=2) if len(parts) > 1 else parts[0]
+        return [
+            _pooled(words, states[:, number], offsets_of([len(spelling[word]) for word in words]))
+            for number, words in enumerate(batch)
+        ]
+
+    def _run(self, ids: Array) -> Array:
+        """From [sentence, subword] to [layer, sentence, subword, dimension]."""
+        framed = np.pad(ids, ((0, 0), (1, 1)), constant_values=((0, 0), (self._first, self._last)))
+        # The table is mapped afresh, because the pages of a lasting map would add up to all of it.
+        table = np.load(self._folder / SUBWORDS, mmap_mode="r")
+        embeddings = table[framed] + self._positions[: framed.shape[1]]
+        layers = self._session.run(None, {"embeddings": embeddings})
+        return np.stack(layers).reshape(len(layers), *embeddings.shape)[:, :, 1:-1]
+
+
+@lru_cache(maxsize=1)
+def _opened(identity: Identity, folder: Path) -> Encoder:
+    return Encoder(identity, folder)
+
+
+def _start_session(graph: Path) -> "InferenceSession":
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # or the runtime reports its use to its makers
+    import onnxruntime
+
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1  # batches run on our own threads
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL  # run it as built
+    options.enable_mem_pattern = False  # it would keep a plan for every shape of batch
+    return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+
+
+def _batches(by_length: dict[int, list[tuple[str, ...]]]) -> Iterator[list[tuple[str, ...]]]:
+    """The longest first, so that threads end together."""
+    for length, sentences in sorted(by_length.items(), reverse=True):
+        count = min(len(sentences), len(sentences) * (length + 2) // BATCH_SUBWORDS + 1)
+        yield from (sentences[first::count] for first in range(count))
+
+
+def _pooled(words: Sequence[str], states: Array, offsets: Array) -> Encoded:
+    """From one sentence's [layer, subword, dimension]."""
+    sums = states.take(offsets[:-1], axis=1)
+    for word in np.flatnonzero(np.diff(offsets) > 1).tolist():
+        sums[:, word] = states[:, offsets[word] : offsets[word + 1]].sum(axis=1)
+    return Encoded(words, unit(sums), unit(states[-1]), offsets)
+
+
+def unit(vectors: Array) -> Array:
+    """The vectors along the last axis, scaled to length 1."""
+    return vectors / np.sqrt(np.einsum("...d,...d->...", vectors, vectors))[..., None]

@@ -1,0 +1,161 @@
+"""The neural aligner: an encoder, perhaps a corpus, perhaps gold links; saved, and applied to any text."""
+
+import hashlib
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from alignment.engine.joint.decoding import Evidence
+from alignment.engine.link_keys import pack
+from alignment.engine.links import Gold, Links
+from alignment.engine.neural import defaults
+from alignment.engine.neural.background import JOINT_FOLDER, Background
+from alignment.engine.neural.cache import Identity, obtain, obtain_again
+from alignment.engine.neural.catalogue import DEFAULT_ENCODER
+from alignment.engine.neural.encoder import Encoder
+from alignment.engine.neural.entry import KIND, THRESHOLD, NeuralSettings
+from alignment.engine.neural.pieces import evidence_in_pieces
+from alignment.engine.neural.reading import Reading, read_pairs
+from alignment.engine.neural.teaching import Corrector, Lesson
+from workbench.core import store
+from workbench.core.compute.arrays import Array, digest
+from workbench.core.corpus import Bitext
+from workbench.core.errors import InputError
+from workbench.core.progress import note, stage
+
+VERSION = 1  # of the features and the default weights, which a saved aligner's networks build on
+LEAST_CONFIDENCE = 0.001  # the lowest threshold that can be chosen
+LESSON_WORDS = 50_000  # of gold; more would cost memory and teach these small networks little
+
+
+@dataclass(frozen=True, eq=False)
+class NeuralModel:
+    encoder: Identity
+    background: Background | None = None
+    corrector: Corrector | None = None
+    # The gold pairs that it was just taught, so that they need not be encoded again. It is not saved.
+    lesson: Lesson | None = field(default=None, repr=False)
+
+    @classmethod
+    def pretrained(cls, encoder: str = DEFAULT_ENCODER) -> "NeuralModel":
+        """The aligner that needs no corpus. `encoder` is a name on the hub or a folder."""
+        return cls(obtain(encoder))
+
+    @classmethod
+    def train(cls, text: Bitext, encoder: str = DEFAULT_ENCODER) -> "NeuralModel":
+        """With the joint aligner's evidence, if the text is large enough to give any. Nothing is encoded."""
+        with stage("Opening the encoder", 0.5):
+            identity = obtain(encoder)
+        with stage("Training the joint aligner", 0.5):
+            return cls(identity, Background.train(text))
+
+    @classmethod
+    def load(cls, folder: Path) -> "NeuralModel":
+        """The encoder itself is not in the folder. It is fetched by its recorded name when it is needed."""
+        record, arrays = store.load(folder, KIND)
+        if record.get("version") != VERSION:
+            raise InputError.at(folder, None, "another version of the aligner wrote it", "Train it again")
+        background, corrector = store.part("background", arrays), store.part("corrector", arrays)
+        return cls(
+            Identity(**record["encoder"]),
+            Background.load(folder, background) if background else None,
+            Corrector.from_arrays(corrector) if corrector else None,
+        )
+
+    def save(self, folder: Path) -> None:
+        with store.writing_folder(folder) as draft:
+            store.save(draft, KIND, {"version": VERSION, **self.record()}, self._arrays())
+            if self.background:
+                self.background.joint.save(draft / JOINT_FOLDER)
+
+    def record(self) -> dict[str, dict[str, str]]:
+        """What a result's record should say of it."""
+        return {"encoder": self.encoder._asdict()}
+
+    def _arrays(self) -> dict[str, Array]:
+        parts = {"background": self.background, "corrector": self.corrector}
+        arrays = {}
+        for name, part in parts.items():
+            arrays |= store.prefixed(name, part.to_arrays()) if part else {}
+        return arrays
+
+    @cached_property
+    def digest(self) -> str:
+        """A hash of all that its evidence depends on."""
+        parts = VERSION, store.product_version(), self.encoder.digest, digest(*self._arrays().values())
+        return hashlib.sha256(str(parts).encode() + defaults.FILE.read_bytes()).hexdigest()
+
+    def open_encoder(self) -> Encoder:
+        return Encoder.open(obtain_again(self.encoder))
+
+    def taught(self, gold: Gold) -> "NeuralModel":
+        """The model with the conventions of these links, in place of any others.
+
+        The fewer the links, the less changes, so that any number of pairs is safe. The result's `lesson`
+        can cross-validate, unless no pair was usable.
+        """
+        rows = _lesson_rows(gold.text)
+        if not len(rows):
+            return replace(self, corrector=None, lesson=None)
+        gold = Gold(gold.text.select(rows), gold.links.select(rows))
+        with stage("Reading the gold pairs", 0.8):
+            readings = list(read_pairs(gold.text, self.open_encoder(), self.background, lambda each: each))
+        with stage("Learning from the gold links", 0.2):
+            lesson = Lesson(gold, readings)
+            return replace(self, corrector=lesson.learn(), lesson=lesson)
+
+    def align(self, text: Bitext, threshold: float = THRESHOLD) -> Links:
+        """The links whose confidence reaches the threshold. Pairs outside `text.usable` get none."""
+        return self.decode(text, NeuralSettings(threshold=threshold))
+
+    def decode(self, text: Bitext, settings: NeuralSettings) -> Links:
+        """The links under these decoding settings. Only one piece's evidence is in memory at a time."""
+        parts = [Evidence.joined([]).links(settings, 0)]
+        parts += (found.links(settings, len(rows)) for rows, found in evidence_in_pieces(self, text))
+        return Links.joined(parts)
+
+    def evidence(self, text: Bitext) -> Evidence:
+        """All that `decode` chooses from, to keep and decode again."""
+        return Evidence.joined([_moved(found, rows.start) for rows, found in evidence_in_pieces(self, text)])
+
+    def weigh(self, text: Bitext) -> Evidence:
+        """The evidence for a text, computed here and now."""
+        found, unread = {}, []
+        for row in np.flatnonzero(text.usable).tolist():
+            if reading := self.lesson and self.lesson.reading_of(text, row):
+                found[row] = self._weigh_pair(reading)
+            else:
+                unread.append(row)
+        if unread:
+            fresh = read_pairs(text.select(unread), self.open_encoder(), self.background, self._weigh_pair)
+            found.update(zip(unread, fresh, strict=True))
+        return Evidence.joined([_moved(found[row], row) for row in sorted(found)])
+
+    def confidence(self, reading: Reading) -> Array:
+        """For each of a pair's candidates, the probability that it is a link."""
+        return self.corrector.confidence(reading) if self.corrector else defaults.logistic(reading.log_odds)
+
+    def _weigh_pair(self, reading: Reading) -> Evidence:
+        """With the keys of row 0."""
+        cells, confidence = reading.candidates, self.confidence(reading)
+        kept = confidence >= LEAST_CONFIDENCE
+        keys = pack(np.array(0), cells.source[kept], cells.target[kept])
+        return Evidence(keys, confidence[kept], cells.lean[kept])
+
+
+def _moved(evidence: Evidence, rows: int) -> Evidence:
+    """The same cells, so many rows further on."""
+    return evidence._replace(keys=evidence.keys + pack(np.array(rows), np.array(0), np.array(0)))
+
+
+def _lesson_rows(text: Bitext) -> Array:
+    """The usable pairs, or an evenly spread sample of them."""
+    rows = np.flatnonzero(text.usable)
+    words = int((text.source.lengths + text.target.lengths)[rows].sum())
+    if words <= LESSON_WORDS:
+        return rows
+    count = len(rows) * LESSON_WORDS // words
+    note(f"The neural aligner learns from {count:,} of the {len(text):,} gold pairs, evenly spread.")
+    return rows[np.arange(count) * len(rows) // count]

@@ -1,0 +1,75 @@
+"""From a text to a reading of each pair, a few hundred pairs at a time so that memory stays bounded."""
+
+from collections.abc import Callable, Iterator, Sequence
+from itertools import chain, pairwise
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+
+from alignment.engine.neural.background import Background
+from alignment.engine.neural.cache import Identity
+from alignment.engine.neural.defaults import default_log_odds, set_name
+from alignment.engine.neural.encoder import Encoder
+from alignment.engine.neural.features import Candidates, CorpusView, candidates
+from alignment.engine.neural.similarity import LAST, Profile
+from workbench.core.compute.arrays import Array
+from workbench.core.compute.threads import map_chunks
+from workbench.core.corpus import Bitext
+from workbench.core.progress import stage, steps
+
+T = TypeVar("T")
+
+ROUND_WORDS = 16_000  # whose vectors are in memory at once
+CHUNK_PAIRS = 8
+
+
+class Reading(NamedTuple):
+    """A pair as the classifiers see it."""
+
+    candidates: Candidates
+    log_odds: Array  # for each candidate, under the default weights
+    words: tuple[Sequence[str], Sequence[str]]  # of the source and of the target
+    vectors: tuple[Array, Array]  # likewise, each [word, dimension]
+
+    @classmethod
+    def of(cls, source: Profile, target: Profile, corpus: CorpusView | None, encoder: Identity) -> "Reading":
+        found = candidates(source, target, corpus)
+        log_odds = default_log_odds(found, set_name(encoder.digest, with_corpus=corpus is not None))
+        sides = source.encoded, target.encoded
+        # Copies, so that a reading that is kept does not keep the other layers too.
+        vectors = sides[0].vectors[LAST].copy(), sides[1].vectors[LAST].copy()
+        return cls(found, log_odds, (sides[0].words, sides[1].words), vectors)
+
+
+def read_pairs(
+    text: Bitext, encoder: Encoder, background: Background | None, use: Callable[[Reading], T]
+) -> Iterator[T]:
+    """`use(reading)` for each pair in turn, computed on all threads. Every pair must be usable."""
+    view = background.viewer(text) if background and len(text) else lambda row: None
+
+    def read_round(rows: range) -> list[T]:
+        with stage("", 0.9):
+            encoded = encoder.encode(
+                [side.sentence(row) for row in rows for side in (text.source, text.target)]
+            )
+
+        def read(place: int) -> T:
+            source, target = Profile(encoded[2 * place]), Profile(encoded[2 * place + 1])
+            return use(Reading.of(source, target, view(rows[place]), encoder.identity))
+
+        with stage("", 0.1):
+            chunks = map_chunks(
+                lambda start, stop: list(map(read, range(start, stop))), len(rows), CHUNK_PAIRS
+            )
+        return list(chain.from_iterable(chunks))
+
+    for rows in steps(spans(text, ROUND_WORDS)):
+        yield from read_round(rows)
+
+
+def spans(text: Bitext, words: int) -> list[range]:
+    """The text's rows, in runs of about so many words."""
+    offsets = text.source.offsets + text.target.offsets
+    starts = np.searchsorted(offsets, np.arange(words, offsets[-1], words))
+    bounds = np.unique(np.concatenate(([0], starts, [len(text)]))).tolist()
+    return [range(start, stop) for start, stop in pairwise(bounds)]

@@ -1,0 +1,46 @@
+"""The neural aligner as the table of aligners calls it."""
+
+from alignment.engine.contract import Aligned, Task
+from alignment.engine.gold import join_gold
+from alignment.engine.joint.decoding import EvidenceDecoder
+from alignment.engine.neural.cache import obtain
+from alignment.engine.neural.catalogue import DEFAULT_ENCODER
+from alignment.engine.neural.model import NeuralModel
+from workbench.core.errors import InputError
+from workbench.core.progress import stage
+
+
+def run(task: Task) -> Aligned:
+    model, scores = _model(task), None
+    if task.gold and model.lesson:
+        with stage("Cross-validating", 0.05):
+            scores = model.lesson.cross_validate(task.settings)
+    with stage("Aligning", 1):
+        return Aligned(model.decode(task.text, task.settings), scores, model)
+
+
+def decoder(task: Task) -> EvidenceDecoder:
+    model = _model(task)
+    with stage("Aligning", 1):
+        return EvidenceDecoder(model.evidence(task.text), len(task.text))
+
+
+def _model(task: Task) -> NeuralModel:
+    """The given model, with its own encoder, or a new one; taught, if there is gold."""
+    with stage("Preparing", 0.1):
+        if task.model and task.settings.encoder != DEFAULT_ENCODER:
+            _require_same_encoder(task.model, task.settings.encoder)
+        model = task.model or NeuralModel.train(join_gold(task.text, task.gold).text, task.settings.encoder)
+    if not task.gold or not len(task.gold.text):
+        return model
+    with stage("", 0.5 * len(task.gold.text) / (len(task.gold.text) + len(task.text))):
+        return model.taught(task.gold)
+
+
+def _require_same_encoder(model: NeuralModel, name: str) -> None:
+    """A saved aligner brings its own encoder. Naming one only says where a copy of that is."""
+    if obtain(name).digest != model.encoder.digest:
+        raise InputError(
+            f"The saved aligner was made with the encoder {model.encoder.name}, not {name}. "
+            "Leave the encoder out, or train a new aligner."
+        )
