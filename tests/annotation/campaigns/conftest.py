@@ -5,7 +5,7 @@ from alignment.gold.models import GoldSet
 from annotation.managing.forms import CampaignForm
 from tests.annotation.campaigns.people import SYSTEMS, Worker, numbered_pairs, spoil
 from tests.web import upload
-from translation.outputs import scores
+from translation.outputs import scheduling
 from translation.outputs.forms import UploadOutputForm
 from workbench.core.corpus import Bitext
 
@@ -13,8 +13,8 @@ from workbench.core.corpus import Bitext
 @pytest.fixture
 def make_outputs(project, make_corpus, monkeypatch):
     """`make_outputs(source, reference, name=lines, ...)` gives unscored outputs' ids, on a new test set."""
-    for slow in ("store_part", "request_scores"):
-        monkeypatch.setattr(scores, slow, lambda *_: None)
+    for slow in ("store_all", "request_scores"):
+        monkeypatch.setattr(scheduling, slow, lambda *_: None)
 
     def make(source, reference, **systems):
         test_set = make_corpus(source, reference, purpose="evaluation")
