@@ -107,6 +107,7 @@ def test_documents_and_raw_text_follow_their_rows_through_a_split(researcher, ap
     first = sentences[0]
     [row] = researcher.get(f"{api}{corpus.pk}/pairs/", {"document": first.document}).json()["results"]
     assert (row["raw_source"], row["source"][0]) == (first.raw, "frase")
+    assert researcher.get(f"{api}{corpus.pk}/documents/").text.startswith(f"news\t{first.document}\n")
     assert researcher.get(f"{api}{corpus.pk}/sides/0/?raw").text.startswith(first.raw)
     assert first.raw in researcher.get(corpus.get_absolute_url()).text
 

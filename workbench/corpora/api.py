@@ -59,3 +59,9 @@ class Corpora(Previews, ResultViewSet):
     def side(self, request: Request, number: str, **_: Any) -> HttpResponse:
         """One side's tokens or raw text: 0 is the source, 1 the target, and later ones more references."""
         return browsing.side_file(self.get_object(), int(number), switched_on(request.GET, "raw"))
+
+    @extend_schema(responses={(200, "text/plain"): str})
+    @action(detail=True)
+    def documents(self, request: Request, **_: Any) -> HttpResponse:
+        """Each line's domain, a tab, and its document."""
+        return browsing.documents_file(self.get_object())

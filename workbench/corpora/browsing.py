@@ -64,3 +64,10 @@ def side_file(corpus: ParallelCorpus, side: int, raw: bool = False) -> HttpRespo
     number = f".ref{side}" if side and corpus.references > 1 else ""
     lines = corpus.text.original_lines(side) if raw else corpus.text.sides[side].lines()
     return download_lines(lines, f"{corpus}{number}{'.raw' if raw else ''}.{corpus.language(side)}")
+
+
+def documents_file(corpus: ParallelCorpus) -> HttpResponse:
+    """Each row's `domain<TAB>document`, which the upload form reads back."""
+    rows = zip(corpus.text.domains, corpus.text.documents, strict=True)
+    lines = ("\t".join(name.replace("\t", " ") for name in row) for row in rows)
+    return download_lines(lines, f"{corpus}.documents.tsv")

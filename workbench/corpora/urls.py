@@ -11,6 +11,7 @@ urlpatterns = [
     path("corpora/new/", views.upload, name="upload"),
     path("corpora/<int:pk>/", views.detail, name="detail"),
     path("corpora/<int:pk>/sides/<int:number>/", views.side, name="side"),
+    path("corpora/<int:pk>/documents/", views.documents, name="documents"),
     path("corpora/<int:pk>/delete/", views.delete, name="delete"),
 ]
 

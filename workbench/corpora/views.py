@@ -56,6 +56,11 @@ def side(request: MemberRequest, project: Project, pk: int, number: int) -> Http
 
 
 @researcher_required
+def documents(request: MemberRequest, project: Project, pk: int) -> HttpResponse:
+    return browsing.documents_file(get_object_or_404(ParallelCorpus.of(project), pk=pk))
+
+
+@researcher_required
 @require_POST
 def delete(request: MemberRequest, project: Project, pk: int) -> HttpResponse:
     return delete_and_return(request, get_object_or_404(ParallelCorpus.of(project), pk=pk), "corpora:index")
