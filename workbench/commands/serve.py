@@ -94,6 +94,7 @@ def _serve(listener: socket.socket, args: argparse.Namespace) -> None:
     from workbench.jobs.worker import Supervisor
     from workbench.projects.invitations import links_are_local
     from workbench.projects.models import Person
+    from workbench.web.command_line import signin_command
 
     first_start = not Person.objects.exists()
     signal.signal(signal.SIGTERM, signal.default_int_handler)
@@ -112,6 +113,8 @@ def _serve(listener: socket.socket, args: argparse.Namespace) -> None:
         on_loopback = ipaddress.ip_address(listener.getsockname()[0]).is_loopback
         if on_loopback and not (links_are_local() or settings.SECURE_SSL_REDIRECT):
             note("Only this computer can connect. Without a proxy, add --host 0.0.0.0 to let others in.")
-        entry = f"Sign in here:\n\n    {owner_link()}\n" if args.link else "`workbench signin` prints a link."
+        entry = (
+            f"Sign in here:\n\n    {owner_link()}\n" if args.link else f"`{signin_command()}` prints a link."
+        )
         print(f"Your data is in {settings.DATA_DIR}. Press Ctrl+C to stop. {entry}", flush=True)
         server.run()

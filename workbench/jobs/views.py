@@ -8,6 +8,7 @@ from workbench.jobs.models import ACTIVE
 from workbench.projects.access import MemberRequest, researcher_required
 from workbench.projects.models import Project
 from workbench.web.pagination import paginate
+from workbench.web.views import download_lines
 
 LOG_LINES = 200
 
@@ -30,9 +31,15 @@ def summary(request: MemberRequest, project: Project) -> HttpResponse:
 
 @researcher_required
 def detail(request: MemberRequest, project: Project, pk: int) -> HttpResponse:
+    """A job and the end of its log. `?download` gives the whole log."""
     job = get_object_or_404(project.jobs, pk=pk)
-    log = list(job.log.order_by("-id")[:LOG_LINES])
-    return render(request, "jobs/detail.html", {"job": job, "log": log[::-1]})
+    if "download" in request.GET:
+        entries = [(job.created, "Queued."), *job.log.values_list("time", "text")]
+        lines = (f"{time:%Y-%m-%d %H:%M:%S %Z}\t{text}" for time, text in entries)
+        return download_lines(lines, f"job {job.pk} {job.title[:80]}.log")
+    latest = list(job.log.order_by("-id")[:LOG_LINES])
+    context = {"job": job, "log": latest[::-1], "left_out": job.log.count() - len(latest)}
+    return render(request, "jobs/detail.html", context)
 
 
 @researcher_required

@@ -5,9 +5,9 @@ from functools import wraps
 from typing import Any
 
 from django.contrib import messages
-from django.contrib.auth.decorators import login_required
+from django.contrib.auth.views import redirect_to_login
 from django.core.exceptions import PermissionDenied
-from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.http import url_has_allowed_host_and_scheme
 
@@ -41,6 +41,8 @@ def role_required(*roles: str) -> Callable[[View], View]:
     def guard(view: View) -> View:
         @wraps(view)
         def guarded(request: Any, project_id: int, **kwargs: Any) -> HttpResponseBase:
+            if not request.user.is_authenticated:
+                return _ask_to_sign_in(request)
             request.membership = membership_in(project_id, request.user, roles)
             request.project = request.membership.project
             try:
@@ -48,9 +50,17 @@ def role_required(*roles: str) -> Callable[[View], View]:
             except REFUSALS as error:
                 return _refuse(request, refusal_text(error))
 
-        return login_required(guarded)
+        return guarded
 
     return guard
+
+
+def _ask_to_sign_in(request: HttpRequest) -> HttpResponse:
+    """A part of a page, such as a preview, is told so instead of being given the whole sign-in page."""
+    if "HX-Request" in request.headers:
+        detail = "Your sign-in has ended. Open your link again, then reload this page."
+        return JsonResponse({"detail": detail}, status=401)
+    return redirect_to_login(request.get_full_path())
 
 
 def _refuse(request: MemberRequest, problem: str) -> HttpResponse:

@@ -14,6 +14,7 @@ from django.db.models import QuerySet
 
 from workbench.core.errors import InputError
 from workbench.projects.models import Credential, Membership, Person, Role
+from workbench.web.command_line import signin_command
 
 
 def accounts_managed_by(issuer: Person) -> QuerySet[Person]:
@@ -74,7 +75,9 @@ def _end_links_known_to(membership: Membership) -> list[Membership]:
 
 def require_changeable(membership: Membership, changer: Person) -> None:
     if membership.person.is_owner:
-        raise InputError("The owner has every role in every project, and gets links from `workbench signin`.")
+        raise InputError(
+            f"The owner has every role in every project, and gets links from `{signin_command()}`."
+        )
     if membership.person == changer:
         raise InputError("You cannot change your own access. Ask another researcher.")
 

@@ -10,6 +10,7 @@ from workbench.projects import fresh_secrets, invitations
 from workbench.projects.access import MemberRequest, PersonRequest, member_required, researcher_required
 from workbench.projects.forms import InvitationForm, NewProjectForm, RenameForm, RolesForm
 from workbench.projects.models import Credential, Project
+from workbench.storage import disk
 from workbench.web.views import form_page
 
 
@@ -32,7 +33,8 @@ def new_project(request: PersonRequest) -> HttpResponse:
 def overview(request: MemberRequest, project: Project) -> HttpResponse:
     if not request.membership.is_researcher:
         return redirect("annotation:work", project.pk)
-    return render(request, "projects/overview.html")
+    kinds_made = sum(model.objects.filter(project=project).exists() for model in disk.result_models())
+    return render(request, "projects/overview.html", {"new": kinds_made <= 1})  # at most its text
 
 
 @researcher_required

@@ -49,4 +49,6 @@ class FullDiskMiddleware(MiddlewareMixin):
 
 def stale_form(request: HttpRequest, reason: str = "") -> HttpResponse:
     problem = "The form is out of date, or cookies are off. Go back, reload the page and try again."
+    if "HX-Request" in request.headers:
+        return JsonResponse({"detail": "This page is out of date. Reload it."}, status=403)
     return render(request, "403.html", {"exception": problem}, status=403)

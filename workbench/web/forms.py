@@ -23,6 +23,7 @@ class ActionForm(forms.Form):
     intro = ""
     button = "Save"
     settings_classes: tuple[type[Settings], ...] = ()  # each option becomes a field
+    essential: tuple[str, ...] = ()  # if given, every other field that may be left alone is folded away
     advanced: tuple[str, ...] = ()  # fields folded away under "More settings"
     shown_when: Mapping[str, tuple[str, tuple[str, ...]]] = {}  # field: (another field, its values)
     preview_template = ""  # with `preview`: what saving would store, shown beside the form
@@ -30,6 +31,7 @@ class ActionForm(forms.Form):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.label_suffix = ""
+        self.prefilled: set[str] = set()  # the fields whose values came with the page's address
         for name, spec in self.options().items():
             self.fields.setdefault(name, option_field(name, spec))
         self.order_fields(self.field_order)
@@ -108,8 +110,21 @@ class ActionForm(forms.Form):
         """The visible fields: those shown at once, and those folded away."""
         generated = {name for name, spec in self.options().items() if spec.advanced} - set(self.base_fields)
         folded = {*self.advanced, *generated}
+        if self.essential:
+            optional = (
+                name for name, own in self.fields.items() if not own.required or own.initial is not None
+            )
+            folded = {*folded, *optional} - set(self.essential)
         fields = self.visible_fields()
-        return [f for f in fields if f.name not in folded], [f for f in fields if f.name in folded]
+        return (
+            [field for field in fields if field.name not in folded],
+            [field for field in fields if field.name in folded],
+        )
+
+    def unfolded(self) -> bool:
+        """Whether the folded fields need to be seen: one is wrong, or the page's address filled one in."""
+        names = {field.name for field in self.sections()[1]}
+        return bool(names & (self.errors.keys() | self.prefilled)) or bool(self.non_field_errors())
 
 
 def _as_posted(name: str, field: forms.Field, value: Any) -> list[Any]:

@@ -25,9 +25,8 @@ def form_page(
     """
     if request.method != "POST":
         form = form_class(**kwargs)
-        form.initial.update(
-            {name: _initial(form, name, request) for name in form.fields.keys() & request.GET}
-        )
+        form.prefilled = form.fields.keys() & request.GET
+        form.initial.update({name: _initial(form, name, request) for name in form.prefilled})
         return render(request, template, {"form": form, **kwargs})
     form = form_class(request.POST, request.FILES, **kwargs)
     in_place = "HX-Request" in request.headers

@@ -8,9 +8,11 @@ from django import forms, template
 from django.templatetags.static import do_static
 from django.urls import reverse
 from django.utils.html import format_html, format_html_join
+from django.utils.http import url_has_allowed_host_and_scheme
 from django.utils.safestring import SafeString, mark_safe
 
 from workbench.core.records import Record
+from workbench.web import command_line
 from workbench.web.forms import label_of
 
 # By the first part of an address in a project. Other pages belong to the tab of their app's index.
@@ -18,6 +20,8 @@ OWN_TABS = {"people": "projects:people", "studies": "translation:studies"}
 
 register = template.Library()
 register.tag("static", do_static)
+register.simple_tag(command_line.command)
+register.simple_tag(command_line.signin_command)
 
 
 @register.simple_tag
@@ -64,6 +68,15 @@ def tab(context: template.Context, url_name: str, text: str) -> SafeString:
     app, section = request.resolver_match.namespace, request.path.split("/")[3]
     current = url_name == OWN_TABS.get(section, f"{app}:index")
     return format_html('<a href="{}" aria-current="{}">{}</a>', url, "page" if current else "false", text)
+
+
+@register.simple_tag(takes_context=True)
+def previous_page(context: template.Context) -> str:
+    """The page of this site that the person came from, or else the home page."""
+    request = context.get("request")  # the page of a server fault has none
+    address = request.headers.get("Referer", "") if request else ""
+    hosts = {request.headers.get("Host", "")} if request else set()
+    return address if url_has_allowed_host_and_scheme(address, hosts) else reverse("projects:home")
 
 
 @register.filter
