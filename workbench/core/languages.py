@@ -51,9 +51,11 @@ def closest_codes(wanted: str, found: Sequence[str]) -> list[str]:
 def _distance(wanted: str, offered: str) -> int:
     import langcodes
 
-    tags = ("-".join([base_language(code), *subtags(code)[1:]]) for code in (wanted, offered))
+    wanted_tag, offered_tag = (
+        "-".join([base_language(code), *subtags(code)[1:]]) for code in (wanted, offered)
+    )
     try:
-        return langcodes.tag_distance(*tags)
+        return langcodes.tag_distance(wanted_tag, offered_tag)
     except langcodes.LanguageTagError:
         return FARTHEST_VARIANT - 1
 
