@@ -19,6 +19,7 @@ from workbench.core.compute.sorting import pair_keys, stable_order
 NO_CONTEXT = 0  # the state of the empty history
 FREE = -1  # the `state` of an unused slot
 SLOTS_PER_ARC = 2
+_MIX = np.uint64(0x9E3779B97F4A7C15)  # odd, with evenly spread bits. Stored tables depend on it
 
 # These are not marked as aligned: saving loses the mark, and numba would compile its kernels twice.
 ARC = np.dtype([("state", np.int32), ("word", np.int32), ("log_p", np.float32), ("next", np.int32)])
@@ -36,10 +37,12 @@ class Automaton(NamedTuple):
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, Array]) -> "Automaton":
-        return cls(arrays["arcs"], arrays["states"], *arrays["numbers"].tolist())
+        start, end, unknown, order = arrays["numbers"].tolist()
+        return cls(arrays["arcs"], arrays["states"], start, end, unknown, order)
 
     def to_arrays(self) -> dict[str, Array]:
-        return {"arcs": self.arcs, "states": self.states, "numbers": np.array(self[2:])}
+        numbers = np.array([self.start, self.end, self.unknown, self.order])
+        return {"arcs": self.arcs, "states": self.states, "numbers": numbers}
 
 
 @step(_nrt=False)
@@ -49,7 +52,8 @@ def advance(automaton: Automaton, state: int, word: int) -> tuple[float, int]:
     at = int64(state)
     while at != NO_CONTEXT:
         history = automaton.states[at]
-        if history["words"] >> (word & 63) & 1:
+        may_have_arc = (history["words"] >> (word & 63)) & 1
+        if may_have_arc:
             arc = automaton.arcs[_slot(automaton, at, word)]
             if arc["state"] != FREE:
                 return log_p + arc["log_p"], arc["next"]
@@ -63,8 +67,9 @@ def advance(automaton: Automaton, state: int, word: int) -> tuple[float, int]:
 def _slot(automaton: Automaton, state: int, word: int) -> int:
     """Where the arc is, or the free slot where it belongs."""
     arcs, first = automaton.arcs, automaton.end + 1
-    mixed = np.uint64(state << 32 | word) * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(32)
-    slot = first + (int64(mixed) * (len(arcs) - first) >> 32)
+    key = np.uint64((state << 32) | word)
+    hashed = int64((key * _MIX) >> np.uint64(32))
+    slot = first + ((hashed * (len(arcs) - first)) >> 32)  # scales 32 bits to the table without a division
     while arcs[slot]["state"] != FREE and (arcs[slot]["state"] != state or arcs[slot]["word"] != word):
         slot = slot + 1 if slot + 1 < len(arcs) else first
     return slot
@@ -81,7 +86,7 @@ def build_automaton(levels: list[Level]) -> Automaton:
     unigrams = _arcs(levels[0], np.array([NO_CONTEXT]), numbers[0])
     arcs[: len(unigrams)] = unigrams
     start = int(numbers[0][size + START])
-    automaton = Automaton(arcs, states, start, size + END, size + UNKNOWN, len(levels))
+    automaton = Automaton(arcs, states, start, end=size + END, unknown=size + UNKNOWN, order=len(levels))
     for level, contexts, own in zip(levels[1:], numbers, numbers[1:], strict=False):
         _insert(automaton, _arcs(level, contexts, own))
     return automaton

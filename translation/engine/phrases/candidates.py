@@ -60,7 +60,16 @@ class Candidates:
         """Pass one-word phrases through as these target words."""
         ones = np.ones(len(phrases), np.int32)
         tags = ones[:0] if tag is None else ones * tag
-        return cls(phrases, ones * COPIED, ones, words, tags, ones * 0, {}, np.zeros((1, 6), np.float32))
+        return cls(
+            phrases=phrases,
+            units=ones * COPIED,
+            lengths=ones,
+            words=words,
+            tags=tags,
+            tallies=np.zeros_like(ones),
+            scores={},
+            reordering=np.zeros((1, 6), np.float32),
+        )
 
     @classmethod
     def join(cls, parts: Sequence["Candidates"]) -> "Candidates":

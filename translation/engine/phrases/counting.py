@@ -23,7 +23,8 @@ ENTRY = np.dtype(
     align=True,
 )
 
-# A tally counts the backward M, S, D, then the forward M, S, D. Most pairs occur once, and share these nine.
+# A tally counts a pair's monotone, swapped and discontinuous occurrences: backward, then forward. Most pairs
+# occur once, and share these nine, at row 3 * backward + forward.
 SINGLE_TALLIES = np.hstack((np.eye(3).repeat(3, axis=0), np.tile(np.eye(3), (3, 1)))).astype(np.int32)
 
 
@@ -81,6 +82,10 @@ def _count_pairs(
 
 @step(_nrt=False, forceinline=True)
 def _list_variants(occurrences: Array, target: LinkedSide, variants: _Variants) -> int:
+    """Fill `variants` from one pair's occurrences, and give their number.
+
+    Each occurrence is written after the known variants, and stays there only if it equals none of them.
+    """
     kinds = 0
     for index in range(len(occurrences)):
         new = occurrences[index]

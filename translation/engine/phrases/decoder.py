@@ -38,6 +38,7 @@ class PhraseDecoder:
         self._phrases, self._settings = phrases, settings
         self._names = list(default_weights(settings))
         self._own = {name: candidates.score(name) for name in self._names if name not in CONTEXTUAL}
+        # Paths sum the contextual features first. These columns put the sums in the order of the weights.
         self._columns = np.array([[*CONTEXTUAL, *self._own].index(name) for name in self._names])
         self._by_phrase = np.argsort(candidates.phrases, kind="stable")
         self._groups = offsets_of(np.bincount(candidates.phrases, minlength=len(phrases.starts)))
@@ -45,16 +46,12 @@ class PhraseDecoder:
         self._options = Options(
             Corpus(candidates.words, offsets, models[0][1]), candidates.units, source_lengths
         )
-        scored, alone = zip(
-            *(
-                score_alone(model, Corpus(tokens, offsets, vocabulary))
-                for (model, vocabulary), tokens in zip(
-                    models, (candidates.words, candidates.tags), strict=False
-                )
-            ),
-            strict=True,
-        )
-        self._alone = dict(zip(("lm", "tag_lm"), alone, strict=False))
+        scored = []
+        self._alone: dict[str, Array] = {}  # by feature: each candidate's score without a context
+        factors = zip(("lm", "tag_lm"), models, (candidates.words, candidates.tags), strict=False)
+        for feature, (model, vocabulary), tokens in factors:
+            phrases_scored, self._alone[feature] = score_alone(model, Corpus(tokens, offsets, vocabulary))
+            scored.append(phrases_scored)
         self._features = CandidateFeatures(
             own=np.column_stack(list(self._own.values())),
             tallies=candidates.tallies * settings.lexicalised,  # without MSD, all recombine alike
@@ -69,13 +66,13 @@ class PhraseDecoder:
         named = dict.fromkeys(CONTEXTUAL, 0.0) | dict(zip(self._names, map(float, weights), strict=True))
         ranked = self._rank(named)
         scoring = Scoring(
-            ranked.options,
-            self._features.words,
-            self._features.tags,
-            named["lm"],
-            named["tag_lm"],
-            named["distortion"],
-            self._settings.lexicalised,
+            options=ranked.options,
+            words=self._features.words,
+            tags=self._features.tags,
+            word_weight=named["lm"],
+            tag_weight=named["tag_lm"],
+            distortion_weight=named["distortion"],
+            lexicalised=self._settings.lexicalised,
         )
         translate = partial(self._translate, scoring, ranked.spans, n_best)
         return decode_text(translate, len(self._phrases.sentences) - 1, self._options, weights)

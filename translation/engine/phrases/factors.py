@@ -11,7 +11,7 @@ import numpy as np
 
 from translation.engine.phrases.candidates import Candidates, TextPhrases
 from translation.engine.phrases.options import best_of_groups
-from translation.engine.phrases.steps import TranslationStep
+from translation.engine.phrases.translation_step import TranslationStep
 from translation.engine.search.trie import ABSENT
 from translation.engine.settings import SystemSettings
 from workbench.core.compute.arrays import Array, offsets_of, row_numbers, select_rows

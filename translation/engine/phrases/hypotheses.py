@@ -45,6 +45,8 @@ _MIX = np.uint64(0x9E3779B97F4A7C15)
 
 
 class Scoring(NamedTuple):
+    """A text's options and language models under one set of weights."""
+
     options: Array  # as in `Ranked`
     words: ScoredPhrases
     tags: ScoredPhrases
@@ -56,16 +58,17 @@ class Scoring(NamedTuple):
 
 @step(_nrt=False, forceinline=True)
 def orientation_after(last_start: int, last_stop: int, start: int, stop: int) -> int:
+    """How the source span `start:stop` lies to the one that was translated last."""
     if start == last_stop:
         return MONOTONE
     return SWAP if stop == last_start else DISCONTINUOUS
 
 
 @step(_nrt=False, forceinline=True)
-def low_bits(bits: int) -> int:
-    """How many of the lowest bits are set. Not all may be."""
+def count_low_ones(bits: int) -> int:
+    """How many bits are set in a row, from the lowest. At least one bit must be clear."""
     count = 0
-    while bits >> count & 1:
+    while (bits >> count) & 1:
         count += 1
     return count
 
@@ -82,7 +85,10 @@ def begin(scoring: Scoring, arcs: Array, empty: np.void) -> None:
 
 @step(_nrt=False, forceinline=True)
 def extend(scoring: Scoring, arcs: Array, old: np.void, edge: np.void, new: np.void, complete: bool) -> None:
-    """Write the hypothesis that an edge's current option leads to, and its arc, whose number it must hold."""
+    """Write `new`, the hypothesis that an edge's current option leads to from `old`, and write its arc.
+
+    `new["arc"]` must already hold that arc's number. `complete` says that no word is left after it.
+    """
     option = scoring.options[edge["orientation"], edge["option"]]
     start, first, after = edge["start"], option["first_word"], option["stop_word"]
     words, new["word_state"] = score_after(scoring.words, old["word_state"], first, after, complete)
@@ -91,8 +97,9 @@ def extend(scoring: Scoring, arcs: Array, old: np.void, edge: np.void, new: np.v
     score += scoring.word_weight * words + scoring.tag_weight * tags
     score -= scoring.distortion_weight * abs(start - old["stop"])
     write_arc(arcs, new["arc"], score, old["arc"], option["candidate"], start)
-    window = old["window"] | ((1 << edge["length"]) - 1) << (start - old["gap"])
-    closed = low_bits(window)
+    phrase_bits = ((1 << edge["length"]) - 1) << (start - old["gap"])
+    window = old["window"] | phrase_bits
+    closed = count_low_ones(window)  # how far the first gap moves on
     new["gap"], new["window"] = old["gap"] + closed, window >> closed
     new["start"], new["stop"] = start, start + edge["length"]
     new["future"] = old["future"] + edge["future"]
@@ -103,10 +110,16 @@ def extend(scoring: Scoring, arcs: Array, old: np.void, edge: np.void, new: np.v
 
 @step(_nrt=False, forceinline=True)
 def _key(new: np.void, tally: int, lexicalised: bool) -> np.uint64:
-    """The last phrase's start counts only if a swap can follow. The stack and the window imply the gap."""
-    before = new["start"] - 1 - new["gap"]
-    swap = int32(new["start"] if lexicalised and before >= 0 and not new["window"] >> before & 1 else 0)
+    """A hash of all that later scores depend on, so that hypotheses with equal keys can be recombined.
+
+    The last phrase's start counts only if a swap can follow. The stack and the window imply the gap.
+    """
+    bit_before = new["start"] - 1 - new["gap"]  # the window's bit for the word before the last phrase
+    can_swap = lexicalised and bit_before >= 0 and not (new["window"] >> bit_before) & 1
+    swap_start = int32(new["start"] if can_swap else 0)
+    states, coverage = (new["word_state"], new["tag_state"]), (new["window"], new["stop"])
     key = uint64(0)
-    for high, low in ((new["word_state"], new["tag_state"]), (new["window"], new["stop"]), (tally, swap)):
-        key = (key ^ key >> uint64(29) ^ uint64(int64(high) << 32 | low)) * _MIX
+    for high, low in (states, coverage, (tally, swap_start)):  # two 32-bit values in each round
+        packed = uint64((int64(high) << 32) | low)
+        key = (key ^ (key >> uint64(29)) ^ packed) * _MIX
     return key

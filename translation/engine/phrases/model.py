@@ -13,7 +13,7 @@ from translation.engine.phrases.candidates import Candidates, TextPhrases
 from translation.engine.phrases.decoder import PhraseDecoder
 from translation.engine.phrases.factors import LemmaPath, combine
 from translation.engine.phrases.features import default_weights
-from translation.engine.phrases.steps import TranslationStep
+from translation.engine.phrases.translation_step import TranslationStep
 from translation.engine.settings import SystemSettings
 from workbench.core.compute.arrays import Array
 from workbench.core.store import part, prefixed

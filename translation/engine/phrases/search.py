@@ -16,8 +16,8 @@ from translation.engine.phrases.hypotheses import (
     HYPOTHESIS,
     Scoring,
     begin,
+    count_low_ones,
     extend,
-    low_bits,
     orientation_after,
 )
 from translation.engine.search.heap import entry, pop, push
@@ -29,18 +29,22 @@ REST = -1  # as the length of a run of uncovered words: to the end of the senten
 
 
 class _Room(NamedTuple):
-    """Only the stacks within a phrase's length of the current one are live, so they take turns in it."""
+    """Scratch space for one sentence.
 
-    limit: int
-    beam: int
-    spans: Array
+    Only the stacks within a phrase's length of the current one are live. The stack of n covered words has
+    row n modulo their number.
+    """
+
+    limit: int  # the distortion limit
+    beam: int  # edges scored for each stack
+    spans: Array  # SPAN, at [start, length - 1]
     future: Array  # the best monotone estimate for a run of uncovered words, at [start, length]
-    arcs: Array
+    arcs: Array  # ARC: the lattice
     hypotheses: Array  # `beam` for each live stack
     slots: Array  # the current stack's hypotheses, open-addressed by key
-    edges: Array  # a row for each live stack
-    queues: Array
-    sizes: Array
+    edges: Array  # EDGE, a row for each live stack
+    queues: Array  # for each live stack, a heap of its edges
+    sizes: Array  # of each heap
 
 
 def search_sentence(scoring: Scoring, spans: Array, limit: int, beam: int) -> tuple[Array, int]:
@@ -52,13 +56,13 @@ def search_sentence(scoring: Scoring, spans: Array, limit: int, beam: int) -> tu
     words, longest = spans.shape
     stacks, edges = longest + 1, beam * longest * (limit + 1)
     room = _Room(
-        limit,
-        beam,
-        spans,
+        limit=limit,
+        beam=beam,
+        spans=spans,
         future=np.zeros((words + 1, limit + 2)),
         arcs=np.empty(1 + words * beam, ARC),
         hypotheses=np.empty(stacks * beam, HYPOTHESIS),
-        slots=np.empty(4 << beam.bit_length(), np.int32),
+        slots=np.empty(4 << beam.bit_length(), np.int32),  # a power of two, and never a quarter full
         edges=np.empty((stacks, edges), EDGE),
         queues=np.empty((stacks, edges), np.int64),
         sizes=np.zeros(stacks, np.int64),
@@ -82,7 +86,11 @@ def _search(scoring: Scoring, room: _Room) -> tuple[int, int]:
 
 @step(_nrt=False)
 def _estimate_future(spans: Array, future: Array) -> None:
-    """A run is either within the distortion limit, or the rest of the sentence."""
+    """Fill `future`, from the last word back.
+
+    An uncovered run is either within the distortion limit, or the rest of the sentence. The latter has the
+    last column, REST.
+    """
     for start in range(len(spans) - 1, -1, -1):
         for column in range(REST, future.shape[1] - 1):
             run = len(spans) - start if column == REST else min(column, len(spans) - start)
@@ -105,11 +113,13 @@ def _offer_edges(scoring: Scoring, room: _Room, index: int, stack: int) -> None:
     words, longest = room.spans.shape
     gap = run_start = int64(old["gap"])
     for start in range(gap, min(words, gap + max(1, room.limit))):
-        ahead = old["window"] >> (start - gap)
+        ahead = old["window"] >> (start - gap)  # bit i: position start + i is covered
         if ahead & 1:
             run_start = start + 1
         elif abs(start - old["stop"]) <= room.limit:
-            run_stop = start + low_bits(~ahead) if ahead else words
+            # The phrase cuts the uncovered run `run_start:run_stop` in two. The estimate of the whole run
+            # gives way to those of the part before the phrase, and the part after it.
+            run_stop = start + count_low_ones(~ahead) if ahead else words
             split = room.future[run_start, start - run_start]
             split -= room.future[run_start, run_stop - run_start if ahead else REST]
             reach = start + longest if start == gap else min(start + longest, gap + room.limit)
@@ -131,7 +141,7 @@ def _queue_edge(
     rank = room.arcs[old["arc"]]["score"] + old["future"] + future + old["forward"][orientation]
     rank -= scoring.distortion_weight * jumps
     stack += stop - start
-    stack -= len(room.sizes) * (stack >= len(room.sizes))
+    stack -= len(room.sizes) * (stack >= len(room.sizes))  # modulo, without a division
     size = room.sizes[stack]
     edge = room.edges[stack, size]
     edge["rank"], edge["future"], edge["hypothesis"] = rank, future, index

@@ -24,17 +24,16 @@ from workbench.core.progress import stage
 COUNTS_KEPT = 5  # smoothing tells pairs seen 1 to 4 times from the rest
 TOKENS_PER_PART = 1 << 18
 MOST_PARTS = 5  # of one length, since each part ranges over the whole text
-TARGET_BITS = (1 << 32) - 1
 
 
 @dataclass(frozen=True, eq=False)
 class PhraseTable:
     """Entries name their phrases by position in the training text, which the table does not hold."""
 
-    trie: Array
+    trie: Array  # of the source phrases, as `number_phrases` gives it
     offsets: Array  # source phrase p has entries[offsets[p]:offsets[p + 1]]
     entries: Array  # ENTRY
-    tallies: Array
+    tallies: Array  # [tally, 6]: orientation counts, which entries share
     counts_of_counts: Array  # at k, how many pairs occur k times; the last is for that many or more
     sources_by_length: Array  # how many source phrases have a translation
     link_offsets: Array  # the target's view of the links, as in `LinkedSide`
@@ -88,15 +87,15 @@ class _Text(NamedTuple):
     source_spans: Array
     target_spans: Array
 
-    def extract(self, part: _Part, wanted: Array | None = None) -> tuple[Array, Array]:
-        """A part's occurrences, and for each a key that packs its source's and its target's number."""
+    def extract(self, part: _Part, wanted: Array | None = None) -> tuple[Array, Array, Array]:
+        """A part's occurrences, with the number of each one's source phrase and of its target phrase."""
         phrases = self.source_spans[part.length - 1]
         starts = np.flatnonzero((phrases >= part.first) & (phrases < part.stop))
         if wanted is not None:
             starts = starts[wanted[phrases[starts]]]
         found = extract(self.sides.source, self.sides.target, starts, part.length, len(self.target_spans))
         targets = self.target_spans[found["target_length"] - 1, found["target"]]
-        return found, phrases[found["source"]].astype(np.int64) << 32 | targets
+        return found, phrases[found["source"]], targets
 
 
 class _Census:
@@ -110,10 +109,13 @@ class _Census:
         self.sources_by_length = np.zeros(len(text.source_spans), np.int64)
 
     def add(self, part: _Part) -> None:
-        pairs, counts = np.unique(self.text.extract(part)[1], return_counts=True)
-        kinds = np.bincount((pairs >> 32) - part.first, minlength=part.stop - part.first)
+        # One key for each occurrence, with the source above the target, lets a plain sort find the pairs.
+        sources, targets = self.text.extract(part)[1:]
+        pairs, counts = np.unique((sources.astype(np.int64) << 32) | targets, return_counts=True)
+        sources, targets = pairs >> 32, pairs & 0xFFFFFFFF
+        kinds = np.bincount(sources - part.first, minlength=part.stop - part.first)
         self.source_kinds[part.first : part.stop] = kinds
-        targets, seen = pairs & TARGET_BITS, np.minimum(counts, COUNTS_KEPT)
+        seen = np.minimum(counts, COUNTS_KEPT)
         with self.lock:
             np.add.at(self.target_counts, targets, counts.astype(np.int32))
             np.add.at(self.target_kinds, targets, np.int32(1))
@@ -149,21 +151,23 @@ def build_table(
     entries = np.zeros(offsets[-1], ENTRY)
     rows = [entries[offsets[part.first] : offsets[part.stop]] for part in parts]
     with stage("Scoring phrases", 0.35):
-        tallies = run_together(*(partial(_fill, text, wanted, *job) for job in zip(parts, rows, strict=True)))
+        tallies = run_together(
+            *(partial(_fill_entries, text, wanted, *job) for job in zip(parts, rows, strict=True))
+        )
     return PhraseTable(
-        sources["trie"],
-        offsets,
-        entries,
-        join_tallies(rows, tallies),
-        census.counts_of_counts,
-        census.sources_by_length,
-        text.sides.target.offsets,
-        text.sides.target.partners,
-        text.sides.source_scores,
-        text.sides.target_scores,
-        target_spans,
-        census.target_counts,
-        census.target_kinds,
+        trie=sources["trie"],
+        offsets=offsets,
+        entries=entries,
+        tallies=join_tallies(rows, tallies),
+        counts_of_counts=census.counts_of_counts,
+        sources_by_length=census.sources_by_length,
+        link_offsets=text.sides.target.offsets,
+        link_sources=text.sides.target.partners,
+        source_scores=text.sides.source_scores,
+        target_scores=text.sides.target_scores,
+        target_spans=target_spans,
+        target_counts=census.target_counts,
+        target_kinds=census.target_kinds,
     )
 
 
@@ -185,10 +189,12 @@ def _parts(spans: Array) -> list[_Part]:
     return parts
 
 
-def _fill(text: _Text, wanted: Array, part: _Part, entries: Array) -> Array:
+def _fill_entries(text: _Text, wanted: Array, part: _Part, entries: Array) -> Array:
     """Write a part's entries, and return its tallies."""
-    found, keys = text.extract(part, wanted)
-    order = stable_order(pair_keys(keys >> 32, keys & TARGET_BITS))
+    found, sources, targets = text.extract(part, wanted)
+    keys = pair_keys(sources, targets)
+    del sources, targets  # memory peaks here
+    order = stable_order(keys)
     firsts = np.flatnonzero(np.diff(keys[order], prepend=ABSENT))
     entries["source_length"] = part.length
     return count_pairs(found.take(order), np.append(firsts, len(keys)), text.sides, entries)

@@ -9,8 +9,8 @@ from translation.engine.lm.model import LanguageModel
 from translation.engine.model import Factored
 from translation.engine.phrases.factors import LONGEST, LemmaPath, combine, learn_generation
 from translation.engine.phrases.model import PhraseModel
-from translation.engine.phrases.steps import TranslationStep
 from translation.engine.phrases.table import build_table
+from translation.engine.phrases.translation_step import TranslationStep
 from translation.engine.settings import SystemSettings
 from workbench.core.corpus import Corpus
 from workbench.core.progress import stage

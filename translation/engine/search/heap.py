@@ -15,8 +15,10 @@ LOW_BITS = 0x7FFFFFFF
 
 @step(_nrt=False)
 def entry(score: float, item: int) -> int:
+    """Pack a score and an item, for `push`."""
     bits = int64(np.float32(score).view(np.int32))
-    ordered = bits ^ ((bits >> 31) & LOW_BITS)  # negative floats order backwards as integers
+    if_negative = bits >> 31  # all ones or all zeros
+    ordered = bits ^ (if_negative & LOW_BITS)  # negative floats order backwards as integers
     return (ordered << 32) | item
 
 
@@ -28,10 +30,13 @@ def item_of(packed: int) -> int:
 @step(_nrt=False)
 def push(heap: Array, size: int, packed: int) -> None:
     """Add an entry to a heap that holds `size` entries and has room for one more."""
-    while size > 0 and heap[(size - 1) >> 1] < packed:
-        heap[size] = heap[(size - 1) >> 1]
-        size = (size - 1) >> 1
-    heap[size] = packed
+    hole = size
+    while hole > 0:
+        parent = (hole - 1) >> 1
+        if heap[parent] >= packed:
+            break
+        heap[hole], hole = heap[parent], parent
+    heap[hole] = packed
 
 
 @step(_nrt=False)

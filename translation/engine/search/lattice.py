@@ -26,7 +26,8 @@ ARC = np.dtype(
     ]
 )
 
-# The end of a path, from `arc` to the goal. `words` hashes what follows the arc.
+# The end of a path, from `arc` to the goal. `loss` is how far it falls below the best path, `words` hashes
+# what follows the arc, and `rest` is the suffix that follows it.
 _SUFFIX = np.dtype([("loss", np.float64), ("words", np.uint64), ("arc", np.int32), ("rest", np.int32)])
 _MIX = np.uint64(0x9E3779B97F4A7C15)
 
@@ -39,8 +40,10 @@ class Paths(NamedTuple):
 
 
 class _Room(NamedTuple):
-    suffixes: Array
-    queue: Array
+    """Scratch space for enumerating one lattice's paths."""
+
+    suffixes: Array  # _SUFFIX
+    queue: Array  # int64: a heap of suffixes, the one with the least loss first
     seen: Array  # uint64: an open-addressed set of (state, following words), twice as long as `suffixes`
     ranked: Array  # bool for each arc: its rivals are in order
 
@@ -76,11 +79,15 @@ def best_paths(arcs: Array, goal: int, word_offsets: Array, words: Array, n_best
     Option o writes `words[word_offsets[o]:word_offsets[o + 1]]` (int64 offsets, int32 words).
     Rivals are put in order in place.
     """
-    size = 256 << n_best.bit_length()
+    size = 256 << n_best.bit_length()  # a guess, and a power of two for the sake of `seen`
     offsets = np.zeros(n_best + 1, np.int64)
     while True:
-        seen, ranked = np.zeros(2 * size, np.uint64), np.zeros(len(arcs), bool)
-        room = _Room(np.empty(size, _SUFFIX), np.empty(size, np.int64), seen, ranked)
+        room = _Room(
+            suffixes=np.empty(size, _SUFFIX),
+            queue=np.empty(size, np.int64),
+            seen=np.zeros(2 * size, np.uint64),
+            ranked=np.zeros(len(arcs), bool),
+        )
         paths = Paths(offsets, np.empty(size, np.int32))
         if found := _enumerate(arcs, goal, word_offsets, words, room, paths):
             return Paths(offsets[: found + 1], paths.arcs[: offsets[found]])
@@ -122,7 +129,7 @@ def _enumerate(arcs: Array, goal: int, word_offsets: Array, words: Array, room: 
                 found += 1
                 break
             following = _prepend(suffix["words"], arc["option"], word_offsets, words)
-            if not _is_new(room.seen, arc["previous"], following):
+            if not _enter_if_new(room.seen, arc["previous"], following):
                 break
             _write_suffix(suffixes, used, suffix["loss"], following, arc["previous"], current)
             current, used, is_winner = used, used + 1, True
@@ -154,6 +161,7 @@ def _rank_rivals(arcs: Array, winner: int) -> None:
 
 @step(_nrt=False)
 def _prepend(following: int, option: int, word_offsets: Array, words: Array) -> int:
+    """The hash of an option's words and then those that `following` hashes."""
     if option != NONE:
         for index in range(word_offsets[option + 1] - 1, word_offsets[option] - 1, -1):
             following = (following + uint64(words[index] + 1)) * _MIX
@@ -162,8 +170,10 @@ def _prepend(following: int, option: int, word_offsets: Array, words: Array) -> 
 
 
 @step(_nrt=False)
-def _is_new(seen: Array, state: int, following: int) -> bool:
-    key = ((following ^ (uint64(state) << uint64(32))) * _MIX) | uint64(1)
+def _enter_if_new(seen: Array, state: int, following: int) -> bool:
+    """Whether these words reach this state for the first time. If so, they are entered in `seen`."""
+    mixed = (following ^ (uint64(state) << uint64(32))) * _MIX
+    key = mixed | uint64(1)  # never 0, which marks a free slot
     slot = int64(key >> uint64(32)) & (len(seen) - 1)
     while seen[slot] != 0:
         if seen[slot] == key:
@@ -175,6 +185,7 @@ def _is_new(seen: Array, state: int, following: int) -> bool:
 
 @step(_nrt=False)
 def _write_path(arcs: Array, suffixes: Array, suffix: int, paths: Paths, path: int) -> bool:
+    """Copy a whole suffix's arcs into `paths` as number `path`. False if they do not fit."""
     end = paths.offsets[path]
     while suffix != NONE:
         if end == len(paths.arcs):

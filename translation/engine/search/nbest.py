@@ -49,6 +49,7 @@ def decode_text(
     unit_offsets = offsets_of(_joined([np.diff(found.offsets) for found in lists], np.int64))
     features = _joined([found.features for found in lists], np.float32).reshape(-1, len(weights))
     items, word_offsets = select_rows(options.target.offsets, chosen)
+    # A row for each option that was chosen: its unit, and how many words it reads and writes.
     described = np.column_stack((options.units, options.source_lengths, options.target.lengths))
     units = described.astype(np.int32).take(chosen, axis=0)
     copies = np.diff(offsets_of(units[:, 0] == COPIED)[unit_offsets])

@@ -21,9 +21,7 @@ def number_phrases(text: Corpus, longest: int) -> dict[str, Array]:
     spans = np.full((longest, len(text.tokens)), ABSENT, np.int32)
     levels: list[Array] = []
     for row, starts, shorter, words in _extensions(text, spans):
-        examples, numbers, _ = number_pairs(shorter, words)
-        row[starts] = numbers + sum(map(len, levels))
-        levels.append(trie_keys(shorter[examples], words[examples]))
+        row[starts] = _append_level(levels, shorter, words)
     return {"trie": np.concatenate(levels), "spans": spans}
 
 
@@ -48,7 +46,8 @@ def extend(trie: Array, numbers: Array, words: Array) -> Array:
 
 
 def trie_keys(numbers: Array, words: Array) -> Array:
-    return (numbers.astype(np.int64) + 1) << 32 | words
+    """The prefix's number in the high half and the last word in the low half. ROOT is stored as 0."""
+    return ((numbers.astype(np.int64) - ROOT) << 32) | words
 
 
 def _extensions(text: Corpus, spans: Array) -> Iterator[tuple[Array, Array, Array, Array]]:
@@ -60,3 +59,22 @@ def _extensions(text: Corpus, spans: Array) -> Iterator[tuple[Array, Array, Arra
         yield row, starts, shorter, text.tokens[starts + last]
         starts = np.flatnonzero((row != ABSENT) & (words_left > last + 1))
         shorter = row[starts]
+
+
+def number_rows(text: Corpus) -> tuple[Array, Array]:
+    """The trie of the rows and their prefixes, and each row's number in it."""
+    numbers = np.full(len(text), ROOT, np.int64)
+    levels = [np.empty(0, np.int64)]
+    rows = np.arange(len(text))
+    for depth in range(text.lengths.max(initial=0)):
+        rows = rows[text.lengths[rows] > depth]
+        numbers[rows] = _append_level(levels, numbers[rows], text.tokens[text.offsets[rows] + depth])
+    return np.concatenate(levels), numbers
+
+
+def _append_level(levels: list[Array], prefixes: Array, words: Array) -> Array:
+    """Add the keys of the distinct (prefix, word) pairs to the trie's levels, and give each pair's number."""
+    examples, numbers, _ = number_pairs(prefixes, words)
+    numbered_before = sum(map(len, levels))
+    levels.append(trie_keys(prefixes[examples], words[examples]))
+    return numbers + numbered_before

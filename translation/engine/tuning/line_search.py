@@ -28,9 +28,11 @@ class Direction(NamedTuple):
     def along(cls, pool: Pool, vector: Array) -> "Direction":
         slopes = pool.project(vector)
         bits = slopes.view(np.int32)
-        ranks = (bits ^ ((bits >> 31) & 0x7FFFFFFF)).astype(np.int64)  # integers in the floats' order
+        # Integers in the floats' order: a negative float has all but its sign bit turned over.
+        ranks = (bits ^ ((bits >> 31) & 0x7FFFFFFF)).astype(np.int64)
         sentences = row_numbers(pool.lists)
-        keys = (ranks << LIST_BITS) + (np.arange(len(pool)) - pool.lists[sentences])
+        places = np.arange(len(pool)) - pool.lists[sentences]
+        keys = (ranks << LIST_BITS) + places  # sorting these is quicker than `argsort`; the low bits remain
         for start, stop in zip(pool.lists[:-1].tolist(), pool.lists[1:].tolist(), strict=True):
             keys[start:stop].sort()
         return cls(vector, slopes, keys.astype(np.uint16))
@@ -151,6 +153,7 @@ def _upper_envelope(scores: Array, slopes: Array, count: int, envelope: Envelope
 def _best_interval(
     corners: Corners, order: Array, reach: float, statistics: Array, totals: Array
 ) -> tuple[float, float]:
+    """Walk the corners from left to right, keeping `totals` up to date. Gives the best step and its BLEU."""
     best_step, best, left = 0.0, -1.0, -reach
     for rank in range(len(order) + 1):
         right = corners.at[order[rank]] if rank < len(order) else reach

@@ -35,6 +35,7 @@ class GraphDecoder:
         self, scorers: Scorers, source: Factored, graph: Graph, names: Sequence[str], beam: int
     ) -> None:
         self.columns, self.beam = [FEATURES.index(name) for name in names], beam
+        # Where each sentence starts: as a position in the text, and as a node of the graph.
         self.bounds = source.words.offsets.tolist()
         self.bound_nodes = np.searchsorted(graph.sizes, source.words.offsets).tolist()
         spans = find_spans(graph, source.words, scorers.table)
@@ -46,6 +47,7 @@ class GraphDecoder:
         self.spans["origin"], self.spans["goal"] = spans.origins, spans.goals
         self.spans["first"], self.spans["stop"] = groups[span_groups], groups[span_groups + 1]
         self.details = Details(features, spans.features, spans.positions.offsets, spans.positions.tokens)
+        # What each n-gram model gives each of its rows without a context, which ranks the candidates.
         self.guesses = [np.zeros(len(stream.offsets) - 1) for stream in self.streams]
         for stream, guesses in zip(self.streams, self.guesses, strict=True):
             score_rows(stream, guesses)
@@ -69,7 +71,7 @@ class GraphDecoder:
         spans = self.spans.copy()
         spans["score"] = (self.details.span_features * of_edges).sum(axis=1)
         spans["estimate"] = spans["score"] + guesses[SOURCE_TAGS]
-        return Problem(spans, self.stacks, choices, self.streams, of_models, self.beam)
+        return Problem(spans, self.stacks, choices, self.streams, weights=of_models, beam=self.beam)
 
     def _decode_sentence(self, problem: Problem, n_best: int, row: int) -> SentenceList:
         start, stop = self.bounds[row : row + 2]

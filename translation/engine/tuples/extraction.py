@@ -10,7 +10,7 @@ import numpy as np
 
 from alignment.engine.links import Links
 from translation.engine.model import Factored
-from translation.engine.tuples.numbering import best_of_each
+from translation.engine.tuples.grouping import best_of_each
 from workbench.core.compute.arrays import Array, offsets_of, row_numbers
 from workbench.core.compute.sorting import number_pairs
 from workbench.core.corpus import Corpus
@@ -66,7 +66,10 @@ class Tuples(NamedTuple):
 
 
 def reordered(text: Factored, order: Array) -> Factored:
-    return Factored._make(side and Corpus(side.tokens[order], side.offsets, side.words) for side in text)
+    """The text with its words, tags and lemmas each in this order."""
+    return Factored(
+        *(factor and Corpus(factor.tokens[order], factor.offsets, factor.words) for factor in text)
+    )
 
 
 def inverse(order: Array) -> Array:
@@ -85,14 +88,19 @@ def unfolded_order(text: Linked) -> Array:
     first, last = text.reach()
     linked = last >= 0
     size = len(text.target.words.tokens)
+    # How many source words have links on both sides of the gap after each target word. 0 ends a block.
     spanning = np.cumsum(
         np.bincount(first[linked], minlength=size) - np.bincount(last[linked], minlength=size)
     )
     blocks = offsets_of(spanning == 0)
+    # Each source word's nearest linked word on either side, which is itself if it has a link.
     positions = np.arange(len(linked))
     left = np.maximum.accumulate(np.where(linked, positions, -1))
     right = np.minimum.accumulate(np.where(linked, positions, len(linked) - 1)[::-1])[::-1]
-    keys = 3 * blocks[first[right]] - (blocks[first[left]] != blocks[first[right]])
+    # Block b has three keys: 3b for its own words, 3b - 1 for unlinked ones before it, and 3b - 2 for those
+    # that end the sentence before it.
+    between_blocks = blocks[first[left]] != blocks[first[right]]
+    keys = 3 * blocks[first[right]] - between_blocks
     next_rows = row_numbers(text.source.words.offsets) + 1
     trailing = (right >= text.source.words.offsets[next_rows]) | ~linked[right]
     keys[trailing] = 3 * blocks[text.target.words.offsets[next_rows[trailing]]] - 2
@@ -103,20 +111,21 @@ def regular_tuples(text: Linked) -> Tuples:
     """The finest monotone segmentation that no link crosses. No tuple has an empty source side."""
     source, (target, tags, _) = text.source.words, text.target
     first, last = text.reach()
-    reached = np.maximum.accumulate(np.append(-1, last))  # by the tokens before each position
+    # A tuple may start at a source position if all links before it end left of all links from it on.
+    reached = np.maximum.accumulate(np.append(-1, last))
     ahead = np.minimum.accumulate(first[::-1])[::-1]
     bounds = np.append(np.flatnonzero(reached[:-1] < ahead), len(first))
     sentences = np.searchsorted(bounds, source.offsets)
-    linked = np.flatnonzero(np.diff(reached[bounds]))
+    linked = np.flatnonzero(np.diff(reached[bounds]))  # the tuples with a link
     starts = _target_starts(target, ahead[bounds[linked]], reached[bounds[linked + 1]] + 1)
     lengths = np.zeros(len(bounds) - 1, np.int64)
     lengths[linked] = np.diff(starts, append=len(target.tokens))
     offsets = offsets_of(lengths)
     return Tuples(
-        Corpus(source.tokens, bounds, source.words),
-        Corpus(target.tokens, offsets, target.words),
-        tags and Corpus(tags.tokens, offsets, tags.words),
-        sentences,
+        source=Corpus(source.tokens, bounds, source.words),
+        target=Corpus(target.tokens, offsets, target.words),
+        tags=tags and Corpus(tags.tokens, offsets, tags.words),
+        sentences=sentences,
     )
 
 
@@ -127,6 +136,7 @@ def _target_starts(target: Corpus, firsts: Array, stops: Array) -> Array:
     """
     sentence_starts = target.offsets[row_numbers(target.offsets)[firsts]]
     earliest = np.maximum(np.append(0, stops)[:-1], sentence_starts)
+    # Every possible cut, with a row for each tuple: from the end of the one before to its own first link.
     offsets = offsets_of(firsts - earliest + 1)
     rows = row_numbers(offsets)
     cuts = np.arange(offsets[-1]) + (earliest - offsets[:-1])[rows]

@@ -6,7 +6,7 @@ import numpy as np
 
 from alignment.engine.generative.ibm1 import Lexicon, pair_probabilities
 from translation.engine.tuples.extraction import Linked, Tuples
-from translation.engine.tuples.numbering import best_of_each
+from translation.engine.tuples.grouping import best_of_each
 from workbench.core.compute.arrays import Array
 from workbench.core.compute.kernels import kernel
 from workbench.core.compute.sorting import number_pairs

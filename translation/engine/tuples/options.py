@@ -52,26 +52,28 @@ class Lookup(NamedTuple):
     options: Options
     features: Array  # a row of TUPLE_FEATURES for each option
     groups: Array  # group g has the options groups[g]:groups[g + 1]
-    span_groups: Array
+    span_groups: Array  # each span's group
     streams: tuple[Stream, ...]
 
 
 def look_up(scorers: Scorers, source: Factored, spans: Spans) -> Lookup:
-    table, sides = scorers.table, len(scorers.table.trie)
+    """The options of a text's spans. A span that reads no source side of the table can only be copied."""
+    table, side_count = scorers.table, len(scorers.table.trie)
     copyable = source.words.renumber(table.target.words)
     first_words = copyable.tokens[spans.positions.tokens[spans.positions.offsets[:-1]]]
-    keys = np.where(spans.sides == ABSENT, np.int64(sides) + first_words, spans.sides)
+    # A group's key is its source side's number. The keys of copies follow those, by the copied word's id.
+    keys = np.where(spans.sides == ABSENT, np.int64(side_count) + first_words, spans.sides)
     keys, span_groups = np.unique(keys, return_inverse=True)
-    rows, groups = select_rows(table.sides, keys[keys < sides])
-    copies = (keys[keys >= sides] - sides).astype(np.int32)
+    rows, groups = select_rows(table.sides, keys[keys < side_count])
+    copies = (keys[keys >= side_count] - side_count).astype(np.int32)
     options = _options(table, rows, copies, copyable.words)
     copy_features = np.tile([name in ("words", "tuples") for name in TUPLE_FEATURES], (len(copies), 1))
     return Lookup(
-        options,
-        np.concatenate((scorers.tuple_features(rows), copy_features), dtype=np.float32),
-        np.append(groups, len(rows) + 1 + np.arange(len(copies))),
-        span_groups,
-        _streams(scorers, rows, options.target, source.tags, spans.positions),
+        options=options,
+        features=np.concatenate((scorers.tuple_features(rows), copy_features), dtype=np.float32),
+        groups=np.append(groups, len(rows) + 1 + np.arange(len(copies))),
+        span_groups=span_groups,
+        streams=_streams(scorers, rows, options.target, source.tags, spans.positions),
     )
 
 
@@ -96,6 +98,7 @@ def _streams(
         return np.append(ids, np.full(copies, automaton.unknown, np.int32))
 
     def silent(size: int) -> Stream:
+        """Empty rows, which score 0, in place of a model that the system lacks."""
         return Stream(table.ngrams, np.zeros(size + 1, np.int64), np.empty(0, np.int32))
 
     tuples = Stream(table.ngrams, np.arange(len(target) + 1), with_copies(table.ngrams, table.ids[rows]))

@@ -6,9 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from translation.engine.search.trie import ABSENT, find_phrases
+from translation.engine.search.trie import ABSENT, find_phrases, number_rows
 from translation.engine.tuples.extraction import inverse
-from translation.engine.tuples.numbering import number_rows
 from workbench.core.compute.arrays import Array, offsets_of, row_numbers, select_rows
 from workbench.core.compute.sorting import number_pairs
 from workbench.core.corpus import Corpus, pack_words, unpack_words
@@ -36,14 +35,15 @@ def reordered_blocks(order: Array, longest: int) -> Blocks:
     Blocks may nest and overlap. The longest come first, then the leftmost.
     """
     places = inverse(order).astype(np.int32)
-    low = high = places
+    low = high = places  # for each span of the current length: its words' lowest and highest place
     shorter = []  # for each length: each span's lowest place if its words stay together, or else -1
     found = []
     for length in range(2, longest + 1):
         shorter.append(np.where(high - low == length - 2, low, -1))
         low, high = np.minimum(low[:-1], places[length - 1 :]), np.maximum(high[:-1], places[length - 1 :])
-        starts = np.flatnonzero((high - low == length - 1) & (low != places[: len(low)]))
-        for lows in shorter:
+        stay_together, first_word_moves = high - low == length - 1, low != places[: len(low)]
+        starts = np.flatnonzero(stay_together & first_word_moves)
+        for lows in shorter:  # drop a span that begins with a shorter one which stays in front
             starts = starts[lows[starts] != low[starts]]
         found.append((starts, order[low[starts, None] + np.arange(length)] - starts[:, None]))
     found.reverse()
@@ -63,7 +63,7 @@ class Rules:
 
     @classmethod
     def learn(cls, text: Corpus, blocks: Blocks, min_count: int, min_probability: float) -> "Rules":
-        """A rule's probability is its count over its sequence's count, plus one."""
+        """A rule's probability is its count divided by (its sequence's count + 1)."""
         examples, _, counts = number_pairs(number_rows(blocks.text(text))[1], number_rows(blocks.orders)[1])
         blocks, counts = blocks.select(examples[counts >= min_count]), counts[counts >= min_count]
         trie, numbers = number_rows(blocks.text(text))

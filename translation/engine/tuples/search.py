@@ -21,17 +21,22 @@ MODELS = len(NGRAM_FEATURES)
 SOURCE_TAGS = MODELS - 1  # this model reads a row for each span, and the others one for each option
 
 # `score` is the weighted sum of the features that need no context; `estimate` adds the n-gram models' guess.
-CHOICE = np.dtype([("option", np.int32), ("score", np.float32), ("estimate", np.float32)], True)
+CHOICE = np.dtype([("option", np.int32), ("score", np.float32), ("estimate", np.float32)], align=True)
 SPAN = np.dtype(
     [
-        *((node, np.int32) for node in ("origin", "goal")),
-        *((choice, np.int32) for choice in ("first", "stop")),  # its choices, by falling estimate
-        *((sum_, np.float32) for sum_ in ("score", "estimate")),
+        ("origin", np.int32),  # nodes of the input graph
+        ("goal", np.int32),
+        ("first", np.int32),  # its choices are first:stop, by falling estimate
+        ("stop", np.int32),
+        ("score", np.float32),
+        ("estimate", np.float32),
     ],
-    True,
+    align=True,
 )
-_NODE = np.dtype([("future", np.float64), ("best", np.int32)], True)
-_CANDIDATE = np.dtype([("arc", np.int32), ("span", np.int32), ("choice", np.int32)], True)
+# `future` estimates the best path from a node to the end, and `best` is the best arc into it so far.
+_NODE = np.dtype([("future", np.float64), ("best", np.int32)], align=True)
+_CANDIDATE = np.dtype([("arc", np.int32), ("span", np.int32), ("choice", np.int32)], align=True)
+_MIX = 0x1E3779B97F4A7C15  # odd, with evenly spread bits
 
 
 class Stream(NamedTuple):
@@ -60,30 +65,30 @@ class Search(NamedTuple):
     stop: int
     first_node: int
     nodes: Array  # _NODE, from `first_node` on
-    arcs: Array
-    states: Array  # [arc, model]
-    log_ps: Array  # [arc, model]
+    arcs: Array  # ARC
+    states: Array  # [arc, model]: each n-gram model's state after the arc
+    log_ps: Array  # [arc, model]: what that model gave the arc
     worse: Array  # for each winning arc, the next best at its node
     winners: Array  # the current stack's winning arcs, open-addressed; those of earlier stacks count as free
-    candidates: Array
-    heap: Array
+    candidates: Array  # _CANDIDATE, in the order in which the current stack was offered them
+    heap: Array  # of those that wait
 
 
 def new_search(start: int, stop: int, nodes: range, beam: int, most_spans: int) -> Search:
     """Room for a sentence whose stacks have at most `most_spans` spans each."""
     arcs, candidates = 1 + (stop - start) * beam, most_spans + 2 * beam
     return Search(
-        start,
-        stop,
-        nodes.start,
-        np.empty(len(nodes), _NODE),
-        np.empty(arcs, ARC),
-        np.empty((arcs, MODELS), np.int32),
-        np.empty((arcs, MODELS), np.float32),
-        np.empty(arcs, np.int32),
-        np.zeros(2 << beam.bit_length(), np.int32),
-        np.empty(candidates, _CANDIDATE),
-        np.empty(candidates, np.int64),
+        start=start,
+        stop=stop,
+        first_node=nodes.start,
+        nodes=np.empty(len(nodes), _NODE),
+        arcs=np.empty(arcs, ARC),
+        states=np.empty((arcs, MODELS), np.int32),
+        log_ps=np.empty((arcs, MODELS), np.float32),
+        worse=np.empty(arcs, np.int32),
+        winners=np.zeros(2 << beam.bit_length(), np.int32),  # a power of two, and never half full
+        candidates=np.empty(candidates, _CANDIDATE),
+        heap=np.empty(candidates, np.int64),
     )
 
 
@@ -135,6 +140,7 @@ def _fill_stack(problem: Problem, search: Search, size: int, first: int) -> int:
         _extend(problem, search, arc, previous, place, choice)
         _recombine(problem, search, arc, first)
         arc += 1
+        # A candidate that was taken offers its two neighbours: the next choice, and the next hypothesis.
         if choice + 1 < problem.spans[place]["stop"]:
             _offer(problem, search, offered, waiting, previous, place, int32(choice + 1))
             offered, waiting = offered + 1, waiting + 1
@@ -148,6 +154,7 @@ def _fill_stack(problem: Problem, search: Search, size: int, first: int) -> int:
 def _offer(
     problem: Problem, search: Search, number: int, waiting: int, arc: int, place: int, choice: int
 ) -> None:
+    """Write the stack's candidate `number`, and push it on the heap, which holds `waiting` others."""
     candidate, span = search.candidates[number], problem.spans[place]
     candidate["arc"], candidate["span"], candidate["choice"] = arc, place, choice
     future = search.nodes[span["goal"] - search.first_node]["future"]
@@ -176,6 +183,7 @@ def _extend(problem: Problem, search: Search, arc: int, previous: int, place: in
 
 @step(_nrt=False, forceinline=True)
 def _read(stream: Stream, row: int, state: int) -> tuple[float, int]:
+    """The log probability of a row's ids after `state`, and the state after them."""
     total = 0.0
     for index in range(stream.offsets[row], stream.offsets[row + 1]):
         log_p, state = advance(stream.automaton, state, stream.ids[index])
@@ -189,8 +197,9 @@ def _recombine(problem: Problem, search: Search, arc: int, first: int) -> None:
     node = problem.spans[search.arcs[arc]["place"]]["goal"]
     mixed = int64(node)
     for model in range(MODELS):
-        mixed = (mixed + search.states[arc, model]) * 0x1E3779B97F4A7C15
-    slot = mixed >> 40 & len(search.winners) - 1
+        mixed = (mixed + search.states[arc, model]) * _MIX
+    last_slot = len(search.winners) - 1
+    slot = (mixed >> 40) & last_slot  # the high bits are the best mixed
     while search.winners[slot] >= first:
         winner = search.winners[slot]
         same = problem.spans[search.arcs[winner]["place"]]["goal"] == node
@@ -199,7 +208,7 @@ def _recombine(problem: Problem, search: Search, arc: int, first: int) -> None:
         if same:
             search.winners[slot] = recombine(search.arcs, int64(winner), arc)
             return
-        slot = slot + 1 & len(search.winners) - 1
+        slot = (slot + 1) & last_slot
     search.winners[slot] = arc
 
 
@@ -209,11 +218,8 @@ def _rank_winners(problem: Problem, search: Search, first: int) -> None:
     count = int64(0)
     for arc in search.winners:
         if arc >= first:
-            push(
-                search.heap,
-                count,
-                entry(search.arcs[first]["score"] - search.arcs[arc]["score"], int64(arc)),
-            )
+            shortfall = search.arcs[first]["score"] - search.arcs[arc]["score"]  # so the worst pops first
+            push(search.heap, count, entry(shortfall, int64(arc)))
             count += 1
     for left in range(count, 0, -1):
         arc = pop(search.heap, left)
@@ -231,8 +237,8 @@ def score_rows(stream: Stream, scores: Array) -> None:
 class Details(NamedTuple):
     """What paths sum and list, beside the n-gram models' scores."""
 
-    option_features: Array
-    span_features: Array
+    option_features: Array  # [option, feature]
+    span_features: Array  # [span, feature]
     span_offsets: Array  # into `positions`
     positions: Array
 

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from translation.engine.model import Factored
+from translation.engine.search.trie import number_rows
 from translation.engine.settings import SystemSettings
 from translation.engine.tuples.decoder import GraphDecoder
 from translation.engine.tuples.extraction import Tuples
 from translation.engine.tuples.graph import chain
-from translation.engine.tuples.numbering import number_rows
 from translation.engine.tuples.options import Scorers
 from translation.engine.tuples.rules import Blocks, reordered_blocks
 from translation.engine.tuples.table import TupleTable, build_table
@@ -98,7 +98,7 @@ def _units(classes: Corpus, blocks: Blocks) -> Tuples:
     tokens = np.append(classes.tokens, np.arange(len(classes.words), dtype=np.int32))
     positions = blocks.text(Corpus(np.arange(len(tokens)), classes.offsets, ())).tokens
     starts = np.repeat(blocks.starts, blocks.orders.lengths)
-    reach = len(blocks.orders.words)
+    reach = len(blocks.orders.words)  # a move's id is its distance plus this, so that no id is negative
     moves = np.full(len(tokens), reach, np.int32)
     moves[positions] += starts + blocks.orders.tokens - positions
     is_bound = np.ones(len(tokens) + 1, bool)
@@ -106,8 +106,8 @@ def _units(classes: Corpus, blocks: Blocks) -> Tuples:
     bounds = np.flatnonzero(is_bound)
     names = [str(distance) for distance in range(-reach, reach)]
     return Tuples(
-        Corpus(tokens, bounds, classes.words),
-        Corpus(moves, bounds, names),
-        None,
-        np.searchsorted(bounds, classes.offsets),
+        source=Corpus(tokens, bounds, classes.words),
+        target=Corpus(moves, bounds, names),
+        tags=None,
+        sentences=np.searchsorted(bounds, classes.offsets),
     )

@@ -7,8 +7,9 @@ import numpy as np
 
 from translation.engine.lm.automaton import Automaton, build_automaton
 from translation.engine.lm.kneser_ney import estimate
+from translation.engine.search.trie import number_rows
 from translation.engine.tuples.extraction import Tuples
-from translation.engine.tuples.numbering import best_of_each, number_rows
+from translation.engine.tuples.grouping import best_of_each
 from workbench.core.compute.arrays import Array, offsets_of
 from workbench.core.compute.sorting import number_pairs, pair_keys, stable_order
 from workbench.core.corpus import Corpus
@@ -61,9 +62,10 @@ def build_table(
     examples, numbers, counts = number_pairs(sources, targets)
     if tuples.tags is not None:
         examples = _commonest_examples(numbers, number_rows(tuples.tags)[1])
-    sides, target_sides = sources[examples], targets[examples] + 1
+    sides, target_sides = sources[examples], targets[examples] + 1  # an empty target is ROOT, or -1
     ranked = stable_order(pair_keys(sides, -counts))
-    kept = ranked[np.arange(len(ranked)) - np.searchsorted(sides, sides[ranked]) < limit]
+    rank_within_side = np.arange(len(ranked)) - np.searchsorted(sides, sides[ranked])
+    kept = ranked[rank_within_side < limit]
     ids = np.full(len(counts), PRUNED, np.int32)
     ids[kept] = 1 + np.arange(len(kept))
     levels, fallback_orders = estimate(
