@@ -30,7 +30,8 @@ def _stored_secret(path: Path) -> str:
 SECRET_KEY = _stored_secret(DATA_DIR / SECRET_KEY_FILE)
 DEBUG = False
 
-PUBLIC_URL = env.str("WORKBENCH_PUBLIC_URL", "http://127.0.0.1:8000").rstrip("/")
+DEFAULT_PUBLIC_URL = "http://127.0.0.1:8000"
+PUBLIC_URL = env.str("WORKBENCH_PUBLIC_URL", DEFAULT_PUBLIC_URL).rstrip("/")
 _public = urlsplit(PUBLIC_URL)
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", _public.netloc.lower().removesuffix(f":{_public.port}")]
 CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
@@ -127,11 +128,12 @@ SQLITE = {
     },
 }
 DATABASES = {"default": env.db("DATABASE_URL") if env.str("DATABASE_URL", "") else SQLITE}
-CACHES = {  # in the server's memory, so that no new link or token reaches a disk
-    "default": {
-        "BACKEND": "django.core.cache.backends.locmem.LocMemCache",
-        "OPTIONS": {"MAX_ENTRIES": 10_000},
-    },
+IN_MEMORY = "django.core.cache.backends.locmem.LocMemCache"
+CACHES = {
+    # Many small things: throttles, forms' latest answers, and new links and tokens, which must reach no disk.
+    "default": {"BACKEND": IN_MEMORY, "OPTIONS": {"MAX_ENTRIES": 10_000}},
+    # A few large ones, whose keys say what they were computed from.
+    "figures": {"BACKEND": IN_MEMORY, "LOCATION": "figures", "TIMEOUT": None, "OPTIONS": {"MAX_ENTRIES": 32}},
 }
 BROKER_URL = env.str("WORKBENCH_BROKER_URL", "")
 

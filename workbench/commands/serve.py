@@ -3,12 +3,14 @@ import ipaddress
 import os
 import signal
 import socket
+import sys
 from urllib.parse import urlsplit
 
 from workbench.core.errors import InputError
 from workbench.core.progress import note
 
 EVERY_ADDRESS = ("0.0.0.0", "::")
+MAX_CONNECTIONS = 500 if sys.platform == "win32" else 1000  # Windows can wait on 512 sockets at most
 MAX_REQUEST_BYTES = 2 << 30
 # The server speaks no TLS, so an https address means that a proxy stands before it and names each client.
 BEHIND_PROXY = {"url_scheme": "https", "trusted_proxy": "*", "trusted_proxy_headers": "x-forwarded-for"}
@@ -106,7 +108,7 @@ def _serve(listener: socket.socket, args: argparse.Namespace) -> None:
             sockets=[listener],
             **(BEHIND_PROXY if settings.SECURE_SSL_REDIRECT else {}),
             threads=8,
-            connection_limit=1000,
+            connection_limit=MAX_CONNECTIONS,
             asyncore_use_poll=True,
             max_request_body_size=MAX_REQUEST_BYTES,
         )

@@ -50,6 +50,8 @@ def writing_folder(path: Path) -> Iterator[Path]:
             if file.is_file():
                 with file.open("rb+") as handle:
                     os.fsync(handle.fileno())
+        with suppress(OSError):
+            path.resolve().rmdir()  # Windows renames nothing over a folder, even an empty one
         try:
             draft.rename(path.resolve())
         except OSError:

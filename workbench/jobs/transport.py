@@ -32,7 +32,7 @@ class Channel(filesystem.Channel):
             try:
                 text = message.read_text()
                 message.unlink()
-            except FileNotFoundError:  # another worker was first
+            except (FileNotFoundError, PermissionError):  # another worker was first, or Windows has it open
                 continue
             if text:  # a power cut can leave it empty; the reconciler sends it again
                 return loads(text)

@@ -89,9 +89,12 @@ def _repeat(chore: Callable[[], None], seconds: float) -> None:
 
 def exit_with_parent() -> None:
     """End this process when its standard input closes, as it does however the supervisor ends."""
+    # On Windows, a library that looks at standard input as it loads would wait for this read to end.
+    pipe = os.dup(sys.stdin.fileno())
+    os.dup2(os.open(os.devnull, os.O_RDONLY), sys.stdin.fileno())
 
     def watch() -> None:
-        os.read(sys.stdin.fileno(), 1)
+        os.read(pipe, 1)
         os._exit(0)
 
     threading.Thread(target=watch, daemon=True).start()

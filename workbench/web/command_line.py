@@ -8,8 +8,6 @@ from pathlib import Path
 
 from django.conf import settings
 
-DEFAULT_PUBLIC_URL = "http://127.0.0.1:8000"
-
 
 def command() -> str:
     """After `make run` it is not on the path, and is named from the folder where the server was started."""
@@ -21,5 +19,5 @@ def command() -> str:
 
 def signin_command() -> str:
     """It names this server's address, without which its link would lead to the default one."""
-    usual = settings.PUBLIC_URL == DEFAULT_PUBLIC_URL
+    usual = settings.PUBLIC_URL == settings.DEFAULT_PUBLIC_URL
     return f"{command()} signin" + ("" if usual else f" --public-url {shlex.quote(settings.PUBLIC_URL)}")

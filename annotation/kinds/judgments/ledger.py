@@ -1,15 +1,12 @@
 """A campaign's judgment tasks as one array, of which a change fetches only what is new."""
 
-from datetime import datetime
-from functools import lru_cache
-from uuid import UUID
-
 import numpy as np
+from django.core.cache import caches
 from django.db.models import Case, IntegerField, QuerySet, When
 from django.db.models.fields.json import KeyTextTransform
 from django.db.models.functions import Cast, Coalesce
 
-from annotation.campaigns.collected import KEPT, Changes, Work
+from annotation.campaigns.collected import Changes, Work
 from annotation.campaigns.models import Purpose, Task
 from annotation.engine.judgments import FIRST, SECOND, VERDICTS
 from workbench.core.compute.arrays import Array
@@ -40,33 +37,24 @@ COLUMNS = {
 ROW = np.dtype([(name, np.int64) for name in COLUMNS])
 
 
-class _Ledger:
-    """What was last read. The rows and their time are replaced together, so threads need no lock."""
-
-    def __init__(self) -> None:
-        self.rows_and_time: tuple[Array, datetime | None] = np.empty(0, ROW), None
-
-
 def task_rows(work: Work) -> Array:
-    """A ROW for each of everybody's tasks, in no order. Callers must not change it.
+    """A ROW for each of everybody's tasks, in no order.
 
     Times only say where to look for changes. The counts say whether all were found, whatever the clock did.
     """
-    ledger, now = _ledger_of(work.history), work.changes
+    key, now = "ledger:{}:{}".format(*work.history), work.changes
     tasks = Task.objects.filter(participant__campaign=work.campaign)
-    rows, touched = ledger.rows_and_time  # the latest change before the rows were read
-    if touched and _lack(rows, now):
+    # `touched` is the time of the latest change before the rows were read.
+    rows, touched = caches["figures"].get(key, (np.empty(0, ROW), None))
+    if not _lack(rows, now):
+        return rows
+    if touched:
         changed = _fetch(tasks.filter(touched__gte=touched))
         rows = np.concatenate([rows.compress(~np.isin(rows["pk"], changed["pk"])), changed])
     if _lack(rows, now):
         rows = _fetch(tasks)
-    ledger.rows_and_time = rows, now.touched
+    caches["figures"].set(key, (rows, now.touched))
     return rows
-
-
-@lru_cache(KEPT)
-def _ledger_of(_history: tuple[UUID, int]) -> _Ledger:
-    return _Ledger()
 
 
 def _lack(rows: Array, changes: Changes) -> bool:

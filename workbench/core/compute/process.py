@@ -3,6 +3,10 @@
 import atexit
 import gc
 import os
+import sys
+from contextlib import suppress
+
+OPEN_FILES = 10_240  # each mapped array holds one, and macOS starts a process with leave for 256
 
 _ours = False
 
@@ -13,6 +17,18 @@ def claim() -> None:
     _ours = True
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin, and its sums vary with them
     atexit.register(gc.freeze)  # collecting numba's objects at the exit takes a quarter of a second
+    _allow_open_files()
+
+
+def _allow_open_files() -> None:
+    if sys.platform != "win32":
+        import resource
+
+        allowed, ceiling = resource.getrlimit(resource.RLIMIT_NOFILE)
+        wanted = OPEN_FILES if ceiling == resource.RLIM_INFINITY else min(OPEN_FILES, ceiling)
+        if allowed != resource.RLIM_INFINITY and allowed < wanted:
+            with suppress(ValueError, OSError):
+                resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, ceiling))
 
 
 def is_ours() -> bool:
