@@ -1,9 +1,7 @@
 """Recognising what form parallel text has."""
 
-import io
 import re
 import zipfile
-import zlib
 from collections.abc import Sequence
 from pathlib import PurePosixPath
 
@@ -12,6 +10,7 @@ from workbench.core.formats import markup, memories, rows, wmt_sets
 from workbench.core.formats.sides import File, Parallel, Side, closest_language
 from workbench.core.formats.spreadsheets import HEADER_SEARCH_LINES
 from workbench.core.formats.tables import ColumnSettings, Language, find_header, read_table
+from workbench.core.formats.zipping import ZIP_MAGIC, opened_zip
 from workbench.core.text import (
     MAX_TEXT_BYTES,
     decode_lines,
@@ -21,7 +20,6 @@ from workbench.core.text import (
     unpack,
 )
 
-ZIP_MAGIC = b"PK\x03\x04"
 XML_SUFFIXES = (".tmx", ".xml", ".xlf", ".xliff", ".sdlxliff", ".mqxliff")
 XML_START = re.compile(r"\s*<(\?xml|tmx|xliff|dataset)\b")
 PO_SUFFIXES = (".po", ".pot")
@@ -145,12 +143,7 @@ def _is_xml(lines: Sequence[str]) -> bool:
 
 def _unzip(file: File, codes: Sequence[str]) -> list[File]:
     """The members that end in the two languages' codes, read in memory; none if this is a workbook."""
-    try:
-        archive = zipfile.ZipFile(io.BytesIO(file.data))
-        if sum(member.file_size for member in archive.infolist()) > 2 * MAX_TEXT_BYTES:
-            raise InputError.at(
-                file.name, None, f"it unpacks to over {2 * MAX_TEXT_BYTES >> 20:,} MiB", "Split it"
-            )
+    with opened_zip(file.data, file.name) as archive:
         if "xl/workbook.xml" in archive.namelist():
             return []
         for member, (kind, remedy) in OFFICE_MEMBERS.items():
@@ -158,10 +151,6 @@ def _unzip(file: File, codes: Sequence[str]) -> list[File]:
                 raise InputError.at(file.name, None, f"it is {kind}, which is not read", remedy)
         names = [_member(archive, code, file.name) for code in codes]
         return [File(name, archive.open(name).read(MAX_TEXT_BYTES + 1)) for name in names]
-    except (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError) as error:
-        raise InputError.at(
-            file.name, None, "the zip is damaged or encrypted", "Download it again"
-        ) from error
 
 
 def _member(archive: zipfile.ZipFile, code: str, name: str) -> str:
