@@ -9,6 +9,7 @@ import numpy as np
 from django import forms
 
 from annotation.analysis.evidence import Evidence
+from annotation.engine.judgments import EQUAL, FIRST, SECOND, majority, tally
 from translation.analysis.browser import ANY, BrowseForm
 from workbench.core.compute.arrays import Array
 from workbench.core.errors import InputError
@@ -27,7 +28,7 @@ class JudgedForm(BrowseForm):
     verdict = forms.ChoiceField(
         choices=ANY | VERDICTS,
         required=False,
-        help_text="Of the output, or else of any output, against the baseline. The judges' balance decides",
+        help_text="Of the output, or else of any output, against the baseline. The judges' majority decides",
     )
     category = forms.CharField(
         required=False,
@@ -54,13 +55,14 @@ class JudgedForm(BrowseForm):
             own = found[np.isin(found["first"], pair) & np.isin(found["second"], pair)]
             gains = np.where(own["first"] == pair[1], own["verdict"], -own["verdict"])
             rows, groups = np.unique(own["row"], return_inverse=True)
-            worse, equal, better = (np.bincount(groups, gains == gain, len(rows)) for gain in (-1, 0, 1))
+            votes = tally(groups, gains, len(rows))
+            verdicts = majority(votes)
             masks = {
                 "judged": slice(None),
-                "better": better > worse,
-                "worse": worse > better,
-                "equal": better == worse,
-                "disputed": np.count_nonzero([worse, equal, better], axis=0) > 1,
+                "better": verdicts == FIRST,
+                "worse": verdicts == SECOND,
+                "equal": verdicts == EQUAL,
+                "disputed": np.count_nonzero(votes, axis=1) > 1,
             }
             yield from rows[masks[wanted]].tolist()
 

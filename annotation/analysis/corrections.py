@@ -82,8 +82,9 @@ def traced_output(campaign: Campaign) -> Output | None:
 
 
 def _finished_pairs(campaign: Campaign) -> list[Pair]:
+    """As in gold, those with an unsettled flag or a lapsed adjudication stay out."""
     linked_pairs = kind_of(campaign).linked_pairs
-    return linked_pairs(Work(campaign)) if linked_pairs else []
+    return [pair for pair in linked_pairs(Work(campaign)) if not pair.doubtful] if linked_pairs else []
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from django.db.models import Q
 from annotation.campaigns.collected import Work, kept
 from annotation.campaigns.models import Campaign, Entrant, Item, Purpose
 from annotation.engine.groups import group_members, ungroup
-from annotation.engine.judgments import EQUAL, FIRST, Judgments
+from annotation.engine.judgments import VERDICTS, Judgments, majority, tally
 from annotation.engine.schemes import Tag
 from annotation.engine.tagging import Reading, by_output, counted
 from annotation.kinds.table import kind_of
@@ -138,22 +138,22 @@ class Evidence:
                 own["tags"] = tags if groups else None
 
     def _tallies(self, verdicts: Array, outputs: Sequence[int]) -> list[dict[str, Any]]:
-        """For each judged pair of these outputs, how many judges found either better or both equal."""
-        tallies: dict[tuple[int, int], list[int]] = defaultdict(lambda: [0, 0, 0])
+        """For each judged pair of these outputs, the judges' votes and the verdict of their majority."""
+        given: dict[tuple[int, int], list[int]] = defaultdict(list)
         for _, first, second, verdict in verdicts.tolist():
             if first in outputs and second in outputs:
-                pair, verdict = ((first, second), verdict) if first < second else ((second, first), -verdict)
-                tallies[pair][2 if verdict == EQUAL else verdict != FIRST] += 1
-        return [
-            {
-                **{
-                    side: {"id": pk, "name": self.outputs[pk].name}
-                    for side, pk in zip(("first", "second"), pair, strict=True)
-                },
-                **dict(zip(("first_better", "second_better", "equal"), counts, strict=True)),
-            }
-            for pair, counts in sorted(tallies.items())
-        ]
+                given[min(first, second), max(first, second)].append(verdict if first < second else -verdict)
+        return [self._tally(pair, np.array(own)) for pair, own in sorted(given.items())]
+
+    def _tally(self, pair: tuple[int, int], verdicts: Array) -> dict[str, Any]:
+        votes = tally(np.zeros_like(verdicts), verdicts)
+        first, second = ({"id": pk, "name": self.outputs[pk].name} for pk in pair)
+        return {
+            "first": first,
+            "second": second,
+            **dict(zip(("first_better", "equal", "second_better"), votes[0].tolist(), strict=True)),
+            "verdict": next(word for word, verdict in VERDICTS.items() if verdict == majority(votes)[0]),
+        }
 
     def _tags(self, found: Tagged, frozen: dict[str, list[str]]) -> Iterator[dict[str, Any]]:
         """`word` is where to trace each from: its first token, in the form that the outputs have now."""

@@ -1,9 +1,10 @@
 """A sentence pair with everybody's links, and how far those are settled."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from alignment.engine.links import Link
+from alignment.engine.links import NULL, Link, Links
 from annotation.engine.merging import disputed, merge
 
 LinkList = list[list[Any]]  # one person's links, each [source, target, sure, origin]
@@ -19,7 +20,10 @@ class Pair:
     wanted: int  # annotators
     answers: dict[str, LinkList] = field(default_factory=dict)  # by annotator
     unaided: dict[str, LinkList] = field(default_factory=dict)  # those made without suggestions
-    adjudicated: LinkList | None = None
+    nulls: dict[str, list[Link]] = field(default_factory=dict)  # "no translation" marks, by annotator
+    adjudicated: LinkList | None = None  # by an adjudication that stands
+    once_adjudicated: bool = False
+    flagged: bool = False  # by somebody, and no adjudicator has settled it since
 
     @property
     def complete(self) -> bool:
@@ -30,5 +34,35 @@ class Pair:
         """Whether a merge rule must decide some cell."""
         return self.adjudicated is None and len(self.answers) > 1 and bool(disputed([*self.answers.values()]))
 
+    @property
+    def lapsed(self) -> bool:
+        """Whether an adjudication no longer stands, although not everybody has come to agree."""
+        return self.once_adjudicated and (self.unsettled or not self.complete)
+
+    @property
+    def doubtful(self) -> bool:
+        """Whether merging could overrule somebody's objection. Such a pair is no gold unless asked for."""
+        return self.flagged or self.lapsed
+
     def merged(self, rule: str) -> list[Link]:
         return merge([*self.answers.values()] if self.adjudicated is None else [self.adjudicated], rule)
+
+    def merged_nulls(self, rule: str) -> list[Link]:
+        """The "no translation" marks, merged like links, of the words that `merged` leaves without any."""
+        links = self.merged(rule)
+        sources, targets = {link.source for link in links}, {link.target for link in links}
+        marks = merge([*self.nulls.values()], rule)
+        return [mark for mark in marks if mark.source not in sources and mark.target not in targets]
+
+
+def null_links(source_words: Iterable[int], target_words: Iterable[int]) -> list[Link]:
+    """Words with no translation, as Sure links to NULL."""
+    return [
+        *(Link(word, NULL, True) for word in source_words),
+        *(Link(NULL, word, True) for word in target_words),
+    ]
+
+
+def merged_links(pairs: Sequence[Pair], rule: str) -> Links:
+    links = Links.from_rows(pair.merged(rule) for pair in pairs)
+    return links.with_nulls(pair.merged_nulls(rule) for pair in pairs)

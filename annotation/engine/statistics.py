@@ -1,12 +1,10 @@
 """The tests and intervals that human evaluations report."""
 
-import math
-from statistics import NormalDist
 from typing import NamedTuple
 
-import numpy as np
+from translation.engine.metrics.significance import LEVEL, sign_test
 
-CONFIDENCE = 0.95
+CONFIDENCE = 1 - LEVEL
 
 
 class Agreement(NamedTuple):
@@ -40,18 +38,9 @@ class Split(NamedTuple):
         return cls(100 * first / (first + second), *wilson_interval(first, second), sign_test(first, second))
 
 
-def sign_test(wins: int, losses: int) -> float:
-    """The exact two-sided probability of a split this uneven between equal systems."""
-    total, fewer = wins + losses, min(wins, losses)
-    largest = math.lgamma(total + 1) - math.lgamma(fewer + 1) - math.lgamma(total - fewer + 1)
-    counts = np.arange(fewer, 0, -1)
-    tail = 1 + np.cumprod(counts / (total - counts + 1)).sum()  # in units of its largest term
-    return min(1.0, 2 * math.exp(largest - total * math.log(2)) * float(tail))
-
-
 def wilson_interval(wins: int, losses: int) -> tuple[float, float]:
     """Wilson's interval for the share of wins, in percent. Needs one decision or more."""
-    total, z = wins + losses, NormalDist().inv_cdf((1 + CONFIDENCE) / 2)
-    centre, radius = wins + z * z / 2, z * math.sqrt(wins * losses / total + z * z / 4)
-    scale = 100 / (total + z * z)
-    return max(0.0, (centre - radius) * scale), min(100.0, (centre + radius) * scale)
+    from scipy.stats import binomtest  # slow to load, and only pairwise judgments need it
+
+    low, high = binomtest(wins, wins + losses).proportion_ci(CONFIDENCE, method="wilson")
+    return 100 * float(low), 100 * float(high)

@@ -1,3 +1,4 @@
+import re
 from typing import Any
 
 from django.contrib import messages
@@ -74,7 +75,15 @@ def remove_import(request: MemberRequest, project: Project, pk: int) -> HttpResp
     return redirect("annotation:index", project.pk)
 
 
+def _campaign_in_key(project: Project, key: str) -> Campaign | None:
+    found = re.fullmatch("campaign-([0-9]{1,18})", key)
+    return get_object_or_404(Campaign.of(project), pk=found[1], scheme__isnull=False) if found else None
+
+
 def _scheme(project: Project, key: str) -> Scheme:
+    """A built-in scheme, one of the project's own, or with the key `campaign-ID` a campaign's copy."""
+    if campaign := _campaign_in_key(project, key):
+        return Scheme.from_record(campaign.scheme)
     if (found := project_schemes(project).get(key)) is None:
         raise Http404
     return found
@@ -91,7 +100,8 @@ def scheme(request: MemberRequest, project: Project, key: str) -> HttpResponse:
     if "download" in request.GET:
         return download(scheme_text(found.record) + "\n", f"{found.name}.json", "application/json")
     stored = ProjectScheme.objects.get(pk=key) if key.isdecimal() else None
-    return render(request, "annotation/results/scheme.html", {"scheme": found, "key": key, "stored": stored})
+    context = {"scheme": found, "key": key, "stored": stored, "campaign": _campaign_in_key(project, key)}
+    return render(request, "annotation/results/scheme.html", context)
 
 
 @researcher_required

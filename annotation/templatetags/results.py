@@ -7,13 +7,14 @@ from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 
 from annotation.engine.ranking import Wins
-from annotation.engine.statistics import CONFIDENCE, Split
+from annotation.engine.statistics import Split
+from translation.engine.metrics.significance import is_significant, p_text
 from workbench.core.tokenising import is_right_to_left
 
 register = template.Library()
 
 DASH = "–"
-SMALLEST_P = 1e-300
+SMALL_P, SMALLEST_P = 0.01, 1e-300
 
 
 @register.filter
@@ -34,7 +35,12 @@ def averaged(value: float) -> str:
 
 @register.filter
 def p_value(value: float | None) -> str:
-    return DASH if value is None else f"< {SMALLEST_P}" if value < SMALLEST_P else f"{value:.3g}"
+    """Small values keep three digits. Others are rounded as everywhere, so never across the level."""
+    if value is None:
+        return DASH
+    if value < SMALLEST_P:
+        return f"< {SMALLEST_P}"
+    return f"{value:.3g}" if value < SMALL_P else p_text(value).removeprefix("p = ")
 
 
 @register.filter
@@ -42,7 +48,7 @@ def favours(split: Split, side: str) -> bool:
     """Whether the sign test finds the "first" or the "second" better."""
     if split.p is None or split.share is None:
         return False
-    return split.p < 1 - CONFIDENCE and (split.share > 50) == (side == "first")
+    return is_significant(split.p) and (split.share > 50) == (side == "first")
 
 
 @register.filter

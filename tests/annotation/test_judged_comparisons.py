@@ -60,9 +60,12 @@ def test_verdicts_filter_the_lines_and_test_the_metrics(open_on, browse, researc
     campaign = open_on("judgments")
     answer(campaign, "Ann", map(verdict, ("first", "second", "second")))
     answer(campaign, "Bob", map(verdict, ("first", "equal")))
-    assert [list(browse(verdict=word)) for word in ("better", "worse", "disputed")] == [[2, 3], [1], [2]]
+    assert [list(browse(verdict=word)) for word in ("better", "worse", "disputed")] == [[3], [1], [2]]
     assert list(browse(verdict="better", baseline=campaign.entrants.last().output_id)) == [1]
     assert browse()[1]["verdicts"][0]["first_better"] == 2
+    [wins] = reports.results(Work(campaign))["wins"]  # one win and one tie is no majority, here as there
+    assert (wins.second_better, wins.equal, list(browse(verdict="equal"))) == (1, 1, [2])
+    assert browse()[2]["verdicts"][0]["verdict"] == "equal"
     found = researcher.get(f"/api{address}agreement/").json()
     figures = {row["metric"]: (row["concordant"], row["discordant"], row["tau"]) for row in found["metrics"]}
     assert (found["decided"], figures["chrf"], figures["ter"]) == (4, (3, 1, 0.5), (3, 1, 0.5))

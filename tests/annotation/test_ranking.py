@@ -7,7 +7,7 @@ from scipy.stats import binomtest
 
 from annotation.engine.judgments import EQUAL, FIRST, NO_JUDGE, SECOND, Judgment, Judgments
 from annotation.engine.ranking import summarize
-from annotation.engine.statistics import sign_test, wilson_interval
+from annotation.engine.statistics import Split
 from workbench.core.errors import InputError
 
 
@@ -136,7 +136,6 @@ def test_too_many_systems_are_refused():
 @pytest.mark.parametrize(("wins", "losses"), [(0, 1), (5, 5), (9, 0), (12, 30), (50_300, 49_700)])
 def test_the_sign_test_and_its_interval_equal_scipys(wins, losses):
     exact = binomtest(wins, wins + losses)
-    assert sign_test(wins, losses) == pytest.approx(exact.pvalue)
-    assert wilson_interval(wins, losses) == pytest.approx(
-        [100 * x for x in exact.proportion_ci(method="wilson")]
-    )
+    split = Split.of(wins, losses)
+    assert split.p == pytest.approx(exact.pvalue)
+    assert [split.low, split.high] == pytest.approx([100 * x for x in exact.proportion_ci(method="wilson")])

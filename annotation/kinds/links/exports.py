@@ -4,18 +4,18 @@ import io
 import zipfile
 from collections.abc import Iterator, Sequence
 from functools import partial
-from typing import Any
 
 from django.utils.text import slugify
 
 from alignment.engine.formats.writing import FORMATS, format_links, naacl_sentences
+from alignment.engine.links import Gold, Links
 from annotation.campaigns.collected import Work
 from annotation.campaigns.models import Item, Task
 from annotation.engine.merging import RULES
-from annotation.engine.pairs import Pair
+from annotation.engine.pairs import Pair, merged_links
 from annotation.kinds.base import Export, Row
 from annotation.kinds.links import report
-from annotation.kinds.links.gold import as_gold, texts
+from annotation.kinds.links.report import text_of
 from workbench.core.formats.spreadsheets import csv_text
 
 COLUMNS = ("split", "source", "target", "links")
@@ -28,30 +28,41 @@ def task_rows(item: Item, task: Task, systems: Sequence[str | None]) -> Iterator
 
 
 def _link_archive(format: str, work: Work) -> bytes:
-    """A folder for each merge rule and each annotator, with the text that its links belong to."""
-    pairs, tokens = report.finished_pairs(work), texts(work)
-    folders: dict[str, Sequence[tuple[Pair, Any]]] = {
-        f"merged-{rule}": [(pair, pair.merged(rule)) for pair in pairs] for rule in RULES
-    }
-    for pk, name in work.people.items():
-        if own := [
-            (pair, [link[:3] for link in pair.answers[name]]) for pair in pairs if name in pair.answers
-        ]:
-            folders[f"annotator-{pk}-{slugify(name, allow_unicode=True)[:40]}"] = own
+    """A folder for each merge rule and each annotator, with the text that its links belong to.
+
+    The merged folders hold the pairs that Freeze takes by default.
+    """
+    pairs, items = report.finished_pairs(work), work.items.in_bulk()
+    sound = [pair for pair in pairs if not pair.doubtful]
     file = io.BytesIO()
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
-        for folder, rows in folders.items():
-            text, found = as_gold([tokens[pair.item] for pair, _ in rows], (row for _, row in rows))
-            sides = [
-                naacl_sentences(side) if format == "naacl" else side.lines()
-                for side in (text.source, text.target)
-            ]
-            names = "source.txt", "target.txt", f"links.{format}"
-            for name, lines in zip(names, [*sides, format_links(found, format, text)], strict=True):
-                archive.writestr(f"{folder}/{name}", "".join(f"{line}\n" for line in lines))
-            places = [("line in the corpus", "part"), *((pair.line, pair.split) for pair, _ in rows)]
-            archive.writestr(f"{folder}/pairs.csv", csv_text(places))
+
+        def add(folder: str, own: Sequence[Pair], links: Links) -> None:
+            for name, text in _files(format, own, Gold(text_of([items[pair.item] for pair in own]), links)):
+                archive.writestr(f"{folder}/{name}", text)
+
+        for rule in RULES:
+            add(f"merged-{rule}", sound, merged_links(sound, rule))
+        for pk, name in work.people.items():
+            if own := [pair for pair in pairs if name in pair.answers]:
+                links = Links.from_rows([link[:3] for link in pair.answers[name]] for pair in own)
+                folder = f"annotator-{pk}-{slugify(name, allow_unicode=True)[:40]}"
+                add(folder, own, links.with_nulls(pair.nulls[name] for pair in own))
     return file.getvalue()
+
+
+def _files(format: str, pairs: Sequence[Pair], gold: Gold) -> Iterator[tuple[str, str]]:
+    """The name and text of each file in a folder."""
+    for name, side in (("source.txt", gold.text.source), ("target.txt", gold.text.target)):
+        yield (
+            name,
+            "".join(f"{line}\n" for line in (naacl_sentences(side) if format == "naacl" else side.lines())),
+        )
+    yield f"links.{format}", "".join(f"{line}\n" for line in format_links(gold.links, format, gold.text))
+    yield (
+        "pairs.csv",
+        csv_text([("line in the corpus", "part"), *((pair.line, pair.split) for pair in pairs)]),
+    )
 
 
 EXPORTS = {

@@ -3,12 +3,14 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
+from django.db.models import QuerySet
 from django.http import QueryDict
 
 from annotation.campaigns.collected import AIDED, Examples, Work, kept, key_of
-from annotation.campaigns.models import Item, Purpose
+from annotation.campaigns.models import Item, Purpose, Revision, Task
 from annotation.engine.merging import LinkAgreement, disputed, link_agreement
-from annotation.engine.pairs import LinkList, Pair
+from annotation.engine.pairs import LinkList, Pair, null_links
+from workbench.core.corpus import Bitext, Corpus
 
 
 @kept
@@ -32,9 +34,43 @@ def finished_pairs(work: Work) -> list[Pair]:
             pair.adjudicated = answer["links"]
             continue
         pair.answers[work.people[person]] = answer["links"]
+        pair.nulls[work.people[person]] = null_links(
+            answer.get("null_source", ()), answer.get("null_target", ())
+        )
         if not aided:
             pair.unaided[work.people[person]] = answer["links"]
+    for item in _once_adjudicated(work) & pairs.keys():
+        pairs[item].once_adjudicated = True
+    for item in _with_unsettled_flags(work) & pairs.keys():
+        pairs[item].flagged = True
     return list(pairs.values())
+
+
+def _rulings(work: Work) -> QuerySet[Revision]:
+    """Every finished state that an adjudication has had."""
+    tasks = Task.objects.filter(participant__campaign=work.campaign, purpose=Purpose.ADJUDICATION)
+    return Revision.objects.filter(task__in=tasks, state=Task.State.DONE, number__isnull=False)
+
+
+def _once_adjudicated(work: Work) -> set[int]:
+    return set(_rulings(work).values_list("task__item", flat=True))
+
+
+def _with_unsettled_flags(work: Work) -> set[int]:
+    """An adjudicator sees the flags, so a standing adjudication settles those that were raised before it."""
+    standing = _rulings(work).filter(task__state=Task.State.DONE, task__flagged=False)
+    ruled_at = dict(standing.order_by("pk").values_list("task__item", "pk"))  # revisions' ids rise with time
+    flagged = Task.objects.filter(participant__campaign=work.campaign, flagged=True)
+    flagged = flagged.exclude(participant__in=work.without, purpose__in=[Purpose.REGULAR, Purpose.REPEAT])
+    raised_at: dict[int, int] = {}  # by task, the revision since which it has been flagged
+    revisions = Revision.objects.filter(task__in=flagged, number__isnull=False).order_by("task", "number")
+    for task, revision, is_flagged in revisions.values_list("task", "pk", "flagged"):
+        if is_flagged:
+            raised_at.setdefault(task, revision)
+        else:
+            raised_at.pop(task, None)
+    tasks = flagged.values_list("pk", "item")
+    return {item for task, item in tasks if raised_at.get(task, 0) >= ruled_at.get(item, 0)}
 
 
 def summary(work: Work) -> dict[str, Any]:
@@ -46,6 +82,8 @@ def summary(work: Work) -> dict[str, Any]:
         "incomplete": sum(not pair.complete for pair in pairs),
         "disputed": sum(pair.unsettled for pair in pairs),
         "adjudicated": sum(pair.adjudicated is not None for pair in pairs),
+        "flagged": sum(pair.flagged for pair in pairs),
+        "lapsed": sum(pair.lapsed for pair in pairs),
         "links": len(links),
         "sure": sum(bool(link[2]) for link in links),
         "suggested": sum(link[3] == "suggested" for link in links),
@@ -106,3 +144,8 @@ def _row(item: Item, answers: dict[str, LinkList]) -> dict[str, Any]:
             for i, j in cells
         ],
     }
+
+
+def text_of(items: Sequence[Item]) -> Bitext:
+    sources, targets = [item.source.words for item in items], [item.target.words for item in items]
+    return Bitext(Corpus.from_sentences(sources), Corpus.from_sentences(targets))

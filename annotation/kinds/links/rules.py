@@ -3,6 +3,8 @@
 from collections.abc import Hashable, Sequence
 from typing import Any
 
+from django.db.models import F
+
 from annotation.campaigns.models import Item, Task
 from annotation.engine.merging import Cell, disputed, merge
 from annotation.kinds.answers import Answer, parse, require
@@ -83,7 +85,9 @@ class LinkAdjudication(LinkRules, Adjudication):
             for cell in disputed([other.answer["links"] for other in others])
         ]
         people = [other.participant.name for other in others]
-        return {**super().content(task), "disputes": disputes, "people": people}
+        flagged = task.item.tasks.filter(flagged=True).exclude(pk=task.pk)
+        flags = list(flagged.values("comment", by=F("participant__name")))
+        return {**super().content(task), "disputes": disputes, "people": people, "flags": flags}
 
     def read(self, task: Task, answer: Answer, finished: bool) -> Answer:
         answer = super().read(task, answer, finished)

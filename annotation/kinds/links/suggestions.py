@@ -1,16 +1,16 @@
 """Which link items get suggestions, and what the aligner learns them from."""
 
 import random
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from django.db.models import Q, QuerySet
 
 from alignment.engine.links import Gold, Links
+from annotation.campaigns.collected import Work
 from annotation.campaigns.models import Campaign, Item, Purpose, Task
-from annotation.engine.merging import merge
 from annotation.kinds.links.checks import with_traps
-from workbench.core.corpus import Bitext, Corpus
+from annotation.kinds.links.report import finished_pairs, text_of
+from workbench.core.corpus import Bitext
 from workbench.core.progress import note, stage
 from workbench.jobs import queue
 
@@ -39,11 +39,6 @@ def waiting_items(campaign: Campaign) -> list[Item]:
         *suggested.filter(vacancies__gt=0)[:RENEWED_ITEMS],
         *suggested.filter(purpose=Purpose.CHECK)[:RENEWED_ITEMS],
     ]
-
-
-def text_of(items: Sequence[Item]) -> Bitext:
-    sources, targets = [item.source.words for item in items], [item.target.words for item in items]
-    return Bitext(Corpus.from_sentences(sources), Corpus.from_sentences(targets))
 
 
 def offer(items: Iterable[Item], links: Links) -> None:
@@ -84,12 +79,13 @@ def _align(campaign: Campaign, text: Bitext, gold: Gold) -> Links:
 
 
 def finished_dev_pairs(campaign: Campaign) -> Gold:
-    """Each pair's adjudicated links, or else the majority's. Test pairs teach nothing."""
-    answers: dict[Item, dict[str, list[Sequence[Sequence[int]]]]] = defaultdict(lambda: defaultdict(list))
-    for task in _dev_tasks(campaign).select_related("item"):
-        answers[task.item][task.purpose].append(task.answer["links"])
-    rows = [merge(by[Purpose.ADJUDICATION] or by[Purpose.REGULAR], "majority") for by in answers.values()]
-    return Gold(text_of(list(answers)), Links.from_rows(rows))
+    """The pairs that Freeze would take, by majority. Test pairs teach nothing."""
+    pairs = [
+        own for own in finished_pairs(Work(campaign)) if own.split == Item.Split.DEV and not own.doubtful
+    ]
+    items = campaign.items.in_bulk([pair.item for pair in pairs])
+    links = Links.from_rows(pair.merged("majority") for pair in pairs)
+    return Gold(text_of([items[pair.item] for pair in pairs]), links)
 
 
 def learn_if_due(campaign: Campaign) -> None:

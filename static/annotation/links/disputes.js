@@ -12,6 +12,13 @@ const STRENGTHS = /** @type {const} */ (["sure", "possible", "none"]);
 const NAMES = { sure: "Sure", possible: "Possible", none: "No link" };
 const SHOWN_KEYS = { sure: "S", possible: "P", none: "X" };
 
+/** @param {{by: string, comment: string}} flag */
+function flagNotice({ by, comment }) {
+  const said = comment ? [": ", html("bdi", {}, comment)] : [];
+  const advice = html("small", {}, " Finishing settles it. To keep the pair out of the gold, flag it too.");
+  return html("p", { class: "notice warning" }, html("bdi", {}, by), " flagged this pair", ...said, html("br"), advice);
+}
+
 export class DisputesEditor {
   /** @type {Answer} */
   #answer = { links: [], null_source: [], null_target: [], dismissed: [] };
@@ -25,8 +32,8 @@ export class DisputesEditor {
 
   /** @param {import("../types.js").Host} host */
   constructor(host) {
-    /** @type {{disputes: Dispute[], people: string[]}} */
-    const { disputes, people } = host.content;
+    /** @type {{disputes: Dispute[], people: string[], flags: {by: string, comment: string}[]}} */
+    const { disputes, people, flags } = host.content;
     this.#host = host;
     this.#cells = disputes.map(({ cell }) => cell);
     this.#views = [host.content.source, host.content.target].map((sentence) => sentenceView(sentence));
@@ -45,7 +52,7 @@ export class DisputesEditor {
       "div",
       { class: "links" },
       html("div", { class: "pair", tabindex: 0, role: "group", "aria-label": "Sentences" }, ...pair),
-      html("div", { class: "disputes" }, table),
+      html("div", { class: "disputes" }, ...flags.map(flagNotice), table),
     );
   }
 

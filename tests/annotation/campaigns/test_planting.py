@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from annotation.campaigns.planting import MIN_WORDS
+from annotation.campaigns.planting import MIN_WORDS, rewritten
 from annotation.kinds.errors.answers import Mark
 from annotation.kinds.errors.checks import with_fault
 from workbench.core.sentences import Sentence
@@ -25,3 +25,18 @@ def test_suggestions_betray_neither_a_check_nor_its_planted_word(open_campaign, 
     for item in checks:
         [suggested], [planted] = item.suggestion, item.expected["outputs"][0]["tags"]
         assert suggested and not any(Mark(**tag).touches(Mark(**planted)) for tag in suggested)
+
+
+@pytest.mark.parametrize(
+    ("raw", "tokens", "kept", "expected"),
+    [
+        ('He said: "go home".', 'He said : " go home " .', [0, 2, 3, 5, 6, 7], 'He: "home".'),
+        ("Well, it works.", "Well , it works .", [0, 3, 1, 2, 4], "Well works, it."),
+        ("我们喜欢音乐。", "我们 喜欢 音乐 。", [0, 2, 1, 3], "我们音乐喜欢。"),
+    ],
+)
+def test_a_rewritten_sentence_is_spaced_like_raw_text(raw, tokens, kept, expected):
+    sentence = Sentence.located(raw, tokens.split())
+    changed = rewritten(sentence, [(sentence, index) for index in kept])
+    assert changed.raw == expected
+    assert [changed.raw[token.start : token.end] for token in changed.tokens] == changed.words

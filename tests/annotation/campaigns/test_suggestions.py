@@ -1,10 +1,15 @@
 import pytest
 
+from alignment.engine.links import Gold, Links
+from alignment.gold.models import GoldSet
 from alignment.sets.importing import ImportLinksForm
 from annotation.campaigns.models import Task
+from annotation.kinds.links.checks import with_traps
+from annotation.kinds.links.rules import LinkRules
 from annotation.kinds.links.suggestions import finished_dev_pairs
-from tests.annotation.campaigns.people import row_of
+from tests.annotation.campaigns.people import numbered_pairs, row_of
 from tests.web import upload
+from workbench.core.corpus import Bitext
 
 UNUSUAL = [0, 1]  # the article also goes with the adjective, which no aligner would guess
 
@@ -24,6 +29,27 @@ def test_checks_get_suggestions_as_often_as_other_items(open_campaign, gold, tes
         "links", size=8, suggestions=True, test_share=test_share, checks=50, gold=gold.pk
     )
     assert campaign.items.filter(purpose="check", suggestion__isnull=False).count() == suggested
+
+
+def test_accepting_every_suggestion_fails_a_check_that_reading_passes(open_campaign, project, worker):
+    source, target = (side[60:] for side in numbered_pairs(64))
+    right = [(0, 0), (1, 2), (2, 1), *((word, word) for word in range(3, 8))]
+    known = Gold(Bitext.from_lines(source, target), Links.from_rows([right] * 4))
+    gold = GoldSet.freeze(project, "known", known, {})
+    campaign = open_campaign("links", size=8, suggestions=True, test_share=0, checks=50, gold=gold.pk)
+    accepting, reading = worker(campaign), worker(campaign)
+    for _ in range(6):
+        task = accepting.draw()
+        if task:
+            accepting.save(task, {"links": [[*cell, True] for cell in task["content"]["suggestions"]]})
+        if task := reading.draw():
+            reading.save(task, {"links": [[*cell, True] for cell in right]})
+    grades = Task.objects.filter(purpose="check", state="done").values_list("participant__user", "passed")
+    assert set(grades) == {(accepting.membership.person_id, False), (reading.membership.person_id, True)}
+    for check in campaign.items.filter(purpose="check"):  # even if all else is suggested rightly
+        task = Task(item=check, suggestion=with_traps(check, right))
+        task.answer = {"links": [[*cell, True] for cell in task.suggestion]}
+        assert not LinkRules().grade(task, check.expected).passed
 
 
 def test_a_link_keeps_its_origin_whatever_the_client_says(open_campaign, worker):
