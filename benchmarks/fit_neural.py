@@ -5,9 +5,7 @@ Prints the AER of each pair under weights that were fitted on the other seven. N
 
 import argparse
 import json
-import os
 from collections.abc import Sequence
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -24,7 +22,6 @@ from alignment.engine.scores import score_links
 from benchmarks.gold_pairs import NAMES, read_gold_pair
 from workbench.core.compute.arrays import Array
 
-DATA = os.environ.get("WORKBENCH_TEST_DATA", Path(__file__).parents[2] / "shared" / "data")
 WEIGHTS = {False: 36, True: 44}  # how many are kept, without a corpus and with one
 LINKS_PER_PAIR = 2000  # every language pair counts as if it had this many Sure links
 PENALTY = 1.0  # on the squared weights
@@ -99,7 +96,7 @@ def _newton(features: Array, sure: Array, importance: Array, weights: Array) -> 
 
 def main() -> None:
     argparse.ArgumentParser("python -m benchmarks.fit_neural", description=__doc__).parse_args()
-    pairs = [read_gold_pair(name, Path(DATA)) for name in NAMES]
+    pairs = [read_gold_pair(name) for name in NAMES]
     backgrounds = [Background.train(pair.corpus) for pair in pairs]
     fitted = {}
     for model in PUBLISHED:

@@ -1,5 +1,6 @@
 """The eight language pairs with gold links, on which the neural aligner is fitted and scored."""
 
+import os
 from pathlib import Path
 from typing import NamedTuple
 
@@ -7,6 +8,7 @@ from alignment.engine.links import Gold, Links
 from workbench.core.corpus import Bitext
 from workbench.core.text import read_lines
 
+DATA = Path(os.environ.get("WORKBENCH_TEST_DATA", Path(__file__).parents[2] / "shared" / "data"))
 XL_WA = ("bg", "es", "it", "nl", "sl")  # each with English
 CORPORA = {"es-en": "europarl-es-en", "en-fr": "hansards-en-fr", "zh-en": "dialogue-zh-en"}
 NAMES = (*XL_WA, *CORPORA)
@@ -18,7 +20,7 @@ class GoldPair(NamedTuple):
     test: Gold
 
 
-def read_gold_pair(name: str, data: Path) -> GoldPair:
+def read_gold_pair(name: str, data: Path = DATA) -> GoldPair:
     if name in XL_WA:
         train, development, test = (
             _xl_wa(data / f"xl-wa/en-{name}/{part}.tsv") for part in ("train", "dev", "test")
@@ -38,8 +40,12 @@ def _xl_wa(file: Path) -> Gold:
 
 
 def _gold(source: list[str], target: list[str], links: list[str]) -> Gold:
-    rows = (
+    return Gold(Bitext.from_lines(source, target), parse_links(links))
+
+
+def parse_links(lines: list[str]) -> Links:
+    """`i-j` is Sure and `i?j` Possible."""
+    return Links.from_rows(
         [(*map(int, link.replace("?", "-").split("-")), "-" in link) for link in line.split()]
-        for line in links
+        for line in lines
     )
-    return Gold(Bitext.from_lines(source, target), Links.from_rows(rows))

@@ -129,6 +129,11 @@ def sharing_work(root: Path) -> Iterator[None]:
         _shared_root.reset(token)
 
 
+def shared_root() -> Path | None:
+    """The folder that `sharing_work` was given, or None outside it."""
+    return _shared_root.get()
+
+
 def shared(
     kind: str, key: Mapping[str, Any], build: Callable[[], Mapping[str, Array]]
 ) -> Mapping[str, Array]:

@@ -8,7 +8,9 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from pkgutil import resolve_name
 
+from django.apps import apps
 from django.db import close_old_connections
 
 from workbench.jobs import queue
@@ -49,6 +51,19 @@ class Slots:
         for job_id in list(others.values_list("pk", flat=True)[:room]):
             with self._changed:
                 self._start(job_id)
+
+    def do_idle_work(self) -> None:
+        """With no job to run, call the functions that apps name in `idle_work`.
+
+        Each is given a function that says whether the worker is still idle, and returns soon after it is not.
+        """
+        for app in apps.get_app_configs():
+            for name in getattr(app, "idle_work", ()):
+                if self._is_idle():
+                    resolve_name(name)(self._is_idle)
+
+    def _is_idle(self) -> bool:
+        return not self._running and not self.closed
 
     def _has_room(self) -> bool:
         return len(self._running) < self.count

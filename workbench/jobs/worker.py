@@ -19,6 +19,7 @@ from workbench.jobs.slots import Slots, attempt
 from workbench.storage import disk
 
 OVERTAKE_SECONDS = 0.5
+IDLE_SECONDS = 2
 RECONCILE_SECONDS = 5
 SWEEP_SECONDS = 60
 NICENESS = 10  # people who are saving their work come before jobs
@@ -60,6 +61,7 @@ def work(jobs_at_once: int) -> None:
         os.nice(NICENESS)
     chores = [
         (slots.let_others_overtake, OVERTAKE_SECONDS),
+        (slots.do_idle_work, IDLE_SECONDS),
         (queue.reconcile, RECONCILE_SECONDS),
         (disk.sweep, SWEEP_SECONDS),
         (shared_work.sweep, SWEEP_SECONDS),

@@ -8,6 +8,7 @@ from alignment.engine.neural.catalogue import DEFAULT_ENCODER, LABSE, MINILM, re
 from workbench.core.options import option
 
 KIND = "neural aligner"
+REQUEST = "neural-request-"  # starts the name of a folder in which a job asks idle workers for help
 THRESHOLD = 0.45  # F is greatest when every link is kept whose probability passes half of that F
 
 

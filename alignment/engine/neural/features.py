@@ -38,12 +38,9 @@ class Candidates(NamedTuple):
     target: Array
     forward: Array  # the posterior when each target word chooses, as a mean of the sharp and the soft HMM
     reverse: Array
+    literalness: float  # the mean of the words' best similarities: about 0.65 in a plain translation
     names: tuple[str, ...]  # of the shared features, then the sided ones, then the sided ones again
     features: Array  # [cell, feature], where the source's view comes before the target's
-
-    @property
-    def lean(self) -> Array:
-        return self.forward - self.reverse
 
 
 class _View(NamedTuple):
@@ -82,6 +79,8 @@ def candidates(source: Profile, target: Profile, corpus: CorpusView | None = Non
     padded = _padded(mean)
 
     shared = _cell_features(source, target, cosines, cells) | _surroundings(source, target, padded, cells)
+    literalness = float(cosines.overall.max(axis=1).mean() + cosines.overall.max(axis=0).mean()) / 2
+    shared["literalness"] = np.full(len(rows), 3 * literalness)
     shared["sharp agreement"] = sharp[0][cells] * sharp[1][cells]
     shared["soft agreement"] = soft[0][cells] * soft[1][cells]
     sided = []
@@ -98,21 +97,21 @@ def candidates(source: Profile, target: Profile, corpus: CorpusView | None = Non
             )
 
     table = np.array([*shared.values(), *sided[0].values(), *sided[1].values()], np.float32).T
-    return Candidates(rows, columns, forward[cells], reverse[cells], (*shared, *sided[0], *sided[1]), table)
+    return Candidates(
+        rows, columns, forward[cells], reverse[cells], literalness, (*shared, *sided[0], *sided[1]), table
+    )
 
 
 def _cell_features(
     source: Profile, target: Profile, cosines: Similarities, cells: tuple[Array, ...]
 ) -> Features:
     rows, columns = cells
-    best = cosines.overall.max(axis=1).mean() + cosines.overall.max(axis=0).mean()
     features = {
         "bias": np.ones(len(rows)),
         "first cosine": 3 * cosines.layers[FIRST][cells],
         "middle cosine": 3 * cosines.layers[MIDDLE][cells],
         "last cosine": 3 * cosines.layers[LAST][cells],
         "subword cosine": 3 * cosines.closest[cells],
-        "literalness": np.full(len(rows), 1.5 * best),
         "distance": np.abs((rows + 0.5) / len(source) - (columns + 0.5) / len(target)),
     }
     for trait in ("punctuation", "steadiness", "first centrality", "last centrality"):
@@ -227,6 +226,10 @@ def _unclaimed(other_links: Array) -> Array:
 
 
 def _odds(probabilities: Array, least: float) -> Array:
-    """A quarter of the log odds, with probabilities kept `least` away from 0 and 1."""
+    return log_odds_of(probabilities, least) / 4
+
+
+def log_odds_of(probabilities: Array, least: float) -> Array:
+    """With the probabilities kept `least` away from 0 and 1."""
     clipped = np.minimum(np.maximum(probabilities, least), 1 - least)
-    return np.log(clipped / (1 - clipped)) / 4
+    return np.log(clipped / (1 - clipped))

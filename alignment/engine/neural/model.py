@@ -4,6 +4,8 @@ import hashlib
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
+from statistics import median
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,13 +13,13 @@ from alignment.engine.joint.decoding import Evidence
 from alignment.engine.link_keys import pack
 from alignment.engine.links import Gold, Links
 from alignment.engine.neural import defaults
-from alignment.engine.neural.background import JOINT_FOLDER, Background
+from alignment.engine.neural.background import FEWEST_PAIRS, JOINT_FOLDER, Background
 from alignment.engine.neural.cache import Identity, obtain, obtain_again
 from alignment.engine.neural.catalogue import DEFAULT_ENCODER
 from alignment.engine.neural.encoder import Encoder
 from alignment.engine.neural.entry import KIND, THRESHOLD, NeuralSettings
 from alignment.engine.neural.pieces import evidence_in_pieces
-from alignment.engine.neural.reading import Reading, read_pairs
+from alignment.engine.neural.reading import UNFAMILIAR, Reading, read_pairs
 from alignment.engine.neural.teaching import Corrector, Lesson
 from workbench.core import store
 from workbench.core.compute.arrays import Array, digest
@@ -28,6 +30,11 @@ from workbench.core.progress import note, stage
 VERSION = 1  # of the features and the default weights, which a saved aligner's networks build on
 LEAST_CONFIDENCE = 0.001  # the lowest threshold that can be chosen
 LESSON_WORDS = 50_000  # of gold; more would cost memory and teach these small networks little
+
+
+class _WeighedPair(NamedTuple):
+    evidence: Evidence  # with the keys of row 0
+    literalness: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,18 +100,28 @@ class NeuralModel:
     def taught(self, gold: Gold) -> "NeuralModel":
         """The model with the conventions of these links, in place of any others.
 
-        The fewer the links, the less changes, so that any number of pairs is safe. The result's `lesson`
-        can cross-validate, unless no pair was usable.
+        The fewer the links, the less changes, so that any number of pairs is safe.
         """
         rows = _lesson_rows(gold.text)
         if not len(rows):
             return replace(self, corrector=None, lesson=None)
-        gold = Gold(gold.text.select(rows), gold.links.select(rows))
+        text = gold.text.select(rows)
         with stage("Reading the gold pairs", 0.8):
-            readings = list(read_pairs(gold.text, self.open_encoder(), self.background, lambda each: each))
+            readings = list(read_pairs(text, self.open_encoder(), self.background, lambda each: each))
         with stage("Learning from the gold links", 0.2):
-            lesson = Lesson(gold, readings)
+            lesson = Lesson(text, gold.links.select(rows), readings)
             return replace(self, corrector=lesson.learn(), lesson=lesson)
+
+    def held_out_links(self, text: Bitext, settings: NeuralSettings) -> Links:
+        """For the gold text that it was just taught, each pair's links as other pairs alone teach them."""
+        if not self.lesson:
+            return self.decode(text, settings)
+        rows = text.rows_in(self.lesson.text)
+        untaught = np.flatnonzero(rows < 0)
+        rows[untaught] = len(self.lesson.text) + np.arange(len(untaught))
+        with stage("", 0.9):
+            cross_validated = self.lesson.held_out_links(settings)
+        return (cross_validated + self.decode(text.select(untaught), settings)).select(rows)
 
     def align(self, text: Bitext, threshold: float = THRESHOLD) -> Links:
         """The links whose confidence reaches the threshold. Pairs outside `text.usable` get none."""
@@ -122,27 +139,35 @@ class NeuralModel:
 
     def weigh(self, text: Bitext) -> Evidence:
         """The evidence for a text, computed here and now."""
-        found, unread = {}, []
+        weighed, unread = {}, []
         for row in np.flatnonzero(text.usable).tolist():
             if reading := self.lesson and self.lesson.reading_of(text, row):
-                found[row] = self._weigh_pair(reading)
+                weighed[row] = self._weigh_pair(reading)
             else:
                 unread.append(row)
         if unread:
             fresh = read_pairs(text.select(unread), self.open_encoder(), self.background, self._weigh_pair)
-            found.update(zip(unread, fresh, strict=True))
-        return Evidence.joined([_moved(found[row], row) for row in sorted(found)])
+            weighed.update(zip(unread, fresh, strict=True))
+        if (
+            weighed
+            and not self.background
+            and median(each.literalness for each in weighed.values()) < UNFAMILIAR
+        ):
+            note(
+                "The encoder finds little in common between the two sides, so the links may be poor. Either "
+                f"they are not translations, or it lacks one of the languages and needs {FEWEST_PAIRS} pairs."
+            )
+        return Evidence.joined([_moved(weighed[row].evidence, row) for row in sorted(weighed)])
 
     def confidence(self, reading: Reading) -> Array:
         """For each of a pair's candidates, the probability that it is a link."""
         return self.corrector.confidence(reading) if self.corrector else defaults.logistic(reading.log_odds)
 
-    def _weigh_pair(self, reading: Reading) -> Evidence:
-        """With the keys of row 0."""
+    def _weigh_pair(self, reading: Reading) -> _WeighedPair:
         cells, confidence = reading.candidates, self.confidence(reading)
         kept = confidence >= LEAST_CONFIDENCE
         keys = pack(np.array(0), cells.source[kept], cells.target[kept])
-        return Evidence(keys, confidence[kept], cells.lean[kept])
+        return _WeighedPair(Evidence(keys, confidence[kept], reading.lean[kept]), cells.literalness)
 
 
 def _moved(evidence: Evidence, rows: int) -> Evidence:

@@ -8,9 +8,9 @@ import numpy as np
 
 from alignment.engine.neural.background import Background
 from alignment.engine.neural.cache import Identity
-from alignment.engine.neural.defaults import default_log_odds, set_name
+from alignment.engine.neural.defaults import default_log_odds, logistic, set_name
 from alignment.engine.neural.encoder import Encoder
-from alignment.engine.neural.features import Candidates, CorpusView, candidates
+from alignment.engine.neural.features import Candidates, CorpusView, candidates, log_odds_of
 from alignment.engine.neural.similarity import LAST, Profile
 from workbench.core.compute.arrays import Array
 from workbench.core.compute.threads import map_chunks
@@ -21,24 +21,33 @@ T = TypeVar("T")
 
 ROUND_WORDS = 16_000  # whose vectors are in memory at once
 CHUNK_PAIRS = 8
+# Literalness is about 0.2 in a language that the encoder lacks, and seldom under 0.5 in one that it knows.
+UNFAMILIAR, FAMILIAR = 0.3, 0.5
 
 
 class Reading(NamedTuple):
     """A pair as the classifiers see it."""
 
     candidates: Candidates
-    log_odds: Array  # for each candidate, under the default weights
+    log_odds: Array  # for each candidate, before any gold links correct them
+    lean: Array  # for each candidate, the forward posterior less the reverse one
     words: tuple[Sequence[str], Sequence[str]]  # of the source and of the target
     vectors: tuple[Array, Array]  # likewise, each [word, dimension]
 
     @classmethod
     def of(cls, source: Profile, target: Profile, corpus: CorpusView | None, encoder: Identity) -> "Reading":
+        """With a corpus, a pair in which the encoder finds little in common is left to the joint aligner."""
         found = candidates(source, target, corpus)
         log_odds = default_log_odds(found, set_name(encoder.digest, with_corpus=corpus is not None))
+        lean = found.forward - found.reverse
+        if corpus and found.literalness < FAMILIAR:
+            trust = max(0, (found.literalness - UNFAMILIAR) / (FAMILIAR - UNFAMILIAR))
+            blend = trust * logistic(log_odds) + (1 - trust) * corpus.posteriors[found.source, found.target]
+            log_odds, lean = log_odds_of(blend, least=0.0005), trust * lean
         sides = source.encoded, target.encoded
         # Copies, so that a reading that is kept does not keep the other layers too.
         vectors = sides[0].vectors[LAST].copy(), sides[1].vectors[LAST].copy()
-        return cls(found, log_odds, (sides[0].words, sides[1].words), vectors)
+        return cls(found, log_odds, lean, (sides[0].words, sides[1].words), vectors)
 
 
 def read_pairs(

@@ -6,17 +6,19 @@ from alignment.engine.joint.decoding import EvidenceDecoder
 from alignment.engine.neural.cache import obtain
 from alignment.engine.neural.catalogue import DEFAULT_ENCODER
 from alignment.engine.neural.model import NeuralModel
+from alignment.engine.scores import ratio, score_links
 from workbench.core.errors import InputError
 from workbench.core.progress import stage
 
 
 def run(task: Task) -> Aligned:
-    model, scores = _model(task), None
-    if task.gold and model.lesson:
-        with stage("Cross-validating", 0.05):
-            scores = model.lesson.cross_validate(task.settings)
+    model, gold, scores, held_out = _model(task), task.gold, None, None
+    if gold and len(gold.text):
+        with stage("Cross-validating", 0.2 * _gold_share(task)):
+            held_out = model.held_out_links(gold.text, task.settings)
+            scores = score_links(held_out, gold.links)
     with stage("Aligning", 1):
-        return Aligned(model.decode(task.text, task.settings), scores, model)
+        return Aligned(model.decode(task.text, task.settings), scores, model, held_out)
 
 
 def decoder(task: Task) -> EvidenceDecoder:
@@ -33,8 +35,13 @@ def _model(task: Task) -> NeuralModel:
         model = task.model or NeuralModel.train(join_gold(task.text, task.gold).text, task.settings.encoder)
     if not task.gold or not len(task.gold.text):
         return model
-    with stage("", 0.5 * len(task.gold.text) / (len(task.gold.text) + len(task.text))):
+    with stage("", 0.6 * _gold_share(task)):
         return model.taught(task.gold)
+
+
+def _gold_share(task: Task) -> float:
+    pairs = len(task.gold.text) if task.gold else 0
+    return ratio(pairs, pairs + len(task.text))
 
 
 def _require_same_encoder(model: NeuralModel, name: str) -> None:

@@ -11,17 +11,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from alignment.engine.gold import join_gold
+from alignment.engine.gold import join_pairs
 from alignment.engine.joint.decoding import Evidence
 from alignment.engine.joint.entry import JointSettings
 from alignment.engine.joint.kinds import frequent_marks, word_kinds
 from alignment.engine.joint.levels import Vocabulary
 from alignment.engine.joint.network import Inputs, Network, fit
 from alignment.engine.link_keys import found_in, keys_of, pack, unpack
-from alignment.engine.links import Gold
+from alignment.engine.links import Links
 from alignment.engine.neural.defaults import logistic
 from alignment.engine.neural.reading import Reading
-from alignment.engine.scores import Scores, score_links
 from workbench.core import store
 from workbench.core.compute.arrays import Array
 from workbench.core.compute.threads import run_together
@@ -32,7 +31,7 @@ KINDS = 120
 COMPONENTS = 16
 NETWORKS = 3  # their mean makes fewer errors than any one
 FOLDS = 5
-HALF_TRUST = 100  # the Sure links at which the networks' correction is followed half way
+HALF_TRUST = 200  # the Sure links at which the networks' correction is followed half way
 
 
 class Language(NamedTuple):
@@ -100,9 +99,9 @@ class Corrector(NamedTuple):
 class Lesson:
     """Gold pairs, read once for learning, for cross-validation and for their own links."""
 
-    def __init__(self, gold: Gold, readings: Sequence[Reading]) -> None:
+    def __init__(self, text: Bitext, gold: Links, readings: Sequence[Reading]) -> None:
         """There must be a pair, and a reading for each."""
-        self.gold, self._readings = gold, {reading.words: reading for reading in readings}
+        self.text, self._readings = text, {reading.words: reading for reading in readings}
         self._languages = [Language.of(readings, side) for side in range(2)]
         inputs = [_inputs(reading, self._languages) for reading in readings]
         self._inputs = Inputs(*map(np.concatenate, zip(*inputs, strict=True)))
@@ -110,10 +109,10 @@ class Lesson:
         self._keys = np.concatenate(
             [pack(np.array(row), at.source, at.target) for row, at in enumerate(cells)]
         )
-        self._lean = np.concatenate([at.lean for at in cells])
+        self._lean = np.concatenate([reading.lean for reading in readings])
         self._rows = unpack(self._keys)[0]
-        self._sure = found_in(self._keys, keys_of(gold.links.where(gold.links.sure)))
-        self._possible = found_in(self._keys, keys_of(gold.links)) & ~self._sure
+        self._sure = found_in(self._keys, keys_of(gold.where(gold.sure)))
+        self._possible = found_in(self._keys, keys_of(gold)) & ~self._sure
 
     def reading_of(self, text: Bitext, row: int) -> Reading | None:
         """The reading of a text's pair, if that is one of the gold pairs, case and all."""
@@ -132,16 +131,15 @@ class Lesson:
 
         return Corrector(self._languages, run_together(*(partial(train, seed) for seed in range(NETWORKS))))
 
-    def cross_validate(self, settings: JointSettings) -> Scores:
-        """Score each pair by what the other folds teach. Copies of a pair share a fold."""
-        folds = join_gold(self.gold.text.select([]), self.gold).rows % FOLDS
+    def held_out_links(self, settings: JointSettings) -> Links:
+        """Link each pair by what the other folds teach. Copies of a pair share a fold."""
+        folds = join_pairs(self.text.select([]), self.text).rows % FOLDS
         confidence = logistic(self._inputs.prior)
         for fold in steps(np.unique(folds)):
             held_out = folds[self._rows] == fold
             if corrector := self.learn(folds != fold):
                 confidence[held_out] = corrector.probabilities(self._select(held_out))
-        links = Evidence(self._keys, confidence, self._lean).links(settings, len(folds))
-        return score_links(links, self.gold.links)
+        return Evidence(self._keys, confidence, self._lean).links(settings, len(folds))
 
     def _select(self, cells: Array) -> Inputs:
         return Inputs(*(array[cells] for array in self._inputs))

@@ -14,6 +14,7 @@ from alignment.engine.neural.model import NeuralModel
 from alignment.engine.scores import score_links
 from alignment.engine.settings import AlignSettings
 from tests.alignment.neural.sentences import animal_gold
+from tests.alignment.toy_language import toy_gold
 from workbench.core.compute.threads import using_threads
 from workbench.core.corpus import Bitext, Corpus
 
@@ -91,7 +92,7 @@ def test_gold_without_links_or_words_teaches_nothing():
     model = NeuralModel.pretrained("minilm")
     assert model.taught(Gold(animal_gold(1).text, Links.from_rows([[]]))).corrector is None
     empty = Gold(Bitext.from_lines(["dog"], [""]), Links.from_rows([[]]))
-    assert align(animal_gold(1).text, SETTINGS, empty).scores is None
+    assert align(animal_gold(1).text, SETTINGS, empty).held_out.row(0) == []
 
 
 def test_a_saved_aligner_gives_the_same_links_and_names_its_revision(small_corpora, command, tmp_path):
@@ -133,3 +134,27 @@ def test_a_source_is_encoded_once_for_all_its_translations(encoded):
     )
     assert np.argmax(whole[0].source_best - cut[0].source_best) == 1  # "black"
     assert (len(cut[1].source), cut[1].source_best.tolist()) == (0, [0, 0])
+
+
+def test_gold_beyond_the_lesson_is_scored_too(monkeypatch):
+    monkeypatch.setattr("alignment.engine.neural.model.LESSON_WORDS", 24)
+    gold = animal_gold(6)
+    aligned = align(animal_gold(1).text, SETTINGS, gold)
+    assert len(aligned.model.lesson.text) == 2
+    assert aligned.held_out.digest == gold.links.digest
+
+
+def test_a_language_that_the_encoder_lacks_is_left_to_the_corpus(small_corpora, command, tmp_path):
+    gold, unseen = toy_gold(300), toy_gold(20, seed=1)
+    unknown = str.maketrans("pqrstouyhe", "ⴰⴱⴲⴳⴴⴵⴶⴷⴸⴹ")
+    corpus, text = (
+        Bitext(each.text.source, each.text.target.map_words(lambda word: word.translate(unknown)))
+        for each in (gold, unseen)
+    )
+    assert score_links(NeuralModel.train(corpus, "minilm").align(text), unseen.links).aer < 10
+
+    (source := tmp_path / "one").write_text("The old woman sold her house to the baker last winter\n")
+    (target := tmp_path / "other").write_text("ⴰⴱⴲ ⴳⴴ ⴵⴶⴷ ⴸⴹ ⴰⴳ ⴱⴴⴷ\n")
+    assert (
+        "little in common" in command("align", source, target, "--method", "neural", "--encoder", "minilm")[2]
+    )
