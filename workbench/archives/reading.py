@@ -117,6 +117,7 @@ def import_project(path: Path) -> Project:
 
 @transaction.atomic
 def _add_rows() -> Project:
+    """Copy an export's rows. Each table's ids are shifted past those that the server has."""
     owner, former_owner = Person.owner(), Person.objects.using(ARCHIVE).get(is_owner=True)
     shifts = {
         model: model._base_manager.aggregate(last=Max("pk", default=0))["last"] for model in rows.own_models()

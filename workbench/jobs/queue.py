@@ -84,6 +84,7 @@ def stop(jobs: QuerySet[Job], status: Status, error: str = "", blocked: bool = F
 
 
 def _stop_waiting_for(job: Job, status: Status) -> None:
+    """Stop the jobs that need a job which has stopped."""
     stop(job.needed_by.all(), status, f"It needs the job “{job}”, which has stopped.", blocked=True)
 
 

@@ -49,6 +49,7 @@ class Run(Listener):
 
     def __init__(self, job: Job) -> None:
         self.job = job
+        # The job's row while this attempt holds it, and no row after it is cancelled or claimed again.
         self.mine = Job.objects.filter(pk=job.pk, attempt=job.attempt, status=Status.RUNNING)
         self._began = time.monotonic() - job.seconds
         self._superseded = False
@@ -86,6 +87,7 @@ class Run(Listener):
 
     @contextmanager
     def _writing(self, **fields: Any) -> Iterator[None]:
+        """A transaction that sets the job's `fields`, or raises Superseded if the job is no longer ours."""
         with transaction.atomic():
             if not self.mine.update(**self._pulse() | fields):
                 raise Superseded
@@ -107,6 +109,7 @@ class Run(Listener):
                 self.job.log.create(text=self._notes.get_nowait())
 
     def _pulse(self) -> dict[str, Any]:
+        """The fields that every write renews: progress, running time and the lease."""
         progress = {"progress": self.job.progress, "activity": self.job.activity}
         return {**progress, "seconds": time.monotonic() - self._began, "lease": timezone.now() + queue.LEASE}
 
@@ -145,6 +148,7 @@ def execute(job_id: int) -> None:
 
 @transaction.atomic
 def claim(job_id: int) -> Run | None:
+    """Take the job for this process, if it can run. Of two workers that try at once, one gets None."""
     same = Job.objects.filter(pk=job_id)
     taken = {
         "status": Status.RUNNING,
@@ -155,6 +159,7 @@ def claim(job_id: int) -> Run | None:
 
 
 def perform(run: Run) -> None:
+    """Call a claimed job's handler, and record how it ended."""
     shared = shared_work.folder_of(run.job.project_id)
     try:
         with suppress(Superseded), run.leased(), listening(run), sharing_work(shared):
@@ -172,6 +177,7 @@ def _handler(kind: str) -> Callable[[Run], None]:
 
 
 def _cause(error: Exception) -> str:
+    """The line that a failed job shows."""
     if isinstance(error, InputError):
         return str(error)
     logger.exception("A job failed")

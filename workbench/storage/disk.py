@@ -96,6 +96,7 @@ def sweep() -> None:
 
 
 def _mark(kind: str, path: Path) -> Path:
+    """Mark a result's folder or one of its parts, and give the mark's path."""
     mark = (
         settings.DATA_DIR / "marks" / kind / ".".join(path.relative_to(settings.DATA_DIR / "results").parts)
     )
@@ -105,6 +106,7 @@ def _mark(kind: str, path: Path) -> Path:
 
 
 def _needed(key: str, part: str) -> bool:
+    """Whether a row owns a marked folder. A marked part is needed only until its result is ready."""
     results = (result for model in result_models() for result in model.objects.filter(key=key))
     return any(not (part and result.ready) for result in results)
 
@@ -126,6 +128,7 @@ def _archive_is_open() -> bool:
 
 
 def is_abandoned(path: Path) -> bool:
+    """Whether nothing has changed a file or folder for so long that nobody can still be writing it."""
     try:
         return time.time() - path.stat().st_mtime > ABANDONED_SECONDS
     except FileNotFoundError:

@@ -21,7 +21,7 @@ from workbench.core.charts.shapes import LINE_HEIGHT, Drawing, Line, Place, Poly
 
 MARGIN, PANEL_GAP = 6, 28
 INSET, LABELLED_INSET = 12, 28  # from an axis's end to the outermost point
-PIXELS_PER_TICK = 60
+PIXELS_PER_TICK, FEWEST_STEPS = 60, 6  # before a step is rounded up
 BAR_LENGTH, BAR_THICKNESS, BAR_NAME_WIDTH = 150, 14, 190
 MARKER_RADIUS = 4.5
 # Regular polygons: the number of corners, and the angle of the first.
@@ -61,7 +61,7 @@ class Scale:
         """The pixel and the label of each tick. Steps are 1, 2 or 5 times a power of ten."""
         if self.axis.categories:
             return [(self(index), name) for index, name in enumerate(self.axis.categories)]
-        wanted = max(5, abs(self.end - self.start) / PIXELS_PER_TICK)
+        wanted = max(FEWEST_STEPS, abs(self.end - self.start) / PIXELS_PER_TICK)
         least = max((self.high - self.low) / wanted, 1 if self.axis.whole else 0)
         power = 10.0 ** math.floor(math.log10(least))
         step = next(power * factor for factor in (1, 2, 5, 10) if power * factor >= least)
