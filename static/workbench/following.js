@@ -52,8 +52,8 @@ async function follow() {
   const ended = [];
   for (const badge of badges()) {
     const now = active.querySelector(`[data-job="${badge.dataset.job}"]`);
-    if (now) badge.replaceWith(now.cloneNode(true));
-    else ended.push(badge);
+    if (!now) ended.push(badge);
+    else if (!("fixed" in badge.dataset)) badge.replaceWith(now.cloneNode(true)); // a study's says "running"
   }
   if (ended.length) await showResults(ended);
 }
