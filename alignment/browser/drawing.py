@@ -2,18 +2,25 @@
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from itertools import accumulate
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 
+from alignment.browser.wrapping import wrap
 from workbench.core.charts.chart import ACCENT, GRID, INK, ORANGE, TEXT
 
 FONT_SIZE = 15
 GAP = 12  # the least space between words
 LINES_HEIGHT = 110
+BASELINES = FONT_SIZE + 1, LINES_HEIGHT - 6  # of the source and of the target, within a band
+LINK_ENDS = FONT_SIZE + 8, LINES_HEIGHT - FONT_SIZE - 7
+WRAP_WIDTH = 1000
+BAND_GAP = 22
+STUB, STUB_FONT_SIZE = 10, 11
 CELL = 19
 NOT_XML = re.compile("[\x00-\x1f\ufffe\uffff]")
 FIGURE = (
@@ -37,8 +44,31 @@ MARKS = {
 }
 
 
+class Word(NamedTuple):
+    text: str
+    x: int
+    y: int
+    angle: int
+    anchor: str
+
+
+class Place(NamedTuple):
+    """Where a word's links end."""
+
+    x: int
+    y: int
+    band: int
+
+
+class Drawing(NamedTuple):
+    width: float
+    height: float
+    words: list[Word]
+    shapes: list[SafeString]
+
+
 def draw(pair: Mapping[str, Any], view: str, directions: Sequence[str], marked: str = "") -> SafeString:
-    """`pair` is a `Comparison`'s. The words equal to `marked` are bold."""
+    """`pair` is from `ShownLinks.pair`. The words equal to `marked` are bold."""
     figure = _matrix if view == "matrix" else _lines
     width, height, words, shapes = figure(pair, directions)
     texts = format_html_join(
@@ -59,21 +89,51 @@ def sample(kind: str, view: str) -> SafeString:
     return format_html('<svg width="28" height="16" aria-hidden="true">{}</svg>', shape)
 
 
-def _lines(
-    pair: Mapping[str, Any], directions: Sequence[str]
-) -> tuple[float, float, list[Any], list[SafeString]]:
+def _lines(pair: Mapping[str, Any], directions: Sequence[str]) -> Drawing:
+    """Source above target. A long pair wraps into bands, and a link between bands becomes two stubs."""
     sides = pair["source"], pair["target"]
-    width = max(sum(_width(word) + GAP for word in side) for side in sides) + GAP
-    top, bottom = (
-        _centres(side, width, direction) for side, direction in zip(sides, directions, strict=True)
+    widths = [[_width(word) + GAP for word in side] for side in sides]
+    bands = wrap(*widths, [(link["source"], link["target"]) for link in pair["links"]], WRAP_WIDTH)
+    width = GAP + max(
+        sum(widths[side][span.start : span.stop]) for band in bands for side, span in enumerate(band)
     )
-    words = [(word, x, FONT_SIZE + 1, 0, "middle") for word, x in zip(sides[0], top, strict=True)]
-    words += [(word, x, LINES_HEIGHT - 6, 0, "middle") for word, x in zip(sides[1], bottom, strict=True)]
-    ends = FONT_SIZE + 8, LINES_HEIGHT - FONT_SIZE - 7
-    shapes = [
-        _line(link, (top[link["source"]], ends[0], bottom[link["target"]], ends[1])) for link in pair["links"]
-    ]
-    return width, LINES_HEIGHT, words, shapes
+    places: tuple[list[Place], list[Place]] = [], []
+    words = []
+    for number, band in enumerate(bands):
+        top = number * (LINES_HEIGHT + BAND_GAP)
+        for side, span in enumerate(band):
+            own = sides[side][span.start : span.stop]
+            for word, x in zip(own, _centres(own, width, directions[side]), strict=True):
+                words.append(Word(word, x, top + BASELINES[side], 0, "middle"))
+                places[side].append(Place(x, top + LINK_ENDS[side], number))
+    shapes = []
+    stubs = Counter[tuple[int, int]]()  # how many each word has so far, by its side and position
+    for link in pair["links"]:
+        ends = link["source"], link["target"]
+        upper, lower = places[0][ends[0]], places[1][ends[1]]
+        if upper.band == lower.band:
+            shapes.append(_line(link, (upper.x, upper.y, lower.x, lower.y)))
+            continue
+        for side, place in enumerate((upper, lower)):
+            shapes.append(_stub(link, place, side, sides[1 - side][ends[1 - side]], stubs[side, ends[side]]))
+            stubs[side, ends[side]] += 1
+    return Drawing(width, len(bands) * (LINES_HEIGHT + BAND_GAP) - BAND_GAP, words, shapes)
+
+
+def _stub(link: Mapping[str, Any], place: Place, side: int, partner: str, earlier: int) -> SafeString:
+    """A short line from a word to the name of its partner in another band, beyond any earlier names."""
+    inwards = -1 if side else 1
+    end = place.y + inwards * STUB
+    middle = end + inwards * (STUB_FONT_SIZE // 2 + 2 + earlier * STUB_FONT_SIZE)
+    return format_html(
+        '{}<text x="{}" y="{}" text-anchor="middle" font-size="{}" font-style="italic" fill="{}">{}</text>',
+        _line(link, (place.x, place.y, place.x, end)),
+        place.x,
+        middle + STUB_FONT_SIZE // 3,
+        STUB_FONT_SIZE,
+        STROKES[link["kind"]][0],
+        NOT_XML.sub("\ufffd", partner),
+    )
 
 
 def _centres(words: Sequence[str], width: float, direction: str) -> list[int]:
@@ -85,9 +145,7 @@ def _centres(words: Sequence[str], width: float, direction: str) -> list[int]:
     return [round(width - x if direction == "rtl" else x) for x in centres]
 
 
-def _matrix(
-    pair: Mapping[str, Any], directions: Sequence[str]
-) -> tuple[float, float, list[Any], list[SafeString]]:
+def _matrix(pair: Mapping[str, Any], directions: Sequence[str]) -> Drawing:
     source, target = pair["source"], pair["target"]
     left, top = (round(max(map(_width, side), default=0)) + GAP for side in (source, target))
     width, height = CELL * len(target), CELL * len(source)
@@ -95,13 +153,13 @@ def _matrix(
         :: -1 if directions[1] == "rtl" else 1
     ]
     ys = [top + CELL * row + CELL // 2 for row in range(len(source))]
-    words = [(word, left - 6, y + 5, 0, "end") for word, y in zip(source, ys, strict=True)]
-    words += [(word, x + 5, top - 6, -70, "start") for word, x in zip(target, xs, strict=True)]
+    words = [Word(word, left - 6, y + 5, 0, "end") for word, y in zip(source, ys, strict=True)]
+    words += [Word(word, x + 5, top - 6, -70, "start") for word, x in zip(target, xs, strict=True)]
     grid = [f"M{left} {y}h{width}" for y in range(top, top + height + 1, CELL)]
     grid += [f"M{x} {top}v{height}" for x in range(left, left + width + 1, CELL)]
     shapes = [format_html('<path transform="translate(-.5,-.5)" d="{}" stroke="{}"/>', "".join(grid), GRID)]
     shapes += [_mark(link, xs[link["target"]], ys[link["source"]]) for link in pair["links"]]
-    return left + width + top * 0.35, top + height + 1, words, shapes
+    return Drawing(left + width + top * 0.35, top + height + 1, words, shapes)
 
 
 def _line(link: Mapping[str, Any], ends: tuple[int, int, int, int]) -> SafeString:

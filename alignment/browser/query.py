@@ -8,9 +8,9 @@ import numpy as np
 from django import forms
 from django.http import Http404, HttpResponse
 
-from alignment.browser.comparison import Comparison
 from alignment.browser.concordance import Concordance
 from alignment.browser.drawing import draw
+from alignment.browser.shown_links import ShownLinks
 from alignment.gold.models import GoldSet
 from alignment.sets.evaluation import gold_coverage
 from alignment.sets.models import AlignmentSet
@@ -56,26 +56,36 @@ class BrowseForm(ProjectForm):
         return cls.from_query(query, project=linked.project, linked=linked)
 
     @cached_property
-    def comparison(self) -> Comparison:
+    def shown(self) -> ShownLinks:
         other = self.cleaned_data["gold"] or self.cleaned_data["other"]
-        return _compare(self.linked, other, self.linked.key, (other or self.linked).key)
+        return _show(self.linked, other, self.linked.key, (other or self.linked).key)
 
     @cached_property
     def concordance(self) -> Concordance | None:
         word, side = self.cleaned_data["word"], self.cleaned_data["side"]
-        return Concordance(self.comparison.text, self.comparison.links, word, side) if word else None
+        return Concordance(self.shown.text, self.shown.links, word, side) if word else None
 
     def pairs(self) -> LazyRows:
         rows = self._rows()
-        rows = rows[rows >= self.comparison.row_at(self.cleaned_data["line"] or 1)]
+        rows = rows[rows >= self.shown.row_at(self.cleaned_data["line"] or 1)]
         if self.cleaned_data["order"] == "differences":
-            order = self.comparison.worst_first
+            order = self.shown.worst_first
             rows = order[np.isin(order, rows, kind="table")]
-        return LazyRows(rows, self.comparison.pair)
+        return LazyRows(rows, self._pair)
+
+    def _pair(self, row: int) -> dict[str, Any]:
+        """Against gold, an overlaid set is judged by the same gold, as the pair's `overlay`."""
+        pair, other, gold = self.shown.pair(row), self.cleaned_data["other"], self.cleaned_data["gold"]
+        if other and gold and isinstance(self.linked, AlignmentSet):
+            judged = _show(other, gold, other.key, gold.key)
+            other_row = judged.row_of(pair["line"])
+            theirs = None if other_row is None else judged.pair(other_row)
+            pair["overlay"] = theirs and {"links": theirs["links"], "differences": theirs["differences"]}
+        return pair
 
     def _rows(self) -> Array:
         if self.concordance is None:
-            return np.arange(len(self.comparison.links))
+            return np.arange(len(self.shown.links))
         if self.cleaned_data["unlinked"]:
             return self.concordance.rows_unlinked()
         partner = self.cleaned_data["partner"]
@@ -86,20 +96,19 @@ class BrowseForm(ProjectForm):
         return draw(pair, self.cleaned_data["view"], directions, marked)
 
     def figure_file(self, line: int) -> HttpResponse:
-        row = self.comparison.row_at(line)
-        if not 0 <= row < len(self.comparison.links) or self.comparison.line(row) != line:
+        if (row := self.shown.row_of(line)) is None:
             raise Http404
-        return download(self.figure(self.comparison.pair(row)), f"{self.linked}-{line}.svg", "image/svg+xml")
+        return download(self.figure(self.shown.pair(row)), f"{self.linked}-{line}.svg", "image/svg+xml")
 
 
 @lru_cache(maxsize=8)
-def _compare(linked: Linked, other: Linked | None, *_keys: UUID) -> Comparison:
+def _show(linked: Linked, other: Linked | None, *_keys: UUID) -> ShownLinks:
     """Kept, because sorting a large corpus by differences takes longer than a page should."""
     if isinstance(linked, GoldSet):
-        return Comparison(*linked.gold, linked.name)
+        return ShownLinks(*linked.gold, linked.name)
     if isinstance(other, GoldSet):
         rows, links = gold_coverage(linked, other)
         text, gold = other.gold.text.select(rows), other.gold.links.select(rows)
-        return Comparison(text, links, linked.name, gold, other.name, against_gold=True, lines=rows + 1)
+        return ShownLinks(text, links, linked.name, gold, other.name, against_gold=True, lines=rows + 1)
     overlay = other.links if other else None
-    return Comparison(linked.corpus.text.bitext, linked.links, linked.name, overlay, str(other))
+    return ShownLinks(linked.corpus.text.bitext, linked.links, linked.name, overlay, str(other))

@@ -71,11 +71,11 @@ def load_model(method: str, folder: Path) -> SavedModel:
     return model
 
 
-def require_weights_of(method: str, weights: Tuned) -> None:
-    if weights.method != method:
+def require_weights_of(method: str, tuned_for: str) -> None:
+    if tuned_for != method:
         raise InputError(
-            f"These weights are for the method {weights.method}, not {method}. "
-            f"Choose {weights.method}, or leave them out."
+            f"These weights are for the method {tuned_for}, not {method}. "
+            f"Choose {tuned_for}, or leave them out."
         )
 
 
@@ -96,7 +96,7 @@ def _checked_task(
             raise InputError(f"This is not a saved {method} aligner. Choose the method that made it.")
     if weights is not None:
         require_taken(method, "weights")
-        require_weights_of(method, weights)
+        require_weights_of(method, weights.method)
         weights.require_extra(extra is not None)
         weights = weights.overridden(settings.chosen)
     if isinstance(weights, TunedSettings):

@@ -32,11 +32,6 @@ class AlignSettings:
         entry = method_named(values.get("method") or DEFAULT_METHOD)
         return cls(entry.name, **{name: values.get(name) for name in entry.options})
 
-    @property
-    def classes(self) -> int:
-        """The word classes, which a study's report lists whatever its aligner."""
-        return int(self.record().get("classes", all_options()["classes"].default))
-
     def record(self) -> dict[str, Any]:
         """The method and the value of each setting that it uses."""
         return {"method": self.method} | {name: getattr(self.values, name) for name in self.entry.options}

@@ -4,15 +4,20 @@ from typing import Any
 
 from django import forms
 
-from alignment.engine.formats.parsing import parse_links
+from alignment.engine.formats.parsing import LinkFile, parse_links
 from alignment.engine.formats.reading import AmbiguousBaseError, LinkSettings, Reading, interpret
-from alignment.engine.formats.sentences import NumberedText, parse_sentences, require_gold_links
+from alignment.engine.formats.sentences import (
+    NumberedText,
+    parse_sentences,
+    require_gold_links,
+    text_of_table,
+)
 from alignment.engine.links import Gold
 from alignment.gold.models import GoldSet
-from alignment.sets.models import AlignmentSet
 from workbench.core.corpus import Bitext
 from workbench.core.errors import InputError
 from workbench.corpora.forms import default_name
+from workbench.jobs.models import Result
 from workbench.projects.base import ProjectForm
 from workbench.web.forms import encoding_field, name_field, upload_lines
 
@@ -26,7 +31,7 @@ class LinksForm(ProjectForm):
     settings_classes = (LinkSettings,)
     advanced = ("encoding",)
 
-    links = forms.FileField(help_text="Pharaoh, TALP, NAACL or GIZA A3; the format is recognised")
+    links = forms.FileField(help_text="Pharaoh, TALP, NAACL, GIZA A3 or a table; the format is recognised")
     name = name_field("By default, the link file's")
     base = forms.ChoiceField(
         label="A sentence's first word is",
@@ -35,7 +40,7 @@ class LinksForm(ProjectForm):
     )
     encoding = encoding_field()
 
-    def read_text(self) -> NumberedText:
+    def read_text(self, links: LinkFile) -> NumberedText:
         raise NotImplementedError
 
     def lines(self, field: str) -> list[str]:
@@ -45,8 +50,8 @@ class LinksForm(ProjectForm):
         if self.errors:
             return
         self.filename = self.cleaned_data["links"].name
-        self.text, numbers = self.read_text()
         file = parse_links(self.lines("links"), self.filename)
+        self.text, numbers = self.read_text(file)
         try:
             self.readings: tuple[Reading, ...] = (
                 interpret(file, self.text, LinkSettings.pick(self.cleaned_data), numbers=numbers),
@@ -66,7 +71,7 @@ class LinksForm(ProjectForm):
         ]
         return {"pairs": len(self.text), "links": len(self.readings[0].links.source), "readings": readings}
 
-    def chosen(self, model: type[AlignmentSet | GoldSet]) -> tuple[Reading, str, dict[str, Any]]:
+    def chosen(self, model: type[Result]) -> tuple[Reading, str, dict[str, Any]]:
         """The one reading, the result's name and its record."""
         if len(self.readings) > 1:
             cause = "no link has the index 0, so the links could count from 0 or from 1"
@@ -92,15 +97,20 @@ def _linked_words(text: Bitext, reading: Reading) -> list[list[tuple[str, str, b
 class GoldForm(LinksForm):
     title = "Upload gold links"
     intro = (
-        "The sentences must be tokenised as the links count them. NAACL's numbered sentence files work too."
+        "The sentences must be tokenised as the links count them. NAACL's numbered sentence files work too. "
+        "For a table of source, target and links, like XL-WA's, give that one file as the links."
     )
     button = "Save gold set"
     field_order = ["source", "target", "links"]
 
-    source = forms.FileField(label="Source sentences")
-    target = forms.FileField(label="Target sentences")
+    source = forms.FileField(label="Source sentences", required=False)
+    target = forms.FileField(label="Target sentences", required=False)
 
-    def read_text(self) -> NumberedText:
+    def read_text(self, links: LinkFile) -> NumberedText:
+        if not (self.cleaned_data["source"] or self.cleaned_data["target"]):
+            return NumberedText(text_of_table(links), None)
+        if not (self.cleaned_data["source"] and self.cleaned_data["target"]):
+            raise InputError("Give both the source and the target sentences.")
         names = self.cleaned_data["source"].name, self.cleaned_data["target"].name
         return parse_sentences(self.lines("source"), self.lines("target"), *names)
 

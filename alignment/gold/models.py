@@ -1,32 +1,23 @@
-"""Gold sets, and the folders that hold linked pairs."""
+"""Gold sets."""
 
-from functools import lru_cache
-from pathlib import Path
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
+from uuid import UUID
 
 from django.db import models
 from django.urls import reverse
 
-from alignment.engine.links import Gold, Links
+from alignment.engine.links import Gold
 from alignment.engine.statistics import link_statistics
+from alignment.gold.records import GoldRecord
+from alignment.gold.storage import open_pairs, open_sentences, save_pairs, save_sentences
 from workbench.core import store
-from workbench.core.corpus import Bitext, Corpus
+from workbench.core.corpus import Corpus
+from workbench.core.sentences import Sentence
+from workbench.jobs.lineage import Input, Use
 from workbench.jobs.models import Result
+from workbench.jobs.records import RecordField
 from workbench.projects.models import Project
-
-PAIRS_KIND = "linked pairs"
-
-
-def save_pairs(folder: Path, pairs: Gold) -> None:
-    text = pairs.text.source.to_arrays("source") | pairs.text.target.to_arrays("target")
-    store.save(folder, PAIRS_KIND, {}, text | store.prefixed("links", pairs.links.to_arrays()))
-
-
-@lru_cache(maxsize=64)
-def open_pairs(folder: Path) -> Gold:
-    arrays = store.load(folder, PAIRS_KIND)[1]
-    text = Bitext(Corpus.from_arrays(arrays, "source"), Corpus.from_arrays(arrays, "target"))
-    return Gold(text, Links.from_arrays(store.part("links", arrays)))
 
 
 class GoldSet(Result):
@@ -34,22 +25,46 @@ class GoldSet(Result):
 
     holds_text = True
 
+    record = RecordField(GoldRecord)
     pairs = models.PositiveIntegerField()
 
     def get_absolute_url(self) -> str:
         return reverse("alignment:gold", args=[self.project_id, self.pk])
 
     @classmethod
-    def freeze(cls, project: Project, name: str, gold: Gold, record: dict[str, Any]) -> "GoldSet":
-        """Store a gold set. `record` says where it came from."""
-        counts = {"sure": int(gold.links.sure.sum()), "possible": int((~gold.links.sure).sum())}
-        record = {**record, **counts, "version": store.product_version()}
-        record["statistics"] = link_statistics(gold.links, gold.text)._asdict()
+    def freeze(
+        cls,
+        project: Project,
+        name: str,
+        gold: Gold,
+        origin: Mapping[str, Any],
+        sentences: Sequence[Sequence[Sentence]] = (),
+    ) -> "GoldSet":
+        """Store a gold set.
+
+        `origin` holds the fields of `GoldRecord` that say where it came from. `sentences` are the source's
+        and then the target's, if they have a raw string, a document or a domain to keep.
+        """
+        record = GoldRecord(
+            **origin,
+            sure=int(gold.links.sure.sum()),
+            possible=int((~gold.links.sure).sum()),
+            no_translation=len(gold.links.nulls.source) if gold.links.nulls else 0,
+            version=store.product_version(),
+            statistics=link_statistics(gold.links, gold.text)._asdict(),
+        )
         gold_set = cls(project=project, name=name[:100], pairs=len(gold.text), record=record)
         with gold_set.storing():
             save_pairs(gold_set.folder / "pairs", gold)
+            for side, own in enumerate(sentences):
+                save_sentences(gold_set.folder / f"sentences-{side}", own, gold_set._tokens(side))
             gold_set.save()
         return gold_set
+
+    def recorded_inputs(self) -> Iterator[Input]:
+        yield from super().recorded_inputs()
+        if self.record.campaign_key:
+            yield Input("campaign", UUID(self.record.campaign_key), Use.LEARNED)
 
     @property
     def source_side(self) -> Corpus:
@@ -58,3 +73,10 @@ class GoldSet(Result):
     @property
     def gold(self) -> Gold:
         return open_pairs(self.folder / "pairs")
+
+    def sentences(self, side: int) -> list[Sentence]:
+        """The source's (0) or the target's (1) sentences, with their raw strings."""
+        return open_sentences(self.folder / f"sentences-{side}", self._tokens(side))
+
+    def _tokens(self, side: int) -> Corpus:
+        return self.gold.text.target if side else self.gold.text.source

@@ -1,4 +1,4 @@
-"""An alignment set against gold sets. Gold pairs are found in a set by their words."""
+"""An alignment set against gold sets. Gold pairs are found in a set by their words, whatever their case."""
 
 from functools import lru_cache, reduce
 from operator import add
@@ -7,7 +7,6 @@ from uuid import UUID
 
 import numpy as np
 
-from alignment.engine.gold import join_gold
 from alignment.engine.links import Gold, Links
 from alignment.engine.scores import score_links
 from alignment.gold.models import GoldSet
@@ -19,20 +18,28 @@ from workbench.core.corpus import Bitext
 class Coverage(NamedTuple):
     """The pairs of some text that an alignment set has linked."""
 
-    rows: Array
+    rows: Array  # of that text, ascending
     links: Links
+
+
+class ScoredLinks(NamedTuple):
+    """What a set's scores on a gold set rest on."""
+
+    rows: Array  # of the gold set
+    links: Links | None  # None if they were cross-validated by a version that did not keep them
+    note: str
 
 
 def coverage(alignment: AlignmentSet, text: Bitext) -> Coverage:
     linked = [Gold(alignment.corpus.text.bitext, alignment.links), *filter(None, [alignment.joined])]
-    rows, links = np.zeros(0, np.int64), Links.from_rows([])
+    rows, parts = np.zeros(0, np.int64), []
     for part in linked:
-        places = _places(text, part.text)
+        places = text.rows_in(part.text)
         found = np.setdiff1d(np.flatnonzero(places >= 0), rows)
-        part_links = part.links.select(places[found])
-        rows, links = np.append(rows, found), links + part_links if len(links) else part_links
+        rows = np.append(rows, found)
+        parts.append(part.links.select(places[found]))
     order = np.argsort(rows)
-    return Coverage(rows[order], links.select(order))
+    return Coverage(rows[order], Links.joined(parts).select(order))
 
 
 def gold_coverage(alignment: AlignmentSet, gold_set: GoldSet) -> Coverage:
@@ -45,38 +52,37 @@ def _gold_coverage(alignment: AlignmentSet, gold_set: GoldSet, *_keys: UUID) -> 
     return coverage(alignment, gold_set.gold.text)
 
 
-def _places(pairs: Bitext, text: Bitext) -> Array:
-    """The row of each pair in the text, or -1."""
-    rows = join_gold(text, Gold(pairs, Links.from_rows([()] * len(pairs)))).rows
-    return np.where(rows < len(text), rows, -1)
+def scored_links(alignment: AlignmentSet, gold_set: GoldSet) -> ScoredLinks:
+    """Pairs that the aligner learned from are cross-validated, left out, or else named as such."""
+    if gold_set.pk == alignment.gold_id and alignment.record.cross_validated:
+        tuned = alignment.tuning and alignment.lineage.seen(alignment.tuning, gold_set)
+        note = "cross-validated, but tuned on these pairs" if tuned else "cross-validated"
+        return ScoredLinks(np.arange(gold_set.pairs), alignment.held_out, note)
+    rows, links = gold_coverage(alignment, gold_set)
+    if not (teachers := alignment.teachers):
+        return ScoredLinks(rows, links, "")
+    if gold_set in teachers:
+        return ScoredLinks(rows, links, "learned from these pairs")
+    learned = reduce(add, (teacher.gold.text for teacher in teachers))
+    unseen = np.flatnonzero(gold_set.gold.text.select(rows).rows_in(learned) < 0)
+    seen = len(rows) - len(unseen)
+    note = f"without {seen:,} pair{'s' * (seen > 1)} that it learned from" if seen else ""
+    return ScoredLinks(rows[unseen], links.select(unseen), note)
 
 
 def gold_scores(alignment: AlignmentSet) -> list[dict[str, Any]]:
     """The set's scores on each gold set of the project with which it shares pairs."""
-    rows = (_score(alignment, gold_set) for gold_set in GoldSet.of(alignment.project).order_by("id"))
-    return [row for row in rows if row["pairs"]]
-
-
-def _score(alignment: AlignmentSet, gold_set: GoldSet) -> dict[str, Any]:
-    """Pairs that the aligner learned from are left out, cross-validated, or else named as such."""
-    about = {"gold": gold_set.pk, "name": gold_set.name, "note": ""}
-    if gold_set == alignment.gold and "cross_validated" in alignment.record:
-        return {
-            **about,
-            "pairs": gold_set.pairs,
-            **alignment.record["cross_validated"],
-            "note": "cross-validated",
-        }
-    rows, links = gold_coverage(alignment, gold_set)
-    if gold_set in (teachers := alignment.teachers):
-        about["note"] = "learned from these pairs"
-    elif teachers:
-        learned = reduce(add, (teacher.gold.text for teacher in teachers))
-        unseen = np.flatnonzero(_places(gold_set.gold.text.select(rows), learned) < 0)
-        if len(unseen) < len(rows):
-            about["note"] = f"without {len(rows) - len(unseen):,} pairs that it learned from"
-            rows, links = rows[unseen], links.select(unseen)
-    return {**about, "pairs": len(rows), **score_links(links, gold_set.gold.links.select(rows))._asdict()}
+    table = []
+    for gold_set in GoldSet.of(alignment.project).order_by("id"):
+        rows, links, note = scored_links(alignment, gold_set)
+        if not len(rows):
+            continue
+        if links is None:
+            scores = alignment.record.cross_validated or {}
+        else:
+            scores = score_links(links, gold_set.gold.links.select(rows))._asdict()
+        table.append({"gold": gold_set.pk, "name": gold_set.name, "note": note, "pairs": len(rows), **scores})
+    return table
 
 
 def linked_part(alignment: AlignmentSet, text: Bitext) -> Gold:

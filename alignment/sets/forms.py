@@ -1,23 +1,23 @@
+"""The forms that run an aligner, and that symmetrise two sets."""
+
 from typing import Any
 
 from django import forms
-from django.db import transaction
 
-from alignment.engine.heuristics import HEURISTICS
+from alignment.engine.heuristics import DEFAULT_HEURISTIC, HEURISTICS
 from alignment.engine.methods import require_weights_of
 from alignment.engine.settings import AlignSettings
-from alignment.engine.table import METHODS, all_options, methods_taking
+from alignment.engine.table import METHOD_OF_UNNAMED_WEIGHTS, METHODS, all_options, methods_taking
 from alignment.engine.tuning.settings import F_OBJECTIVE
 from alignment.engine.weight_files import parse_weights
 from alignment.gold.models import GoldSet
 from alignment.sets.encoders import EncoderField
 from alignment.sets.fields import extra_field, require_same_corpus
-from alignment.sets.models import AlignmentSet, informed_by
-from alignment.tuning.models import TuningRun
+from alignment.sets.models import AlignmentSet
+from alignment.sets.starting import start_alignment, start_symmetrizing
 from workbench.core.errors import InputError
 from workbench.core.options import Option
 from workbench.corpora.forms import CorpusField
-from workbench.jobs import queue
 from workbench.projects.base import ProjectForm
 from workbench.web.forms import name_field, upload_lines
 
@@ -28,6 +28,7 @@ class AlignForm(ProjectForm):
     title = "Align a corpus"
     intro = "Link the words of every pair. The default method suits most corpora."
     button = "Align"
+    essential = ("corpus", "method", "encoder", "gold", "tuning", "scored_on")
     field_order = [
         "corpus",
         "method",
@@ -49,13 +50,13 @@ class AlignForm(ProjectForm):
         help_text="A gold set whose conventions to follow",
     )
     model = forms.ModelChoiceField(
-        AlignmentSet.objects.filter(base=None).select_related("job"),
+        AlignmentSet.objects.filter(model_of=None).select_related("job"),
         required=False,
         label="Apply the aligner of",
         help_text="Instead of training a new one on this corpus",
     )
     tuning = forms.ModelChoiceField(
-        TuningRun.objects.select_related("job").defer("history"),
+        AlignmentSet.tuning.get_queryset().select_related("job").defer("history"),
         required=False,
         label="Weights of a tuning run",
         help_text="With none, the untuned weights are used",
@@ -67,7 +68,7 @@ class AlignForm(ProjectForm):
         required=False,
         widget=forms.CheckboxSelectMultiple,
         label="Score on",
-        help_text="Their sentences, without links, join the aligner’s text. They enter no system",
+        help_text="Their pairs are aligned too, in a second pass that changes no link of the corpus",
     )
     name = name_field()
 
@@ -115,36 +116,36 @@ class AlignForm(ProjectForm):
         if data["tuning"] and data["weights"]:
             raise InputError("Give the weights of a tuning run or a weights file, not both.")
         require_same_corpus(data["extra"], data["corpus"])
-        self.record: dict[str, Any] = {"settings": self.settings.record(), "chosen": self.settings.chosen}
-        if data["tuning"] and bool(data["tuning"].extra_id) != bool(data["extra"]):
-            how = "with" if data["tuning"].extra_id else "without"
-            raise InputError(f"“{data['tuning']}” was tuned {how} extra links. Align {how} them too.")
+        if data["tuning"]:
+            self._check_tuning(data["tuning"])
+        self.weights = None
         if file := data["weights"]:
-            weights = parse_weights("\n".join(upload_lines(file)), file.name)
-            require_weights_of(data["method"], weights)
-            weights.require_extra(bool(data["extra"]))
-            self.record["weights"] = weights.record()
+            self.weights = parse_weights("\n".join(upload_lines(file)), file.name)
+            require_weights_of(data["method"], self.weights.method)
+            self.weights.require_extra(bool(data["extra"]))
 
-    @transaction.atomic
+    def _check_tuning(self, run: Any) -> None:
+        method = run.shown_record["settings"].get("method", METHOD_OF_UNNAMED_WEIGHTS)
+        require_weights_of(self.settings.method, method)
+        if bool(run.extra_id) != bool(self.cleaned_data["extra"]):
+            how = "with" if run.extra_id else "without"
+            raise InputError(f"“{run}” was tuned {how} extra links. Align {how} them too.")
+
     def save(self) -> AlignmentSet:
-        data = self.cleaned_data
-        tuning, base = data["tuning"], data["model"]
-        inputs = {
-            "corpus": data["corpus"],
-            "gold": tuning.gold if tuning and tuning.objective == F_OBJECTIVE else data["gold"],
-            "tuning": tuning,
-            "base": base,
-            "extra": data["extra"],
-        }
+        data, tuning = self.cleaned_data, self.cleaned_data["tuning"]
         alignment = AlignmentSet(
-            project=self.project, method=self.settings.method, record=self.record, **inputs
+            project=self.project,
+            name=data["name"] or self._name(),
+            corpus=data["corpus"],
+            gold=data["gold"] or (tuning.gold if tuning and tuning.objective == F_OBJECTIVE else None),
+            tuning=tuning,
+            model_of=data["model"],
+            extra=data["extra"],
         )
-        alignment.record["taught"] = bool(data["gold"])
-        stopped_with_weights = tuning and tuning.weights and tuning.job.stopped
-        needs = [data["corpus"], base, data["extra"], None if stopped_with_weights else tuning]
-        _start(alignment, data["name"] or self._name(), "alignment.align_corpus", needs)
-        alignment.scored_on.set(data["scored_on"])
-        return alignment
+        alignment.record.taught = bool(data["gold"])
+        if self.weights:
+            alignment.record.weights = self.weights.record()
+        return start_alignment(alignment, self.settings, data["scored_on"])
 
     def _name(self) -> str:
         data = self.cleaned_data
@@ -170,26 +171,10 @@ class SymmetrizeForm(ProjectForm):
     reverse = forms.ModelChoiceField(
         AlignmentSet.objects.all(), help_text="Each source word has at most one link"
     )
-    heuristic = forms.ChoiceField(
-        choices=[(name, name) for name in HEURISTICS], initial="grow-diag-final-and"
-    )
+    heuristic = forms.ChoiceField(choices=[(name, name) for name in HEURISTICS], initial=DEFAULT_HEURISTIC)
     name = name_field()
 
     def save(self) -> AlignmentSet:
-        forward, reverse, heuristic = (
-            self.cleaned_data[name] for name in ("forward", "reverse", "heuristic")
-        )
-        require_same_corpus(reverse, forward.corpus)
-        inputs = {"corpus": forward.corpus, "base": forward, "extra": reverse}
-        alignment = AlignmentSet(project=self.project, method=heuristic, **inputs)
-        return _start(
-            alignment, self.cleaned_data["name"] or heuristic, "alignment.combine", [forward, reverse]
-        )
-
-
-def _start(alignment: AlignmentSet, name: str, kind: str, needs: list[Any]) -> AlignmentSet:
-    alignment.name = alignment.free_name(name)
-    inputs = {role: getattr(alignment, role) for role in ("corpus", "gold", "tuning", "base", "extra")}
-    alignment.record["inputs"] = {role: str(used) for role, used in inputs.items() if used}
-    alignment.record |= informed_by(*inputs.values())
-    return queue.start(alignment, kind, f"Align {alignment.corpus}: {alignment}", needs)
+        data = self.cleaned_data
+        name = data["name"] or data["heuristic"]
+        return start_symmetrizing(data["forward"], data["reverse"], data["heuristic"], name)

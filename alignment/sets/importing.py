@@ -2,6 +2,7 @@
 
 from django import forms
 
+from alignment.engine.formats.parsing import LinkFile
 from alignment.engine.formats.sentences import NumberedText
 from alignment.gold.forms import LinksForm
 from alignment.gold.models import GoldSet
@@ -23,7 +24,7 @@ class ImportLinksForm(LinksForm):
         help_text="A gold set whose sentences the aligner was given after the corpus",
     )
 
-    def read_text(self) -> NumberedText:
+    def read_text(self, links: LinkFile) -> NumberedText:
         text, gold_set = self.cleaned_data["corpus"].text.bitext, self.cleaned_data["gold"]
         return NumberedText(text + gold_set.gold.text if gold_set else text, None)
 

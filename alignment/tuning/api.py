@@ -7,7 +7,7 @@ from drf_spectacular.utils import extend_schema
 from rest_framework.decorators import action
 from rest_framework.request import Request
 
-from alignment.sets import exports
+from alignment.tuning import exports
 from alignment.tuning.forms import TuningForm
 from alignment.tuning.models import TuningRun
 from workbench.jobs.api import RESULT_FIELDS, ResultSerializer, ResultViewSet

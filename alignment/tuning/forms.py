@@ -6,7 +6,6 @@ from alignment.engine.discriminative.weights import EXTENDED, Weights
 from alignment.engine.tuning.settings import F_OBJECTIVE, TuneSettings
 from alignment.gold.models import GoldSet
 from alignment.sets.fields import extra_field, require_same_corpus
-from alignment.sets.models import informed_by
 from alignment.tuning.models import TuningRun
 from alignment.tuning.registry import REGISTERED
 from workbench.core.errors import InputError
@@ -71,5 +70,5 @@ class TuningForm(ProjectForm):
         run = TuningRun(project=self.project, objective=self.settings.objective, **inputs)
         run.name = self.cleaned_data["name"] or run.free_name(f"{run.measure}, seed {self.settings.seed}")
         run.record = {"inputs": {role: str(used) for role, used in inputs.items() if used}}
-        run.record |= {"settings": self.settings.record(), **informed_by(*inputs.values())}
+        run.record |= {"settings": self.settings.record()}
         return queue.start(run, "alignment.tune", f"Tune the aligner: {run}", inputs.values())

@@ -5,7 +5,7 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
 
 from alignment.engine.discriminative.weights import FEATURES
-from alignment.sets import exports
+from alignment.tuning import exports
 from alignment.tuning.models import TuningRun
 from workbench.core.charts.chart import INK, Axis, Chart, Plot, Point, Series
 from workbench.projects.access import MemberRequest, researcher_required

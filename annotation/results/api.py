@@ -84,7 +84,8 @@ class Results(ProjectViewSet):
         self.forms = {"freeze": reports.freeze_form(work.campaign)}  # type: ignore[misc]
         made = self.valid_form(work=work).save().gold_sets
         rows = [
-            {"id": gold.pk, "name": gold.name, "pairs": gold.pairs, "record": gold.record} for gold in made
+            {"id": gold.pk, "name": gold.name, "pairs": gold.pairs, "record": gold.shown_record}
+            for gold in made
         ]
         return Response({"gold_sets": rows}, status.HTTP_201_CREATED)
 

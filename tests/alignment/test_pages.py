@@ -1,13 +1,18 @@
 """Alignment sets, gold sets and tuning runs, through pages and the API."""
 
+import json
 from xml.etree import ElementTree
 
 import pytest
 
+from alignment.browser.drawing import draw
+from alignment.engine.links import NULL, Gold, Links
 from alignment.gold.models import GoldSet
 from alignment.sets.models import AlignmentSet
 from alignment.tuning.models import TuningRun
 from tests.web import TOY_LINKS, toy_pairs, upload
+from workbench.core.corpus import Bitext
+from workbench.core.sentences import Sentence, sentences_of
 from workbench.jobs import queue, running
 from workbench.jobs.models import Job
 
@@ -226,3 +231,87 @@ def test_a_corpus_with_links_cannot_be_deleted(imported, small, researcher):
     response = researcher.delete(f"/api{small.get_absolute_url()}")
     assert (response.status_code, small.folder.exists()) == (409, True)
     assert "alignment set “mine” depends on it" in response.json()["detail"]
+
+
+def links_of(pk):
+    return AlignmentSet.objects.get(pk=pk).links.digest
+
+
+@pytest.mark.parametrize("method", ["joint", "discriminative", "hmm"])
+def test_scoring_on_a_gold_set_changes_no_link(api, small, run_jobs, method):
+    gold = api("gold-sets/", **gold_files(["c q", "b p"] * 2, ["x r", "z s", "x t", "z u"], ["0-0 1-1"] * 4))
+    scored = api("alignments/", corpus=small.pk, method=method)["id"]
+    run_jobs()
+    assert api(f"alignments/{scored}/scores/")["results"][0]["pairs"] == 4
+    GoldSet.objects.get(pk=gold["id"]).delete()
+    plain = api("alignments/", corpus=small.pk, method=method)["id"]
+    run_jobs()
+    assert links_of(scored) == links_of(plain)
+
+
+def test_gold_that_differs_only_in_case_is_known_to_have_been_learned(api, corpus, gold, run_jobs):
+    source, target = ([line.title() for line in side] for side in toy_pairs(2, seed=5))
+    api("gold-sets/", **gold_files([*source, "luz"], [*target, "light"], [TOY_LINKS] * 2 + ["0-0"]))
+    taught = api("alignments/", corpus=corpus.pk, gold=gold)["id"]
+    run_jobs()
+    assert api(f"alignments/{taught}/scores/")["results"][1]["note"] == "without 2 pairs that it learned from"
+
+
+def test_the_links_behind_each_score_download_and_give_that_score(
+    api, corpus, gold, run_jobs, researcher, command, tmp_path
+):
+    source, target = toy_pairs(2, seed=5)
+    api("gold-sets/", **gold_files([*source, "la luz"], [*target, "the light"], ["0-0", "0-0", "0-0 0-1"]))
+    taught = AlignmentSet.objects.get(pk=api("alignments/", corpus=corpus.pk, gold=gold)["id"])
+    run_jobs()
+    for row in api(f"alignments/{taught.pk}/scores/")["results"]:
+        files = [tmp_path / kind for kind in ("pharaoh", "gold", "source", "target")]
+        for file in files:
+            url = f"{taught.get_absolute_url()}files/{file.name}/"
+            file.write_bytes(researcher.get(url, {"gold": row["gold"]}).content)
+        scores = json.loads(command("score_links", *files[:2], "--text", *files[2:], "--json")[1])
+        assert (files[2].read_text().count("\n"), scores["aer"]) == (row["pairs"], row["aer"])
+
+
+def test_an_overlay_is_judged_by_the_same_gold(api, imported, researcher):
+    gold = api("gold-sets/", **gold_files(["a b c"], ["x y z"], ["0-0 1-1"]))["id"]
+    one, other = imported("0-0 1-1", "", "")["id"], imported("0-0 2-2", "", "")["id"]
+    [row] = api(f"alignments/{one}/pairs/?other={other}&gold={gold}")["results"]
+    assert (row["differences"], row["overlay"]["differences"]) == (0, 2)
+    url = AlignmentSet.objects.get(pk=one).get_absolute_url()
+    assert "mine (2)</bdi> · 2 errors" in researcher.get(url, {"gold": gold, "other": other}).text
+
+
+def test_one_set_is_not_both_directions(api, imported):
+    one = imported("0-0", "", "")["id"]
+    assert "both directions" in api("alignments/symmetrize/", forward=one, reverse=one)["detail"]
+
+
+def test_a_table_is_a_whole_gold_set_and_links_alone_are_not(api):
+    api("gold-sets/", links=upload("test.tsv", ["La casa\tThe house\t0-0 1-1"]))
+    gold = GoldSet.objects.get().gold
+    assert (gold.text.target.sentence(0), len(gold.links.source)) == (["The", "house"], 2)
+    assert "no sentences" in api("gold-sets/", links=upload("g.links", ["0-0"]))["detail"]
+
+
+def test_a_gold_set_keeps_raw_text_and_no_translation_marks(project, researcher):
+    source, target = sentences_of(["¡Hola, Ana!"], "es", True), [Sentence.from_tokens(["hi"], "d1", "chat")]
+    text = Bitext.from_lines([" ".join(source[0].words)], ["hi"])
+    links = Links.from_rows([[(1, 0)]]).with_nulls([[(0, NULL)]])
+    GoldSet.freeze(project, "gold", Gold(text, links), {}, (source, target))
+    gold_set = GoldSet.objects.get()
+    assert (gold_set.sentences(0), gold_set.sentences(1)) == (source, target)
+    files = [researcher.get(f"{gold_set.get_absolute_url()}files/{kind}/") for kind in ("raw-source", "talp")]
+    assert [file.text for file in files] == ["¡Hola, Ana!\n", "1s0 2s1\n"]
+
+
+@pytest.mark.parametrize(("source", "target"), [(300, 340), (120, 1), (0, 90), (0, 0)])
+def test_a_long_pair_wraps_and_shows_each_word_once(source, target):
+    words = {"source": [f"s{n}" for n in range(source)], "target": [f"t{n}" for n in range(target)]}
+    cells = [(n, n) for n in range(min(source, target))] + [(source - 1, 0)] * bool(source)
+    links = [{"source": i, "target": j, "kind": "sure", "confidence": None} for i, j in cells]
+    figure = ElementTree.fromstring(draw({"line": 1, **words, "links": links}, "lines", ("ltr", "rtl")))
+    shown = [text.text for text in figure.findall("{*}g/{*}text")]
+    assert sorted(shown) == sorted(words["source"] + words["target"])
+    assert int(figure.get("width")) < 1020
+    assert len(figure.findall("{*}path")) == len(cells) + bool(source)  # only the far link is cut in two

@@ -135,7 +135,7 @@ def test_the_api_rebuilds_with_the_old_weights_once_links_have_changed(build, re
     run_jobs()
     new = Output.objects.get(pk=created["id"])
     assert new.system.record["weights"] == old.system.record["weights"]
-    assert (new.system.alignment.record["changed_pairs"], new.shown_record["informed"]) == (2, True)
+    assert (new.system.alignment.record.changed_pairs, new.shown_record["informed"]) == (2, True)
     traced, untraced = researcher.get(f"/api{new.get_absolute_url()}effect/").json()["parts"]
     assert (traced["sentences"], traced["changed"], untraced["sentences"], untraced["changed"]) == (
         2,  # the last line repeats the traced one
@@ -173,7 +173,6 @@ def test_a_second_campaign_on_a_pair_keeps_the_first_ones_corrections(build, res
         run_jobs()
         answer = {"links": [[*link, True] for link in links]}
         Worker(Campaign.objects.get(pk=campaigns[-1]), annotator).finish_all(lambda _, own=answer: own)
-    other.delete()  # its line stays a traced one
     created = researcher.post(f"/api{old.get_absolute_url()}rebuild/", {"campaigns": campaigns}).json()
     run_jobs()
     system = Output.objects.get(pk=created["id"]).system

@@ -6,7 +6,10 @@ from django.db import connection
 from django.db.models import F
 from django.test.utils import CaptureQueriesContext
 
+from alignment.engine.formats.writing import format_links
 from alignment.sets.forms import SymmetrizeForm
+from alignment.sets.importing import ImportLinksForm
+from alignment.sets.models import AlignmentSet
 from annotation.campaigns.models import Task
 from annotation.managing.forms import CampaignForm
 from annotation.results.forms import ImportForm
@@ -52,8 +55,12 @@ def fill(person, size, run_jobs):
         project.memberships.create(person=Person.objects.create(name="judge"), roles=["researcher"])
         for _ in range(size)
     ]
+    forward = AlignmentSet.objects.get(pk=ids["alignments"])
+    reverse = submit(
+        ImportLinksForm, corpus=forward.corpus_id, links=upload("r", format_links(forward.links))
+    )
     for _ in range(size):
-        combined = submit(SymmetrizeForm, forward=ids["alignments"], reverse=ids["alignments"])
+        combined = submit(SymmetrizeForm, forward=forward.pk, reverse=reverse.pk)
         system = submit(SystemForm, alignment=combined.pk, system="pb-distance", test_set=test_set)
         submit(ExportForm, system=system.pk)
         campaigns = [submit(ImportForm, file=upload("judged.csv", rankings), test_set=test_set)]

@@ -79,7 +79,7 @@ class StudyForm(ProjectForm):
         make_plan(self.setup, self.inputs)
         require_apart(self.inputs, self.setup)
         for role in ("gold_dev", "gold_test"):
-            if role in self.inputs and not data[role].record["sure"]:
+            if role in self.inputs and not data[role].record.sure:
                 raise InputError(f"“{data[role]}” holds no Sure link, so it gives no F. Choose another set.")
         self.treebanks = {}
         languages = self.project.source_language, self.project.target_language

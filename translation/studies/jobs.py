@@ -7,7 +7,7 @@ from alignment.engine.tuning.history import Evaluation
 from alignment.engine.tuning.settings import F_OBJECTIVE
 from alignment.sets.evaluation import gold_coverage
 from alignment.sets.jobs import align_corpus
-from alignment.sets.models import AlignmentSet, informed_by
+from alignment.sets.models import AlignmentSet
 from translation.engine.preprocessing import Side
 from translation.engine.studies.data import GOLD, SETS, Aligned, Built, HeldOut, StudyData, Time, sample_rows
 from translation.engine.studies.plan import Align, Build, Step, Tune, percent
@@ -37,7 +37,7 @@ class ServerResults:
 
     def aligned(self, step: Align) -> Aligned:
         alignment, gold = self.study.made[step.label][0], self.study.gold_test
-        return Aligned(alignment.record["statistics"], gold_coverage(alignment, gold).links if gold else None)
+        return Aligned(alignment.record.statistics, gold_coverage(alignment, gold).links if gold else None)
 
     def built(self, step: Build) -> Built:
         system, *outputs = self.study.made[step.label]
@@ -91,8 +91,6 @@ def align_with_winner(run: Run) -> None:
     winner = step.winner({own: results.history(own) for own in step.runs})
     alignment.tuning = study.made[winner.label][0]
     alignment.gold = study.gold_dev if winner.settings.objective == F_OBJECTIVE else None
-    alignment.record["inputs"]["tuning"] = str(alignment.tuning)
-    alignment.record |= informed_by(alignment.tuning)
     note(f"Of {len(step.runs)} runs, “{winner.label}” is number {step.rank + 1} on development data.")
     with run.checkpoint({}):
         alignment.save()

@@ -86,6 +86,8 @@ class _Launcher:
         teacher = self.study.gold_dev_id if step.learns else None
         values = {**self._common(step), **step.settings.record(), "scored_on": gold, "gold": teacher}
         alignment = self._submit(AlignForm, values | {"threshold": None})
+        alignment.record.trains_on_scored = True
+        alignment.save()
         if step.runs:
             alignment.job.kind = "translation.align_with_winner"
             alignment.job.save()

@@ -8,7 +8,7 @@ import numpy as np
 from django.db import transaction
 
 from alignment.engine.links import Link, Links
-from alignment.sets.models import LINKS_KIND, AlignmentSet, informed_by
+from alignment.sets.models import LINKS_KIND, AlignmentSet
 from translation.analysis.subsets import compare_on
 from translation.outputs import scores
 from translation.outputs.comparison import Comparison
@@ -53,10 +53,10 @@ def rebuild(
     links = Links.from_rows(corrections.values())
     if all(links.row(place) == base.links.row(row) for place, row in enumerate(corrections)):
         raise InputError("The finished pairs have the links that they had, so the system would not change.")
-    alignment = AlignmentSet(project=old.project, corpus=base.corpus, method=CORRECTED, base=base)
+    alignment = AlignmentSet(project=old.project, corpus=base.corpus, method=CORRECTED, corrects=base)
     alignment.name = alignment.free_name(f"{base.name[:80]}, corrected")
-    alignment.record = informed_by(base, *origins)
-    alignment.record.setdefault("informed_by", {})[test_set.key.hex] = test_set.name
+    alignment.record.traced_output = old.key.hex
+    alignment.record.campaigns = [origin.key.hex for origin in origins]
     system = System(project=old.project, kind=old.system.kind, alignment=alignment)
     system.name = name or system.free_name(f"{old.system.name[:80]}, corrected")
     system.record = {
@@ -95,8 +95,8 @@ def _made_before(old: Output, rebuilt: Any, arrays: Mapping[str, Array], name: s
 
 def correct_links(run: Run) -> None:
     alignment = run.result(AlignmentSet)
-    assert alignment.base
-    text, old = alignment.corpus.text.bitext, alignment.base.links
+    assert alignment.corrects
+    text, old = alignment.corpus.text.bitext, alignment.corrects.links
     arrays = store.load(alignment.folder / "corrections", LINKS_KIND)[1]
     corrected = _correction_of_each(text, arrays["rows"])
     links = (old + Links.from_arrays(arrays)).select(
@@ -104,7 +104,7 @@ def correct_links(run: Run) -> None:
     )
     alignment.store_links(text, links)
     changed = sum(links.row(row) != old.row(row) for row in np.flatnonzero(corrected >= 0).tolist())
-    alignment.record |= {"corrected_pairs": int((corrected >= 0).sum()), "changed_pairs": changed}
+    alignment.record.corrected_pairs, alignment.record.changed_pairs = int((corrected >= 0).sum()), changed
     with run.finish():
         alignment.save()
 

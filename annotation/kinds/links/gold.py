@@ -10,7 +10,6 @@ from django.urls import reverse
 
 from alignment.engine.links import Gold, Links
 from alignment.gold.models import GoldSet
-from alignment.sets.models import informed_by
 from annotation.campaigns.collected import Work
 from annotation.campaigns.models import Campaign, Item
 from annotation.engine.merging import RULES
@@ -48,7 +47,6 @@ def freeze(work: Work, name: str, rule: str, split: bool, complete_only: bool) -
     )
     tokens, campaign = texts(work), work.campaign
     origin = {"campaign": campaign.name, "campaign_key": campaign.key.hex, "merge_rule": rule}
-    origin |= informed_by(campaign)
     made = [
         (
             GoldSet(project=campaign.project).free_name(f"{name[:85]} {part}".strip()),

@@ -26,9 +26,9 @@ def test_each_design_defaults_to_its_paper():
     assert [len(first.of(kind)) for kind in (Tune, Align, Build)] == [9, 10, 60]
     assert {(run.settings.features, run.settings.evaluations) for run in first.of(Tune)} == {("paper", 80)}
     second = make_plan(Setup.pick({"design": "system-comparison"}), [])
-    assert {step.settings.schedule for step in second.of(Align)} == {"2x4,hx5,4x4"}
+    assert {step.settings.values.schedule for step in second.of(Align)} == {"2x4,hx5,4x4"}
     used = {
-        (own.system[:2], own.optimizer, own.lm_smoothing, step.alignment.settings.symmetrize)
+        (own.system[:2], own.optimizer, own.lm_smoothing, step.alignment.settings.values.symmetrize)
         for step in second.of(Build)
         if (own := step.settings)
     }

@@ -91,7 +91,8 @@ def _settings(plan: Plan) -> Table:
         }
         rows += [[name, str(getattr(run.settings, name)), spec.help] for name, spec in others.items()]
     aligner = plan.of(Build)[-1].alignment.settings
-    rows.append(["classes", str(aligner.classes), aligner.options()["classes"].help])
+    classes = aligner.options()["classes"]
+    rows.append(["classes", str(aligner.record().get("classes", classes.default)), classes.help])
     seeds = ", ".join(map(str, plan.setup.study.all_seeds))
     note = f"The seeds are {seeds}. The bootstrap's seed is {bootstrap.SEED}."
     return table(

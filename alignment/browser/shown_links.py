@@ -13,7 +13,7 @@ from workbench.core.corpus import Bitext
 
 
 @dataclass(frozen=True, eq=False)
-class Comparison:
+class ShownLinks:
     text: Bitext
     links: Links
     name: str
@@ -52,6 +52,11 @@ class Comparison:
     def row_at(self, line: int) -> int:
         """The row of a line, or the next one that there is."""
         return line - 1 if self.lines is None else int(np.searchsorted(self.lines, line))
+
+    def row_of(self, line: int) -> int | None:
+        """The row of a line, if it is here."""
+        row = self.row_at(line)
+        return row if 0 <= row < len(self.links) and self.line(row) == line else None
 
     def pair(self, row: int) -> dict[str, Any]:
         confidences = self.links.confidence

@@ -1,0 +1,34 @@
+"""Gold sets in the API."""
+
+from typing import Any
+
+from django.http import HttpResponse
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from rest_framework.decorators import action
+from rest_framework.request import Request
+
+from alignment.gold.exports import FILES, gold_file
+from alignment.gold.forms import GoldForm
+from alignment.gold.models import GoldSet
+from workbench.jobs.api import RESULT_FIELDS, ResultSerializer, ResultViewSet
+from workbench.projects.base import Previews
+
+
+class GoldSetSerializer(ResultSerializer):
+    class Meta:
+        model = GoldSet
+        fields = [*RESULT_FIELDS, "pairs"]
+
+
+class GoldSets(Previews, ResultViewSet):
+    serializer_class = GoldSetSerializer
+    forms = {"create": GoldForm, "preview": GoldForm}
+
+    @extend_schema(
+        parameters=[OpenApiParameter("kind", str, "path", enum=list(FILES))],
+        responses={(200, "text/plain"): str},
+    )
+    @action(detail=True, url_path=r"files/(?P<kind>[\w-]+)")
+    def file(self, request: Request, kind: str, **_: Any) -> HttpResponse:
+        """The links in one format, or one side of the text."""
+        return gold_file(self.get_object(), kind)
