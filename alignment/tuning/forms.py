@@ -24,6 +24,7 @@ class TuningForm(ProjectForm):
         "development set."
     )
     button = "Start tuning"
+    essential = ("corpus", "method", "objective", "gold", "mert", "dev", "evaluations")
     settings_classes = (TuneSettings,)
     field_order = ["corpus", "objective", "gold", "mert", "dev", "evaluations", "features", "extra", "name"]
 

@@ -36,6 +36,7 @@ class StudyForm(ProjectForm):
         "tables and figures. On a full corpus it takes hours. It can be stopped and resumed."
     )
     button = "Start the study"
+    essential = ("design", "train", "mert", "dev", "test", "gold_dev", "gold_test")
     field_order = ["design", *INPUTS, *TREEBANKS, "evaluations", "seeds", "fractions", "name"]
     shown_when = {name: ("design", (design,)) for name, design in ONLY_FOR.items()}
 
