@@ -82,12 +82,12 @@ class Results(ProjectViewSet):
         """Store the finished pairs of a campaign of word links as gold sets."""
         work = self.work()
         self.forms = {"freeze": reports.freeze_form(work.campaign)}  # type: ignore[misc]
-        made = self.valid_form(work=work).save().gold_sets
+        frozen = self.valid_form(work=work).save()
         rows = [
             {"id": gold.pk, "name": gold.name, "pairs": gold.pairs, "record": gold.shown_record}
-            for gold in made
+            for gold in frozen.gold_sets
         ]
-        return Response({"gold_sets": rows}, status.HTTP_201_CREATED)
+        return Response({"gold_sets": rows, **frozen.counts}, status.HTTP_201_CREATED)
 
 
 class Imports(Previews, ResultViewSet):

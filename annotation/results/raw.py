@@ -1,6 +1,8 @@
 """Everything that was done in a campaign, whether or not it counts, as records and as rows."""
 
 from collections.abc import Iterator, Sequence
+from itertools import groupby
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 from annotation.campaigns.collected import Work
@@ -35,10 +37,15 @@ def _entries(work: Work) -> Iterator[_Entry]:
     adjudicated = set(
         tasks.filter(purpose=Purpose.ADJUDICATION, state=Task.State.DONE).values_list("item", flat=True)
     )
-    for task in tasks.select_related("item").order_by("item", "pk").iterator(BATCH):
-        left_out = task.participant_id in work.without or task.item_id in adjudicated
-        counts = task.purpose == Purpose.ADJUDICATION or (task.purpose == Purpose.REGULAR and not left_out)
-        yield _Entry(task.item, task, counts and task.state == Task.State.DONE)
+    items = work.campaign.items.order_by("pk").iterator(BATCH)  # read once each, however many tasks they have
+    for key, own in groupby(tasks.order_by("item", "pk").iterator(BATCH), attrgetter("item_id")):
+        item = next(item for item in items if item.pk == key)
+        for task in own:
+            left_out = task.participant_id in work.without or key in adjudicated
+            counts = task.purpose == Purpose.ADJUDICATION or (
+                task.purpose == Purpose.REGULAR and not left_out
+            )
+            yield _Entry(item, task, counts and task.state == Task.State.DONE)
     tie = kind_of(work.campaign).report.tie
     for item in work.items.filter(identical=True).iterator(BATCH):
         yield _Entry(item, Task(answer=tie), counted=True)

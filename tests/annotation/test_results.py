@@ -9,6 +9,7 @@ from django.test.utils import CaptureQueriesContext
 
 from alignment.engine.formats.sentences import read_gold
 from alignment.engine.formats.writing import FORMATS, format_links
+from alignment.engine.links import NULL
 from alignment.gold.models import GoldSet
 from annotation.campaigns.models import Task
 from annotation.results.exports import exports_of
@@ -203,6 +204,39 @@ def test_exported_links_read_back_with_their_text(researcher, links, format, tmp
     gold = read_gold(folder / "source.txt", folder / "target.txt", folder / f"links.{format}")
     assert list(format_links(gold.links)) == ["0-0 1-2 2-1", "0-0", "2-2"]
     assert {path.name for path in tmp_path.glob("merged-*")} == {"merged-strict", "merged-majority"}
+
+
+def test_marks_of_no_translation_reach_the_gold_and_the_downloads(researcher, project):
+    work = Finished(project, "links")
+    item = work.item(wanted=2)
+    work.answer(item, "Ann", linked("0-0") | {"null_source": [1, 2], "null_target": [1]})
+    work.answer(item, "Bo", linked("0-0 2-2") | {"null_source": [1], "null_target": []})
+    freeze(researcher, work)
+    gold = GoldSet.objects.get().gold
+    assert gold.links.nulls.row(0) == [(NULL, 1, False), (1, NULL, True)]  # "roja" has a Possible link
+    archive = zipfile.ZipFile(io.BytesIO(researcher.get(f"{work.page}files/naacl.zip").content))
+    merged = archive.read("merged-strict/links.naacl").decode().splitlines()
+    assert merged == list(format_links(gold.links, "naacl", gold.text))
+    own = archive.read(f"annotator-{work.person('Ann').pk}-ann/links.naacl").decode().splitlines()
+    assert sorted(line.split()[1:3] for line in own) == [["0", "2"], ["1", "1"], ["2", "0"], ["3", "0"]]
+
+
+def test_the_answers_that_an_adjudication_replaces_are_not_counted(researcher, tags):
+    rows = [row for row in table(researcher.get(f"{tags.page}files/all.csv")) if row["line"] == "2"]
+    assert {row["person"]: row["counted"] for row in rows} == {"Ann": "False", "Bo": "False", "Cy": "True"}
+
+
+def test_a_campaigns_own_scheme_is_shown_downloaded_and_copied(researcher, project, tags):
+    tags.campaign.scheme = {"name": "Gone since", "categories": [{"label": "Only here"}]}
+    tags.campaign.save()
+    address = f"/projects/{project.pk}/schemes/campaign-{tags.campaign.pk}/"
+    assert address in researcher.get(tags.campaign.get_absolute_url()).text
+    assert "Only here" in researcher.get(address).text
+    assert json.loads(researcher.get(f"{address}?download").content) == tags.campaign.scheme
+    copy = f"/projects/{project.pk}/schemes/new/?copy=campaign-{tags.campaign.pk}"
+    assert "Only here" in researcher.get(copy).text
+    without = Finished(project, "links").campaign
+    assert researcher.get(f"/projects/{project.pk}/schemes/campaign-{without.pk}/").status_code == 404
 
 
 def test_the_full_exports_hold_everything_and_say_what_counts(researcher, judged):

@@ -130,6 +130,8 @@ def test_the_api_rebuilds_with_the_old_weights_once_links_have_changed(build, re
     old.system.record["weights"][0][1] = 1.25
     old.system.save()
     assert "(1 of 1 pairs finished)" in researcher.get(f"{old.get_absolute_url()}rebuild/").text
+    unticked = researcher.post(f"{old.get_absolute_url()}rebuild/", {"rule": "majority"})
+    assert "No campaign is ticked" in unticked.text
     created = researcher.post(f"{api}rebuild/").json()
     assert researcher.post(f"{api}rebuild/").json()["id"] == created["id"]  # a double click
     run_jobs()

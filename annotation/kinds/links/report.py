@@ -73,17 +73,24 @@ def _with_unsettled_flags(work: Work) -> set[int]:
     return {item for task, item in tasks if raised_at.get(task, 0) >= ruled_at.get(item, 0)}
 
 
+def open_questions(pairs: Sequence[Pair]) -> dict[str, int]:
+    """How many pairs are not plainly settled, for each reason. A pair may have several."""
+    return {
+        "flagged": sum(pair.flagged for pair in pairs),
+        "lapsed": sum(pair.lapsed for pair in pairs),
+        "disputed": sum(pair.unsettled for pair in pairs),
+        "incomplete": sum(not pair.complete for pair in pairs),
+    }
+
+
 def summary(work: Work) -> dict[str, Any]:
     pairs = finished_pairs(work)
     links = [link for pair in pairs for answer in pair.answers.values() for link in answer]
     return {
         "pairs": len(pairs),
         "parts": {split: sum(pair.split == split for pair in pairs) for split in Item.Split.values},
-        "incomplete": sum(not pair.complete for pair in pairs),
-        "disputed": sum(pair.unsettled for pair in pairs),
+        **open_questions(pairs),
         "adjudicated": sum(pair.adjudicated is not None for pair in pairs),
-        "flagged": sum(pair.flagged for pair in pairs),
-        "lapsed": sum(pair.lapsed for pair in pairs),
         "links": len(links),
         "sure": sum(bool(link[2]) for link in links),
         "suggested": sum(link[3] == "suggested" for link in links),
