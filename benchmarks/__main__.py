@@ -5,7 +5,7 @@ import os
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks import aligning, comparing, phrase_based, scale, studies, translating, web
+from benchmarks import aligning, comparing, neural, phrase_based, scale, studies, translating, web
 from benchmarks.measure import print_head
 from benchmarks.workloads import SOURCES, lay_out
 from translation.engine.settings import SYSTEMS
@@ -13,6 +13,7 @@ from translation.engine.settings import SYSTEMS
 DATA = os.environ.get("WORKBENCH_TEST_DATA", Path(__file__).parents[2] / "shared" / "data")
 SUITES = {
     "joint": aligning.joint,
+    "neural": neural.neural,
     "threads": aligning.threads,
     "ibm4": aligning.ibm4,
     "discriminative": aligning.discriminative,
@@ -33,6 +34,7 @@ SUITES = {
 PEERS = {
     "--eflomal": "the eflomal-align program, for joint",
     "--fast-align": "the fast_align program, for joint",
+    "--torch": "a Python with torch and transformers, to time awesome-align's encoder for neural",
     "--mgiza": "the folder with mgiza, mkcls, plain2snt and snt2cooc, for ibm4",
     "--lmplz": "KenLM's lmplz program, with build_binary beside it, for language-model",
     "--moses": "the folder with Moses's bin and scripts, for tables, moses-loop and export",

@@ -21,7 +21,12 @@ def neural(data: Workload, peers: Namespace) -> None:
         command = [*WORKBENCH, "align", "--method", "neural", "--encoder", encoder.name]
         one, _ = _first_pairs(data, 1)
         run([*command, *one], data / "neural.links")  # compiles
-        report(data, "command", f"align: {encoder.short_name}, one pair", run([*command, *one], data / "neural.links"))
+        report(
+            data,
+            "command",
+            f"align: {encoder.short_name}, one pair",
+            run([*command, *one], data / "neural.links"),
+        )
         files, pairs = _first_pairs(data, PAIRS)
         cost = run([*command, *files], data / "neural.links")
         assert cost.cpu

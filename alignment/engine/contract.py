@@ -66,6 +66,7 @@ class Aligned(NamedTuple):
     scores: Scores | None = None  # on the gold pairs; cross-validated if the method learns from them
     model: Any = None  # a `SavedModel`, if the method has one
     held_out: Links | None = None  # behind cross-validated scores: each gold pair's links from the others
+    encoder: dict[str, str] | None = None  # the name, revision and digest of any pretrained model it used
 
 
 class Decoder(Protocol):

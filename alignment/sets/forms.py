@@ -11,7 +11,7 @@ from alignment.engine.table import METHOD_OF_UNNAMED_WEIGHTS, METHODS, all_optio
 from alignment.engine.tuning.settings import F_OBJECTIVE
 from alignment.engine.weight_files import parse_weights
 from alignment.gold.models import GoldSet
-from alignment.sets.encoders import EncoderField
+from alignment.sets.encoders import EncoderField, allowed_encoders
 from alignment.sets.fields import extra_field, require_same_corpus
 from alignment.sets.models import AlignmentSet
 from alignment.sets.starting import start_alignment, start_symmetrizing
@@ -110,6 +110,8 @@ class AlignForm(ProjectForm):
                 raise InputError(
                     f"The method {data['method']} does not use “{self[name].label}”. Leave it out."
                 )
+        if data["model"] and "encoder" in data["model"].record.settings:
+            self._take_encoder_of(data["model"])
         self.settings = AlignSettings.pick(data)
         if data["model"] and data["model"].method != data["method"]:
             raise InputError(f"“{data['model']}” was made by {data['model'].method}. Choose that method.")
@@ -123,6 +125,15 @@ class AlignForm(ProjectForm):
             self.weights = parse_weights("\n".join(upload_lines(file)), file.name)
             require_weights_of(data["method"], self.weights.method)
             self.weights.require_extra(bool(data["extra"]))
+
+    def _take_encoder_of(self, saved: AlignmentSet) -> None:
+        """A saved aligner works only with its own encoder, which the owner must still allow."""
+        field, own = self.fields["encoder"], str(saved.record.settings["encoder"])
+        if self.cleaned_data["encoder"] not in (field.initial, own):
+            raise InputError(f"“{saved}” was made with the encoder {own}. Choose that one.")
+        if own not in allowed_encoders():
+            raise InputError(f"“{saved}” needs the encoder {own}, which this server does not allow.")
+        self.cleaned_data["encoder"] = own
 
     def _check_tuning(self, run: Any) -> None:
         method = run.shown_record["settings"].get("method", METHOD_OF_UNNAMED_WEIGHTS)

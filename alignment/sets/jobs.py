@@ -57,6 +57,8 @@ def _store_lessons(alignment: AlignmentSet, aligned: Aligned) -> None:
     """Keep the trained aligner, and its cross-validated scores with the links behind them."""
     if aligned.model and not alignment.model_of:
         aligned.model.save(alignment.folder / "model")
+    if aligned.encoder:
+        alignment.record.encoder = aligned.encoder
     if aligned.scores:
         alignment.record.cross_validated = aligned.scores._asdict()
     if aligned.held_out:

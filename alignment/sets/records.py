@@ -13,6 +13,7 @@ class AlignmentRecord(LinksRecord):
     chosen: dict[str, Setting] | None = None  # the settings that were given, which override the weights' own
     threshold: float | None = None  # the one that was given, if any
     weights: dict[str, Any] | None = None  # as in a weights file
+    encoder: dict[str, str] | None = None  # the name, revision and digest of neural's pretrained model
     taught: bool = False  # it learned from the links of `gold`, which otherwise only chose its weights
     cross_validated: dict[str, float] | None = None  # the fields of `Scores`, on `gold`
     trains_on_scored: bool = False  # as in the papers, the `scored_on` sentences are in its training text

@@ -73,13 +73,9 @@ class NeuralModel:
 
     def save(self, folder: Path) -> None:
         with store.writing_folder(folder) as draft:
-            store.save(draft, KIND, {"version": VERSION, **self.record()}, self._arrays())
+            store.save(draft, KIND, {"version": VERSION, "encoder": self.encoder._asdict()}, self._arrays())
             if self.background:
                 self.background.joint.save(draft / JOINT_FOLDER)
-
-    def record(self) -> dict[str, dict[str, str]]:
-        """What a result's record should say of it."""
-        return {"encoder": self.encoder._asdict()}
 
     def _arrays(self) -> dict[str, Array]:
         parts = {"background": self.background, "corrector": self.corrector}

@@ -18,7 +18,8 @@ def run(task: Task) -> Aligned:
             held_out = model.held_out_links(gold.text, task.settings)
             scores = score_links(held_out, gold.links)
     with stage("Aligning", 1):
-        return Aligned(model.decode(task.text, task.settings), scores, model, held_out)
+        links = model.decode(task.text, task.settings)
+    return Aligned(links, scores, model, held_out, model.encoder._asdict())
 
 
 def decoder(task: Task) -> EvidenceDecoder:

@@ -6,7 +6,9 @@ from typing import Any
 
 from django import forms
 
+from alignment.engine.neural.entry import NEURAL
 from alignment.gold.models import GoldSet
+from alignment.sets.encoders import EncoderField
 from alignment.sets.models import AlignmentSet
 from annotation.campaigns import building
 from annotation.campaigns.choosing import choose_rows, fitting_rows, parse_lines, share_of
@@ -39,6 +41,15 @@ class LinkSetup(Setup):
                 label="Alignment set to correct",
                 help_text="Its links are the suggestions, and there is no test part",
             ),
+            "aligner": forms.ChoiceField(
+                choices=[
+                    (method.name, f"{method.name}: {method.summary}") for method in suggestions.ALIGNERS
+                ],
+                initial=suggestions.ALIGNERS[0].name,
+                required=False,
+                label="Aligner for suggestions",
+            ),
+            "encoder": EncoderField("The pretrained model behind neural’s suggestions"),
         }
 
     def configure(self, campaign: Campaign, values: Mapping[str, Any]) -> Sequence[Output]:
@@ -48,6 +59,12 @@ class LinkSetup(Setup):
         if campaign.alignment:
             campaign.settings |= {"test_share": 0, "suggestions": True}
         options = campaign.options
+        if values["aligner"] == NEURAL.name:
+            if not options.suggestions:
+                raise InputError(
+                    "The neural aligner would only make suggestions. Turn them on, or choose joint."
+                )
+            campaign.settings |= {"aligner": NEURAL.name, "encoder": values["encoder"]}
         if corpus.ready:
             fitting_rows(corpus.text.sides[:2], campaign.rows, options)
         if (options.practice or options.checks) and not campaign.gold:

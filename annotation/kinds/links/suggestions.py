@@ -5,7 +5,9 @@ from collections.abc import Iterable, Sequence
 
 from django.db.models import Q, QuerySet
 
+from alignment.engine.joint.entry import JOINT
 from alignment.engine.links import Gold, Links
+from alignment.engine.neural.entry import NEURAL
 from annotation.campaigns.collected import Work
 from annotation.campaigns.models import Campaign, Item, Purpose, Task
 from annotation.kinds.links.checks import with_traps
@@ -14,6 +16,7 @@ from workbench.core.corpus import Bitext
 from workbench.core.progress import note, stage
 from workbench.jobs import queue
 
+ALIGNERS = (JOINT, NEURAL)  # the first is the default
 MIN_NEW_PAIRS = 5
 MIN_GROWTH = 0.1  # a long campaign learns ever less often
 RENEWED_ITEMS = 1000  # the next in the pool; later rounds reach the others
@@ -68,14 +71,25 @@ def renewed(campaign: Campaign) -> list[Item]:
 
 
 def _align(campaign: Campaign, text: Bitext, gold: Gold) -> Links:
-    from alignment.engine.joint.model import JointModel  # campaigns without it open with no wait for numba
+    # Imported here, so that campaigns without suggestions open with no wait for numba.
+    from alignment.engine.joint.model import JointModel
+    from alignment.engine.neural.model import NeuralModel
 
     assert campaign.corpus
-    folder = campaign.folder / "aligner"
+    folder, neural = campaign.folder / "aligner", campaign.settings.get("aligner") == NEURAL.name
     if not folder.exists():
-        with stage("Training the aligner for suggestions", 0.9):
-            JointModel.train(campaign.corpus.text.bitext).save(folder)
-    return JointModel.load(folder).taught(gold).align(text)
+        with stage("Training the aligner for suggestions", 0.5 if neural else 0.9):
+            corpus = campaign.corpus.text.bitext
+            model = (
+                NeuralModel.train(corpus, campaign.settings["encoder"])
+                if neural
+                else JointModel.train(corpus)
+            )
+            model.save(folder)
+    with stage("Learning from the finished pairs", len(gold.text) / (len(gold.text) + len(text))):
+        model = (NeuralModel.load(folder) if neural else JointModel.load(folder)).taught(gold)
+    with stage("Making suggestions", 1):
+        return model.align(text)
 
 
 def finished_dev_pairs(campaign: Campaign) -> Gold:
