@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from tests.web import toy_pairs
 from workbench.core.corpus import Bitext
 from workbench.core.errors import InputError
-from workbench.core.formats import reading
+from workbench.core.formats import zipping
 from workbench.core.formats.preparing import PreparationSettings, prepare
 from workbench.core.formats.reading import read_files
 from workbench.core.formats.sides import File
@@ -158,7 +158,7 @@ def test_xml_loads_no_outside_entity(tmp_path):
 
 
 def test_an_archive_that_unpacks_too_far_is_refused(monkeypatch):
-    monkeypatch.setattr(reading, "MAX_TEXT_BYTES", 1 << 20)
+    monkeypatch.setattr(zipping, "MAX_TEXT_BYTES", 1 << 20)
     with pytest.raises(InputError, match="unpacks to over 2 MiB"):
         read(("a.zip", as_zip({"x.es": "a\n" * 600_000, "x.en": "b\n" * 600_000})))
 
