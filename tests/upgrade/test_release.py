@@ -20,7 +20,10 @@ from tests.workbench.conftest import archives  # noqa: F401
 
 CLUSTER_LIMIT = 8 << 30  # bytes of address space
 # Fields whose values have changed on purpose, as patterns of their places. The changelog says why.
-CHANGED = []
+CHANGED = [
+    r"comparisons/\d+/\.form\.description",  # reworded
+    r"comparisons/.*\.against_baseline\.(p|significant)",  # a bootstrap needs 20 sentences
+]
 # A project export holds no credentials, renumbers its people, and drops the jobs that made no result.
 CHANGED_BY_IMPORT = [r"members/\d+/\.person", r".*\.user"]
 PAGES = ("corpora", "gold-sets", "alignments", "tuning-runs", "systems", "outputs", "comparisons", "studies")

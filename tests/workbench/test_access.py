@@ -111,9 +111,8 @@ def test_each_route_admits_its_audience(project, ids, owner):
 def test_the_api_description_is_valid_and_complete(db, tmp_path):
     call_command("spectacular", "--validate", "--fail-on-warn", "--file", tmp_path / "schema")
     described = set(re.findall(r"^  (/api/.*):$", (tmp_path / "schema").read_text(), re.MULTILINE))
-    assert len(described) == sum(
-        route.startswith("/api/") and AUDIENCE[route] != ANYONE for route in routes()
-    )
+    offered = {route for route in routes() if route.startswith("/api/") and AUDIENCE[route] != ANYONE}
+    assert len(described) == len(offered - {"/api/unsent-work/"})  # which only our own scripts call
 
 
 def test_the_migrations_match_the_models(db):

@@ -1,9 +1,11 @@
 import uuid
 
 from django.db import migrations, models
+from django.db.backends.base.schema import BaseDatabaseSchemaEditor
+from django.db.migrations.state import StateApps
 
 
-def assume_any_researcher_issued(apps, schema_editor):
+def assume_any_researcher_issued(apps: StateApps, schema_editor: BaseDatabaseSchemaEditor) -> None:
     """Earlier links name no issuer, so any researcher who could have issued one counts as knowing it."""
     database = schema_editor.connection.alias
     members = list(apps.get_model("projects", "Membership").objects.using(database).select_related("person"))
