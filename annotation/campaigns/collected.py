@@ -23,6 +23,7 @@ from annotation.campaigns.models import Campaign, Item, Participant, Purpose, Ta
 from annotation.engine.schemes import Scheme
 from workbench.core.errors import InputError
 from workbench.storage import stamp
+from workbench.web.forms import switched_on
 
 T = TypeVar("T")
 
@@ -58,16 +59,17 @@ class Work:
 
     campaign: Campaign
     without: Sequence[int] = ()
+    normalized: bool = False  # scores are wanted as each judge's z-scores. `kept` figures ignore it
 
     @classmethod
     def asked(cls, campaign: Campaign, query: QueryDict) -> "Work":
-        """As a page's or API call's `?without=` asks."""
+        """As a page's or API call's `?without=` and `?normalize=` ask."""
         campaign.require_ready()
         chosen = set(query.getlist("without"))
         known = {str(pk): pk for pk in campaign.participants.values_list("pk", flat=True)} if chosen else {}
         if not chosen <= known.keys():
             raise InputError("Somebody to leave out is not in this campaign. Give participants' ids.")
-        return cls(campaign, sorted(known[pk] for pk in chosen))
+        return cls(campaign, sorted(known[pk] for pk in chosen), switched_on(query, "normalize"))
 
     @classmethod
     def of_each(cls, campaigns: Sequence[Campaign]) -> list["Work"]:

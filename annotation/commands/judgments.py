@@ -2,6 +2,7 @@
 
 import argparse
 from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
 
 from annotation.engine.human_scores import ScoreReport, score_report, score_rows, uses_scale
 from annotation.engine.judgments import Judgments
@@ -11,11 +12,14 @@ from annotation.engine.records import to_record
 from annotation.engine.schemes import BUILT_IN, Scheme
 from annotation.engine.statistics import Agreement
 from annotation.engine.tagging import error_table
-from annotation.engine.wmt import choose_languages, read_rankings
+from annotation.engine.wmt import choose_languages, is_ranking_file, read_rankings
 from workbench.commands.terminal import add_encoding, write_json, write_lines
 from workbench.core.errors import InputError
+from workbench.core.formats.zipping import files_in
 from workbench.core.progress import note
-from workbench.core.text import display_name, read_lines
+from workbench.core.text import decode_lines, display_name, read_lines
+
+FILE_KINDS = "a WMT ranking CSV, MQM TSV, Appraise's ESA CSV or mt-metrics-eval's ratings"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -23,7 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "files",
         nargs="+",
         metavar="FILE",
-        help="a WMT ranking CSV, MQM TSV, Appraise's ESA CSV, or mt-metrics-eval's ratings (several files)",
+        help=f"{FILE_KINDS}; the last may be several files, or a zip",
     )
     parser.add_argument("--json", action="store_true", help="print one JSON object, unrounded")
     parser.add_argument(
@@ -43,11 +47,23 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    files = {display_name(path): read_lines(path, args.encoding) for path in args.files}
+    files = {name: lines for path in args.files for name, lines in _read(path, args.encoding).items()}
     if format := format_of(next(iter(files.values()))):
         _run_on_ratings(files, format, args)
-    else:
+    elif is_ranking_file(next(iter(files.values()))):
         _run_on_rankings(files, args)
+    else:
+        raise InputError.at(
+            next(iter(files)), None, "no header or row shows its format", f"Give {FILE_KINDS}"
+        )
+
+
+def _read(path: str, encoding: str) -> dict[str, list[str]]:
+    """A file's lines, or those of each file in a zip, by name."""
+    if not path.lower().endswith(".zip"):
+        return {display_name(path): read_lines(path, encoding)}
+    members = files_in(Path(path).read_bytes(), path)
+    return {name: decode_lines(data, name, encoding) for name, data in members.items()}
 
 
 def _run_on_ratings(files: Mapping[str, Sequence[str]], format: str, args: argparse.Namespace) -> None:

@@ -8,7 +8,7 @@ from itertools import combinations, count
 
 from annotation.engine.judgments import EQUAL, FIRST, SECOND, Judgment
 from workbench.core.errors import InputError
-from workbench.core.formats.spreadsheets import Table, csv_lines
+from workbench.core.formats.spreadsheets import HEADER_SEARCH_LINES, Table, column_name, csv_lines
 from workbench.core.progress import note
 
 HEADER = "srclang,trglang,srcIndex,segmentId,judgeId,system1Id,system1rank,system2Id,system2rank,rankingID"
@@ -20,6 +20,11 @@ MAX_NAME = 200  # of a judge
 WHOLE_NUMBER = re.compile(r"([+-]?\d{1,9})(?:[.,]0{1,2})?")  # spreadsheets add ".0"
 
 Languages = tuple[str, str]
+
+
+def is_ranking_file(lines: Sequence[str]) -> bool:
+    """Whether some line near the top seems to be the header of a ranking file."""
+    return any("system1" in column_name(line) for line in lines[:HEADER_SEARCH_LINES])
 
 
 def read_rankings(lines: Sequence[str], name: str) -> dict[Languages, list[Judgment]]:

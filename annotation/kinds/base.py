@@ -116,6 +116,7 @@ class Setup(ABC):
 class Export(NamedTuple):
     label: str
     write: Callable[[Work], str | bytes]
+    suits: Callable[[Campaign], bool] = lambda campaign: True  # otherwise it is not offered
 
 
 @dataclass(frozen=True)

@@ -30,7 +30,8 @@ EVERYTHING = {
 
 def exports_of(campaign: Campaign) -> dict[str, Export]:
     """By file name."""
-    return {**kind_of(campaign).report.exports, **EVERYTHING}
+    own = kind_of(campaign).report.exports
+    return {name: export for name, export in own.items() if export.suits(campaign)} | EVERYTHING
 
 
 def export_file(work: Work, name: str) -> HttpResponse:

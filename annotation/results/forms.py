@@ -5,15 +5,19 @@ from django import forms
 from annotation.campaigns.models import Campaign
 from annotation.campaigns.records import CampaignRecord
 from annotation.kinds.forms import shown_for_choices
+from annotation.kinds.imports import Files
 from annotation.kinds.table import KINDS
 from annotation.results.importing import read_contents, start_import
 from workbench.core.errors import InputError
+from workbench.core.formats.zipping import files_in
 from workbench.core.progress import Listener, listening
+from workbench.core.text import decode_lines
 from workbench.corpora.forms import default_name
 from workbench.projects.base import ProjectForm
-from workbench.web.forms import encoding_field, name_field, upload_lines
+from workbench.web.forms import FilesField, encoding_field, name_field, upload_bytes
 
 PREVIEW_SYSTEMS = 20
+AUTOMATIC = "auto"
 
 
 class Notes(Listener):
@@ -25,50 +29,74 @@ class Notes(Listener):
 
 
 class ImportForm(ProjectForm):
-    title = "Import judgments or error tags"
+    title = "Import judgments, error tags or scores"
     intro = "A file from another tool becomes a closed campaign, with the same results as one made here."
     button = "Import"
     preview_template = "annotation/results/import_preview.html"
-    advanced = ("languages", "groups", "encoding")
-    field_order = ["format", "file", "scheme", "test_set", "name"]
+    essential = ("file", "test_set", "name")
+    field_order = ["file", "test_set", "name", "format", "scheme"]
 
-    file = forms.FileField(help_text="It may be gzipped")
+    file = FilesField(
+        help_text="A WMT ranking CSV, MQM TSV, Appraise's ESA CSV or mt-metrics-eval's ratings. It may be "
+        "compressed. The last may be several files, or a zip of them"
+    )
     name = name_field("By default, the file's")
     encoding = encoding_field()
 
     def __init__(self, *args: Any, project: Any = None, **kwargs: Any) -> None:
         self.kinds = {format: kind for kind in KINDS.values() for format in kind.importers}
-        importers = {format: kind.importers[format] for format, kind in self.kinds.items()}
-        formats = [(format, importer.label) for format, importer in importers.items()]
-        own_fields = {format: importer.fields(project) for format, importer in importers.items()}
+        self.importers = {format: kind.importers[format] for format, kind in self.kinds.items()}
+        formats = [(format, importer.label) for format, importer in self.importers.items()]
+        own_fields = {format: importer.fields(project) for format, importer in self.importers.items()}
         self.base_fields = {
-            "format": forms.ChoiceField(choices=formats, initial=formats[0][0], widget=forms.RadioSelect),
+            "format": forms.ChoiceField(
+                choices=[(AUTOMATIC, "Tell it from the file"), *formats], initial=AUTOMATIC
+            ),
             **{name: field for fields in own_fields.values() for name, field in fields.items()},
             **self.base_fields,
         }
         super().__init__(*args, project=project, **kwargs)
-        self.shown_when = shown_for_choices("format", own_fields)
+        every_field = [name for fields in own_fields.values() for name in fields]
+        self.shown_when = shown_for_choices("format", {AUTOMATIC: every_field, **own_fields})
+
+    def _read_files(self) -> Files:
+        files: dict[str, list[str]] = {}
+        for upload in self.cleaned_data["file"]:
+            for name, data in files_in(upload_bytes(upload), upload.name).items():
+                if name in files:
+                    raise InputError(f"Two files are named “{name}”. Give each once.")
+                files[name] = decode_lines(data, name, self.cleaned_data["encoding"])
+        return files
+
+    def _format_of(self, files: Files) -> str:
+        name, lines = next(iter(files.items()))
+        for format, importer in self.importers.items():
+            if importer.recognises(lines):
+                return format
+        known = "; ".join(importer.label for importer in self.importers.values())
+        raise InputError.at(name, None, "no header or row shows its format", f"Give one of these: {known}")
 
     def clean(self) -> None:
         if self.errors:
             return
         data = self.cleaned_data
-        kind = self.kinds[data["format"]]
+        self.file_lines, file_name = self._read_files(), data["file"][0].name
+        format = self._format_of(self.file_lines) if data["format"] == AUTOMATIC else data["format"]
         self.campaign = Campaign(
             project=self.project,
-            kind=kind.name,
+            kind=self.kinds[format].name,
             state=Campaign.State.CLOSED,
             imported=True,
             everyone=False,
             source_language=self.project.source_language,
             target_language=self.project.target_language,
-            record=CampaignRecord(file=data["file"].name, format=data["format"]),
+            record=CampaignRecord(file=file_name, format=format),
         )
-        kind.importers[data["format"]].configure(self.campaign, data)
-        self.campaign.name = data["name"] or self.campaign.free_name(default_name(data["file"].name))
-        self.lines, self.notes = upload_lines(data["file"], data["encoding"]), Notes()
+        self.importers[format].configure(self.campaign, data)
+        self.campaign.name = data["name"] or self.campaign.free_name(default_name(file_name))
+        self.notes = Notes()
         with listening(self.notes):
-            self.contents = read_contents(self.campaign, self.lines)
+            self.contents = read_contents(self.campaign, self.file_lines)
         self.campaign.record.notes = self.notes.lines
         last = 1 + max((entry.fields["line"] for entry in self.contents.entries), default=0)
         if (test_set := self.campaign.corpus) and last > test_set.pairs:
@@ -80,7 +108,8 @@ class ImportForm(ProjectForm):
     def preview(self) -> dict[str, Any]:
         systems = sorted(self.contents.systems, key=lambda name: name.count("+"))
         names = {"names": len(systems), "systems": systems[:PREVIEW_SYSTEMS]}
-        return {**self.contents.counts(), **names, "notes": self.notes.lines}
+        format = self.importers[self.campaign.record.format].label
+        return {"format": format, **self.contents.counts(), **names, "notes": self.notes.lines}
 
     def save(self) -> Campaign:
-        return start_import(self.campaign, self.lines, self.contents)
+        return start_import(self.campaign, self.file_lines, self.contents)

@@ -6,7 +6,7 @@ import numpy as np
 from django.db import transaction
 
 from annotation.campaigns.models import Campaign, Entrant, Item, Participant, Task
-from annotation.kinds.imports import Contents, Entry
+from annotation.kinds.imports import Contents, Entry, Files
 from annotation.kinds.table import kind_of
 from workbench.core import store
 from workbench.core.errors import InputError
@@ -20,36 +20,40 @@ MAX_PEOPLE = 5000
 BATCH = 1000  # items in one transaction, during which SQLite makes other people's saves wait
 
 
-def read_contents(campaign: Campaign, lines: Sequence[str]) -> Contents:
+def read_contents(campaign: Campaign, files: Files) -> Contents:
     """Read a file as the campaign's record says. One that names no format has its kind's first."""
     name, importers = campaign.record.file, kind_of(campaign).importers
-    contents = importers[campaign.record.format or next(iter(importers))].read(campaign, lines, name)
+    contents = importers[campaign.record.format or next(iter(importers))].read(campaign, files)
     if len(contents.people) > MAX_PEOPLE:
         raise InputError.at(name, None, f"it names over {MAX_PEOPLE:,} people", "Split it")
     return contents
 
 
-def start_import(campaign: Campaign, lines: Sequence[str], contents: Contents) -> Campaign:
-    """Keep the file, and queue the job that writes its rows."""
+def start_import(campaign: Campaign, files: Files, contents: Contents) -> Campaign:
+    """Keep the files, and queue the job that writes its rows."""
     for field, value in contents.fields.items():
         setattr(campaign, field, value)
     facts = {**contents.counts(), "numbered_from": contents.numbered_from, "version": store.product_version()}
     campaign.record = campaign.record.model_copy(update=facts)
     with campaign.storing():
-        text = np.frombuffer("\n".join(lines).encode(), np.uint8)
-        store.save(campaign.folder / "file", FILE_KIND, {}, {"text": text})
+        texts = (np.frombuffer("\n".join(lines).encode(), np.uint8) for lines in files.values())
+        arrays = {f"text{number or ''}": text for number, text in enumerate(texts)}
+        store.save(campaign.folder / "file", FILE_KIND, {"names": list(files)}, arrays)
         return queue.start(campaign, "annotation.import_annotations", f"Import {campaign}")
 
 
 def import_annotations(run: Run) -> None:
     campaign = run.result(Campaign)
     with stage("Reading the file", 0.1):
-        text = store.load(campaign.folder / "file", FILE_KIND)[1]["text"].tobytes().decode()
-        contents = read_contents(campaign, text.split("\n"))
+        record, arrays = store.load(campaign.folder / "file", FILE_KIND)
+        texts = (text.tobytes().decode().split("\n") for text in arrays.values())
+        contents = read_contents(
+            campaign, dict(zip(record.get("names", [campaign.record.file]), texts, strict=True))
+        )
     if not run.job.checkpoint:
         with run.checkpoint({"items": 0}):
             Entrant.objects.bulk_create(
-                Entrant(campaign=campaign, number=number, name=name)
+                Entrant(campaign=campaign, number=number, name=name, output_id=contents.outputs.get(name))
                 for number, name in enumerate(contents.systems)
             )
             Participant.objects.bulk_create(

@@ -56,7 +56,7 @@ def test_the_ted_ratings_give_their_published_scores(researcher, imported, data)
     published = {(name.removesuffix("-A"), n): -float(score) for name, score, n in rows if score != "None"}
     assert {(name, n): float(score) for name, n, score in ours} == pytest.approx(published)
     exported = researcher.get(f"{address}files/mqm.tsv/").text.split("\n")
-    assert exported[1] == read_lines(data / "human" / "mqm_ted_ende.tsv")[1]
+    assert exported[1].rpartition("\t")[0] == read_lines(data / "human" / "mqm_ted_ende.tsv")[1]
 
 
 def test_a_campaigns_tags_survive_a_trip_through_mqm(researcher, project, imported):

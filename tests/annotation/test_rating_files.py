@@ -6,7 +6,7 @@ import pytest
 
 from annotation.engine.human_scores import ScoreRow, score_report
 from annotation.engine.ratings.appraise import appraise_lines, read_appraise
-from annotation.engine.ratings.contents import RatedOutput, Rating, Ratings, Texts, characters_of
+from annotation.engine.ratings.contents import RatedOutput, Rating, Ratings, Texts
 from annotation.engine.ratings.metrics_eval import metrics_eval_files, read_metrics_eval
 from annotation.engine.ratings.mqm import HEADER, mqm_lines, read_mqm
 from annotation.engine.ratings.reading import format_of
@@ -22,8 +22,7 @@ def read(*rows, scheme=None):
 
 
 def marked_text(rated, tag):
-    sentence = rated.texts.of(tag.side)
-    return sentence.raw[slice(*characters_of(tag, sentence))]
+    return tag.text(rated.texts.of(tag.side))
 
 
 def lines_of(pieces):

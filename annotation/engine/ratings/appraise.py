@@ -15,7 +15,6 @@ from annotation.engine.ratings.contents import (
     Ratings,
     TextFinder,
     Texts,
-    characters_of,
     placed,
     require_few_judges,
     require_few_rows,
@@ -205,7 +204,7 @@ def _span(tag: Tag, texts: Texts) -> dict[str, Any]:
     label = {"severity": tag.severity.lower() or "undecided", "error_type": tag.category or None}
     if tag.side != "output":
         return {"start_i": "missing", "end_i": "missing", **label}
-    start, end = (_units(texts.output.raw, edge) for edge in characters_of(tag, texts.output))
+    start, end = (_units(texts.output.raw, edge) for edge in tag.characters(texts.output))
     # An empty span ends before it starts, and indices are never negative.
     return {"start_i": start, "end_i": end - 1, **label} if end else {"start_i": 1, "end_i": 0, **label}
 

@@ -112,10 +112,3 @@ def placed(tag: Tag, sentence: Sentence, start: int, end: int) -> Tag:
     if narrowed == whole:
         return tag._replace(start=first, end=after)
     return tag._replace(start=first, end=after, start_char=narrowed[0], end_char=narrowed[1])
-
-
-def characters_of(tag: Tag, sentence: Sentence) -> tuple[int, int]:
-    """The code points that a tag covers, which undoes `placed`. A tag without a span gives (0, 0)."""
-    if tag.start_char is not None and tag.end_char is not None:
-        return tag.start_char, tag.end_char
-    return (sentence[tag.start].start, sentence[tag.end - 1].end) if tag.start < tag.end else (0, 0)

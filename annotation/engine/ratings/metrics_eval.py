@@ -16,7 +16,6 @@ from annotation.engine.ratings.contents import (
     Ratings,
     TextFinder,
     Texts,
-    characters_of,
     placed,
     require_few_judges,
     require_few_rows,
@@ -164,7 +163,7 @@ def _cells(rated: RatedOutput, turn: int, scheme: Scheme) -> list[str]:
     """The format has no reference and no omission mark, so such a tag is an empty span of the source."""
     rating, errors = rated.ratings[turn], []
     for tag in rating.tags:
-        start, end = (0, 0) if tag.side == "reference" else characters_of(tag, rated.texts.of(tag.side))
+        start, end = (0, 0) if tag.side == "reference" else tag.characters(rated.texts.of(tag.side))
         label = {"category": tag.category or None, "severity": tag.severity.lower() or None}
         errors.append(
             Error(

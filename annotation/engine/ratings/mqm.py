@@ -17,7 +17,6 @@ from annotation.engine.ratings.contents import (
     Rating,
     Ratings,
     Texts,
-    characters_of,
     placed,
     require_few_judges,
     require_few_rows,
@@ -241,4 +240,4 @@ def _about_tag(tag: Tag, marked_reference: str) -> dict[str, str]:
 def _marked_side(texts: Texts, side: str, tag: Tag) -> str:
     sentence = texts.of(side)
     has_span = tag.side == side and tag.start < tag.end
-    return marked(sentence.raw, *characters_of(tag, sentence)) if has_span else marked(sentence.raw)
+    return marked(sentence.raw, *tag.characters(sentence)) if has_span else marked(sentence.raw)

@@ -1,21 +1,27 @@
 """The downloads of a campaign of error tags."""
 
-from collections.abc import Iterator, Sequence
+import io
+import zipfile
+from collections.abc import Callable, Iterator, Sequence
 
 from annotation.campaigns.collected import Work
-from annotation.campaigns.models import Item, Task
-from annotation.engine.mqm import Segment, Text, mqm_lines
-from annotation.engine.schemes import Tag
+from annotation.campaigns.models import Campaign, Item, Task
+from annotation.engine.ratings.appraise import appraise_lines
+from annotation.engine.ratings.contents import RatedOutput, Rating, Ratings, Texts
+from annotation.engine.ratings.metrics_eval import SUFFIX, metrics_eval_files
+from annotation.engine.ratings.mqm import mqm_lines
+from annotation.engine.schemes import Scheme, Tag
 from annotation.engine.tagging import by_output, counted
 from annotation.kinds.base import Export, Row
-from annotation.kinds.errors import report
-from annotation.kinds.errors.rules import sides_of
+from annotation.kinds.errors import report, scores
+from annotation.kinds.errors.readings import readings
+from translation.engine.rank_tables import RankTables
+from translation.engine.studies.tables import Table, as_csv, as_latex
 from workbench.core.formats.spreadsheets import csv_text
-from workbench.core.sentences import Sentence
 from workbench.web.charts import chart_svg
 
 TAG_COLUMNS = ("category", "severity", "side", "start", "end", "words", "origin", "start_char", "end_char")
-COLUMNS = ("source", "reference", "system", "output", *TAG_COLUMNS)
+COLUMNS = ("source", "reference", "system", "output", *TAG_COLUMNS, "score")
 
 
 def task_rows(item: Item, task: Task, systems: Sequence[str | None]) -> Iterator[Row]:
@@ -25,33 +31,80 @@ def task_rows(item: Item, task: Task, systems: Sequence[str | None]) -> Iterator
         texts = item.source.raw, item.target.raw, system, item.outputs[output].raw
         for record in sheet.get("tags", []):
             tag = Tag.from_record(record)
-            sentence = sides_of(item, output)[tag.side]
+            sentence = Texts(item.source, item.outputs[output], item.target).of(tag.side)
             span = tag.side, tag.start, tag.end, tag.text(sentence)
-            yield (*texts, tag.category, tag.severity, *span, record["origin"], *tag.characters(sentence))
+            details = record["origin"], *tag.characters(sentence), sheet.get("score")
+            yield (*texts, tag.category, tag.severity, *span, *details)
         if not sheet.get("tags"):
-            yield (*texts, "No errors" if sheet.get("clean") else None, *[None] * (len(TAG_COLUMNS) - 1))
+            empty = [None] * (len(TAG_COLUMNS) - 1)
+            yield (*texts, "No errors" if sheet.get("clean") else None, *empty, sheet.get("score"))
 
 
-def _segments(work: Work) -> Iterator[Segment]:
-    """What the error table counts, so an adjudication stands in place of its originals."""
-    outputs = by_output(report.readings(work))
+def _ratings(work: Work) -> Ratings:
+    """What the tables count, so an adjudication stands in place of its originals."""
+    campaign, groups, outputs = work.campaign, by_output(readings(work)), []
     for item in work.items.order_by("line", "pk").iterator():
-        number = str(item.line_number)
-        names = item.extra.get("names", (item.source.document or work.campaign.name, number, number))
+        document, *numbers = item.extra.get("names", [item.document or campaign.name])
         for entrant, output in zip(item.systems, item.outputs, strict=True):
             system = work.systems[entrant]
-            if group := outputs.pop((system, item.line_number), None):
-                ratings = sorted((reading.tagger, reading.tags) for reading in counted(group))
-                yield Segment(system, *names, _text(item.source), _text(output), ratings)
+            if group := groups.pop((system, item.line_number), None):
+                by_judge = sorted(counted(group), key=lambda reading: reading.tagger)
+                rated = RatedOutput(
+                    system=system,
+                    line=item.line,
+                    texts=Texts(item.source, output, item.target),
+                    document=document,
+                    domain=item.domain,
+                    ratings=[Rating(reading.tagger, reading.tags, reading.score) for reading in by_judge],
+                    numbers=(numbers[0], numbers[1]) if numbers else None,
+                )
+                outputs.append(rated)
+    languages = campaign.source_language, campaign.target_language
+    return Ratings(outputs, work.scheme, list(work.systems.values()), languages)
 
 
-def _text(sentence: Sentence) -> Text:
-    return Text(sentence.raw, [sentence.raw[token.start : token.end] for token in sentence.tokens])
+def _ratings_zip(work: Work) -> bytes:
+    ratings, corpus = _ratings(work), work.campaign.corpus
+    segments = corpus.pairs if corpus else 1 + max((rated.line for rated in ratings.outputs), default=0)
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
+        for number, text in enumerate(metrics_eval_files(ratings, segments), 1):
+            archive.writestr(f"rating{number}{SUFFIX}", text)
+    return file.getvalue()
+
+
+def _ranking_export(
+    label: str, table: Callable[[RankTables], Table], write: Callable[[Table], str]
+) -> Export:
+    return Export(
+        label, lambda work: write(table(scores.rank_tables(scores.report(work)))), scores.has_scores
+    )
+
+
+def _has_spans(campaign: Campaign) -> bool:
+    return Scheme.from_record(campaign.scheme).has_spans
+
+
+def _has_categories(campaign: Campaign) -> bool:
+    return bool(Scheme.from_record(campaign.scheme).categories)
+
+
+def _has_scale(campaign: Campaign) -> bool:
+    return Scheme.from_record(campaign.scheme).scale is not None
 
 
 EXPORTS = {
-    "table.csv": Export("Error table, CSV", lambda work: csv_text(report.table(work))),
-    "chart.svg": Export("Chart, SVG", lambda work: chart_svg(report.chart(report.counts(work)))),
-    "scores.csv": Export("Sentence scores, CSV", lambda work: csv_text(report.scores(work))),
-    "mqm.tsv": Export("MQM TSV", lambda work: "".join(mqm_lines(_segments(work)))),
+    "ranking.csv": _ranking_export("Ranking, CSV", RankTables.ranking_table, as_csv),
+    "ranking.tex": _ranking_export("Ranking, LaTeX", RankTables.ranking_table, as_latex),
+    "head-to-head.csv": _ranking_export("Head to head, CSV", RankTables.pairs_table, as_csv),
+    "head-to-head.tex": _ranking_export("Head to head, LaTeX", RankTables.head_to_head_table, as_latex),
+    "judges.csv": Export("Judges, CSV", lambda work: csv_text(scores.judge_rows(work)), scores.has_scores),
+    "table.csv": Export("Error table, CSV", lambda work: csv_text(report.table(work)), _has_spans),
+    "chart.svg": Export(
+        "Chart, SVG", lambda work: chart_svg(report.chart(report.counts(work))), _has_categories
+    ),
+    "scores.csv": Export("Sentence scores, CSV", lambda work: csv_text(scores.sentence_rows(work))),
+    "mqm.tsv": Export("MQM TSV", lambda work: "".join(mqm_lines(_ratings(work)))),
+    "esa.csv": Export("Appraise's CSV", lambda work: "".join(appraise_lines(_ratings(work))), _has_scale),
+    "ratings.zip": Export("mt-metrics-eval's ratings", _ratings_zip),
 }

@@ -1,8 +1,9 @@
 """Error tags on one output, or on several side by side."""
 
 from annotation.kinds.base import Kind, Report
-from annotation.kinds.errors import exports, report
-from annotation.kinds.errors.importing import MqmImporter
+from annotation.kinds.errors import examples, exports, report, scores
+from annotation.kinds.errors.importing import IMPORTERS
+from annotation.kinds.errors.readings import readings
 from annotation.kinds.errors.rules import ErrorAdjudication, ErrorRules
 from annotation.kinds.errors.setup import ErrorSetup
 from workbench.projects.models import Role
@@ -17,14 +18,15 @@ ERRORS = Kind(
     report=Report(
         summary=report.summary,
         template="annotation/results/errors.html",
+        products=scores.products,
         page_context=report.page_context,
-        examples=report.sentences,
+        examples=examples.sentences,
         examples_template="annotation/results/errors_sentences.html",
         exports=exports.EXPORTS,
         columns=exports.COLUMNS,
         rows=exports.task_rows,
         marks=report.marks,
     ),
-    importers={"mqm": MqmImporter()},
-    error_readings=report.readings,
+    importers=IMPORTERS,
+    error_readings=readings,
 )

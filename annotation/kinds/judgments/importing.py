@@ -9,28 +9,22 @@ from django import forms
 from annotation.campaigns.models import Campaign
 from annotation.engine.groups import group_members, ungroup
 from annotation.engine.judgments import VERDICTS, Judgments
-from annotation.engine.wmt import choose_languages, read_rankings
-from annotation.kinds.imports import Contents, Entry, Importer
-from workbench.corpora.forms import CorpusField
-from workbench.corpora.models import Purpose
+from annotation.engine.wmt import choose_languages, is_ranking_file, read_rankings
+from annotation.kinds.imports import Contents, Entry, Files, Importer, judged_set_field, languages_field
+from workbench.core.errors import InputError
 from workbench.projects.models import Project
 
 
 class RankingImporter(Importer):
     label = "WMT ranking CSV, pairwise or five-way"
 
+    def recognises(self, lines: Sequence[str]) -> bool:
+        return is_ranking_file(lines)
+
     def fields(self, project: Project | None) -> dict[str, forms.Field]:
         return {
-            "test_set": CorpusField(
-                Purpose.EVALUATION,
-                required=False,
-                help_text="If the file judges its outputs, the verdicts appear beside them and test the "
-                "metrics. Sentence numbers must be its line numbers, and systems must have the outputs' "
-                "names",
-            ),
-            "languages": forms.CharField(
-                required=False, label="Language pair", help_text="If the file holds several, such as fre-eng"
-            ),
+            "test_set": judged_set_field(),
+            "languages": languages_field(),
             "groups": forms.BooleanField(
                 required=False,
                 initial=True,
@@ -42,7 +36,10 @@ class RankingImporter(Importer):
         campaign.corpus = values["test_set"]
         campaign.record.languages, campaign.record.groups = values["languages"], values["groups"]
 
-    def read(self, campaign: Campaign, lines: Sequence[str], file_name: str) -> Contents:
+    def read(self, campaign: Campaign, files: Files) -> Contents:
+        (file_name, lines), *others = files.items()
+        if others:
+            raise InputError("Pairwise rankings come as one file. Join the files, or import each.")
         rankings = read_rankings(lines, file_name)
         remedy = "Name one as the language pair"
         languages = choose_languages(rankings, campaign.record.languages, file_name, remedy)
@@ -61,5 +58,8 @@ class RankingImporter(Importer):
         entries = [Entry(systems, {"line": line}, own) for (line, systems), own in sorted(answers.items())]
         named = zip(("source_language", "target_language"), languages, strict=True)
         return Contents(
-            entries, {field: language[:35] for field, language in named if language}, first_number
+            entries=entries,
+            fields={field: language[:35] for field, language in named if language},
+            systems=sorted({system for entry in entries for system in entry.systems}),
+            numbered_from=first_number,
         )
