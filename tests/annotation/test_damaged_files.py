@@ -10,7 +10,8 @@ import pytest
 
 from alignment.engine.discriminative.weights import DiscriminativeSettings, Weights
 from alignment.engine.formats.writing import FORMATS, format_links
-from annotation.engine import mqm, wmt
+from annotation.engine import wmt
+from annotation.engine.ratings import appraise, metrics_eval, mqm
 from annotation.engine.schemes import MQM, Scheme
 from tests.translation import toy as language
 from tests.translation.studies import toy
@@ -119,10 +120,20 @@ TREEBANK = [
     "1\tde\tde\tADP" + "\t_" * 6,
     "2\tel\tel\tDET" + "\t_" * 6,
 ]
-SCHEME = Path(mqm.__file__).with_name("mqm.json")
+ESA_ROWS = [
+    'x,A,1,TGT,eng,ces,70,d,False,"[{""start_i"":0,""end_i"":4,""severity"":""minor""}]",1.5,2.5',
+    "y,B,2,TGT,eng,ces,100,d,False,[],1,2",
+]
+SEGMENT_RATINGS = [
+    'A\t{"errors": [{"start": 0, "end": 2, "category": "other", "severity": "major"}]}',
+    "A\tNone",
+]
+SCHEME = Path(wmt.__file__).with_name("mqm.json")
 READERS = {
     "ratings": (["\t".join(mqm.HEADER), *RATINGS], lambda lines: mqm.read_mqm(lines, "file", MQM)),
     "treebank": (TREEBANK, lambda lines: read_treebank(lines, "file", "es")),
+    "esa": (ESA_ROWS, lambda lines: appraise.read_appraise(lines, "file")),
+    "segment ratings": (SEGMENT_RATINGS, lambda lines: metrics_eval.read_metrics_eval({"file": lines})),
     "scheme": (read_lines(SCHEME), lambda lines: Scheme.from_json("\n".join(lines))),
 }
 

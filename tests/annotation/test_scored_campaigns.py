@@ -39,11 +39,9 @@ def post(researcher, api, run_jobs):
 @pytest.fixture
 def test_set(post):
     files = {"source": SOURCE, "target": REFERENCE, "documents": ["news\ta", "news\ta", "chat\tb"]}
-    pk = post(
-        "corpora", purpose="evaluation", **{name: upload(name, "\n".join(files[name])) for name in files}
-    )
+    pk = post("corpora", purpose="evaluation", **{name: upload(name, files[name]) for name in files})
     for name, lines in OUTPUTS.items():
-        post("outputs/upload", test_set=pk, name=name, file=upload("output.txt", "\n".join(lines) + "\n"))
+        post("outputs/upload", test_set=pk, name=name, file=upload("output.txt", lines))
     return pk
 
 
@@ -100,6 +98,8 @@ def test_an_esa_campaign_reads_back_from_each_format(researcher, project, api, p
     ann = [[sheet(score=90), sheet(missing, score=20)], [sheet(gold, score=70), sheet(score=0)]]
     bob = [[sheet(score=100), sheet(score=40)], [sheet(gold, score=80), sheet(missing, score=10)]]
     work = judged(project, ESA.record, {"Ann": ann, "Bob": bob})
+    work.campaign.corpus_id = test_set
+    work.campaign.save()
     file = upload(name, researcher.get(f"{work.api}files/{name}/").content)
     copy = f"{api}results/{post('imported-campaigns', file=file, test_set=test_set)}/"
     original, read_back = researcher.get(work.api).json(), researcher.get(copy).json()
@@ -137,7 +137,7 @@ def test_wmts_esa_file_gives_its_ranking_on_the_page(researcher, api, post, data
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ("hello\nworld", "no header or row shows its format"),
+        ("hello", "no header or row shows its format"),
         ("j,Other,1,TGT,eng,spa,5,d,False,[],1,2", "has the name of a system in the file"),
         ("j,Zeta,3,TGT,eng,spa,5,d,False,[],1,2", "judges line 4"),
         ("Zeta\t" + json.dumps({"errors": []}), "Zeta has 1 lines, but the test set has 3"),
@@ -145,6 +145,6 @@ def test_wmts_esa_file_gives_its_ranking_on_the_page(researcher, api, post, data
 )
 def test_a_file_that_does_not_fit_is_refused(researcher, api, test_set, content, message):
     reply = researcher.post(
-        f"{api}imported-campaigns/", {"file": upload("file", content), "test_set": test_set}
+        f"{api}imported-campaigns/", {"file": upload("file", [content]), "test_set": test_set}
     )
     assert (reply.status_code, message in reply.text) == (400, True), reply.text
