@@ -1,7 +1,9 @@
-"""Four outside systems' outputs: scoring, comparing, and 100,000 random judgments of them."""
+"""Outside systems' outputs: scoring, comparing, and 100,000 random judgments of them."""
 
 import random
+import shutil
 import sys
+import time
 from argparse import Namespace
 from collections.abc import Callable
 from functools import cache
@@ -11,6 +13,7 @@ from benchmarks.measure import WORKBENCH, emptied, report, report_peer, run
 from benchmarks.project import Project
 from benchmarks.server import serving
 from benchmarks.workloads import Workload, write_lines
+from translation.engine.metrics.table import METRICS
 
 OUTPUTS = ("jhu-pbmt", "uedin-nmt", "online-B", "PJATK")
 JUDGMENTS, JUDGES, LINES = 100_000, 40, 2001
@@ -42,6 +45,52 @@ def _compare(origin: Path, scratch: Path) -> None:
             project.owner.call("delete", f"{project.api}imported-campaigns/{imported}/")
         report(data, "API", "delete the import", costs[0])
         _judge_live(project, test_set, outputs)
+
+
+def many_outputs(data: Workload, arguments: Namespace) -> None:
+    """WMT24's fifteen English-Czech outputs, whatever the workload."""
+    _compare_many(data.origin.with_name("wmt24-en-cs"), data.folder.with_name("wmt24-en-cs"))
+
+
+@cache
+def _compare_many(origin: Path, scratch: Path) -> None:
+    data = Workload("wmt24-en-cs", origin, emptied(scratch), ("en", "cs"))
+    outputs, reference = sorted((origin / "outputs").iterdir()), origin / "refA.txt"
+    metrics = ["--metrics", "bleu", "chrf"]
+    ours = run([*WORKBENCH, "score", outputs[0], reference, "--also", *outputs[1:], *metrics], data / "out")
+    report(data, "command", "score --also: BLEU and chrF of 15 outputs", ours)
+    peer = run([sys.executable, "-m", "sacrebleu", reference, "-i", *outputs, *metrics], data / "out")
+    report_peer(data, "sacrebleu: the same", peer, ours)
+    archive = Path(shutil.make_archive(str(data / "outputs"), "zip", origin / "outputs"))
+    with serving(data / "server") as server:
+        project = Project(server, data)
+        files = {"source": origin / "source.en", "target": reference, "documents": origin / "documents.tsv"}
+        test_set = project.make("corpora", purpose="evaluation", **files)
+        compared = f"comparisons/{test_set}/"
+        with server.costing() as classified:
+            with server.costing() as scored:
+                with server.costing() as browsable:
+                    first = project.owner.post(
+                        f"{project.api}outputs/upload/", test_set=test_set, file=archive
+                    )
+                    page = project.owner.call("get", project.url + compared).text
+                while len(project.read(f"outputs/{first['outputs'][-1]['id']}/scores/")) < len(METRICS):
+                    time.sleep(0.25)
+            project.owner.wait(project.url)
+        assert page.count("p = ") >= len(outputs) - 1
+        report(data, "API and page", "upload 15 outputs, and browse them with significance", browsable[0])
+        report(data, "API and job", "the same, until every metric is there", scored[0])
+        report(data, "API and job", "the same, until the error classes are there", classified[0])
+        for path in (
+            *(f"{compared}analysis/", compared, f"{compared}?order=differing&page={{visit}}"),
+            *(
+                f"{compared}?automatic=lexical&page={{visit}}",
+                f"{compared}?text=vlády",
+                f"{compared}ranking/",
+            ),
+            *(f"{compared}ranking/?domain=news", f"outputs/{first['id']}/", "translation/"),
+        ):
+            project.visit("page", path)
 
 
 def _score(data: Workload) -> None:

@@ -11,25 +11,32 @@ from workbench.core.compute.arrays import Array
 
 
 def agreement(evidence: Evidence) -> dict[str, Any]:
-    """As JSON, for the metrics that all judged outputs have."""
+    """As JSON. A metric is measured on the judgments for which it has both outputs' sentence scores."""
     verdicts, judged = evidence.verdicts, evidence.judged_outputs
     found = [scores.scores_of(evidence.comparison, evidence.outputs[pk]) for pk in judged]
     decided, leads = int(np.count_nonzero(verdicts["verdict"])), _leads(verdicts)
-    columns = scores.columns(evidence.comparison)
-    names = [name for name in columns if decided and all(name in own for own in found)]
     first, second = (np.searchsorted(judged, verdicts[side]) for side in ("first", "second"))
-    rows, gains, agreed = verdicts["row"], [], []
-    for name in names:
-        sign = columns[name].sign
-        table = sign * np.array([own[name].sentences for own in found])
-        gains.append(table[first, rows] - table[second, rows])
-        totals = {pk: sign * own[name].figures["score"] for pk, own in zip(judged, found, strict=True)}
-        agreed.append(sum((totals[one] - totals[other]) * lead > 0 for (one, other), lead in leads.items()))
-    taus = kendall_taus(rows, verdicts["verdict"], gains) if names else []
-    metrics = [
-        {"metric": name, "label": columns[name].label, **tau._asdict(), "pairs_agreed": count}
-        for name, tau, count in zip(names, taus, agreed, strict=True)
-    ]
+    rows, unscored = verdicts["row"], np.full(evidence.comparison.test_set.pairs, np.nan)
+    metrics, gains = [], []
+    for name, column in scores.columns(evidence.comparison).items() if decided else ():
+        table = column.sign * np.array([own[name].sentences if name in own else unscored for own in found])
+        gain = table[first, rows] - table[second, rows]
+        if np.isnan(gain[verdicts["verdict"] != 0]).all():
+            continue
+        totals = {
+            pk: own[name].figures["score"] for pk, own in zip(judged, found, strict=True) if name in own
+        }
+        agrees = [
+            column.sign * (totals[one] - totals[other]) * lead > 0
+            for (one, other), lead in leads.items()
+            if one in totals and other in totals
+        ]
+        metrics.append(
+            {"metric": name, "label": column.label, "pairs_agreed": sum(agrees), "pairs": len(agrees)}
+        )
+        gains.append(gain)
+    taus = kendall_taus(rows, verdicts["verdict"], gains) if gains else []
+    metrics = [own | tau._asdict() for own, tau in zip(metrics, taus, strict=True)]
     counts = {"judgments": len(verdicts), "decided": decided, "pairs": len(leads)}
     return {**counts, "metrics": metrics, "imports": evidence.imports}
 

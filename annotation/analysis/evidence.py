@@ -16,6 +16,7 @@ from annotation.engine.schemes import Tag
 from annotation.engine.tagging import Reading, by_output, counted
 from annotation.kinds.table import kind_of
 from translation.engine.analysis.differences import counterparts
+from translation.engine.score_files import system_among
 from translation.outputs.comparison import Comparison
 from translation.tracing.trace import shown_sides
 from workbench.core.compute.arrays import Array
@@ -65,12 +66,8 @@ class Evidence:
         return found
 
     def _output_named(self, system: str) -> int:
-        """WMT puts a system's name between full stops, as in newstest2017.uedin-nmt.5016.lv-en."""
-        names = {pk: output.name for pk, output in self.outputs.items()}
-        fitting = [pk for pk, name in names.items() if name == system] or [
-            pk for pk, name in names.items() if f".{name}." in f".{system}."
-        ]
-        return fitting[0] if len(fitting) == 1 else 0
+        ids = {output.name: pk for pk, output in self.outputs.items()}
+        return ids.get(system_among(system, [output.name for output in self.outputs.values()]) or "", 0)
 
     @property
     def imports(self) -> list[dict[str, Any]]:

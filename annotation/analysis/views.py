@@ -17,13 +17,11 @@ from workbench.projects.models import Project
 from workbench.web.pagination import paginate
 from workbench.web.views import form_page
 
-SENTENCES_PER_PAGE = 20
-
 
 @researcher_required
 def sentences(request: MemberRequest, project: Project, pk: int) -> HttpResponse:
     form = JudgedForm.from_query(request.GET, project=project, comparison=comparison_in(project, pk))
-    page = paginate(request, form.rows(shorten=True), SENTENCES_PER_PAGE)
+    page = paginate(request, form.rows(shorten=True), form.lines_per_page)
     context = {"form": form, "page": page, "rows": form.with_evidence(page), "all_errors": ALL_ERRORS}
     return render(request, "annotation/analysis/sentences.html", context)
 

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from annotation.engine.judgments import tally
 from translation.engine.metrics import bootstrap
 from workbench.core.compute.arrays import Array
 
@@ -24,16 +23,21 @@ class Tau(NamedTuple):
 def kendall_taus(sentences: Array, verdicts: Array, gains: Sequence[Array]) -> list[Tau]:
     """From each judgment's sentence, its verdict of 1, 0 or -1, and each metric's lead for the same side.
 
-    One verdict at least is not 0. The interval resamples sentences, whose judgments are not independent.
+    A lead is NaN where the metric has no score. Each metric has a lead for some verdict that is not 0.
+    The interval resamples sentences, whose judgments are not independent.
     """
     decided = verdicts != 0
     groups = np.unique(sentences[decided], return_inverse=True)[1]
-    outcomes = (np.sign(own[decided]).astype(np.int64) * verdicts[decided] for own in gains)
-    counts = np.hstack([tally(groups, own) for own in outcomes]).astype(float)
+    outcomes = (np.sign(own[decided]) * verdicts[decided] for own in gains)
+    columns = [np.bincount(groups, own == outcome) for own in outcomes for outcome in (1, 0, -1)]
+    counts = np.column_stack(
+        columns
+    )  # a row for each sentence: each metric's agreements, ties, disagreements
     sums = np.vstack([counts.sum(axis=0), bootstrap.resampled_sums(counts)])
     found = []
     for concordant, ties, discordant in np.split(sums.T, len(gains)):
-        taus = (concordant - discordant) / (concordant + ties + discordant)
+        judged = concordant + ties + discordant
+        taus = (concordant - discordant)[judged > 0] / judged[judged > 0]
         totals = int(concordant[0]), int(discordant[0]), int(ties[0])
         found.append(Tau(*totals, float(taus[0]), *bootstrap.interval(taus[1:])))
     return found

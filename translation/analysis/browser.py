@@ -1,7 +1,7 @@
 """The sentence browser: which lines of a comparison to show, in what order, and with what marked."""
 
 from collections.abc import Iterator, Sequence
-from functools import cache, cached_property, partial
+from functools import cached_property, lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -9,16 +9,19 @@ from django import forms
 
 from translation.engine.analysis.differences import differing
 from translation.engine.analysis.search import Search
-from translation.engine.analysis.words import CLASSES, LENGTHS, classify
+from translation.engine.analysis.words import CLASSES, LENGTHS, Classified, WordClasses, classify
 from translation.outputs import scores
 from translation.outputs.choosing import ORDERS, RivalsForm
 from translation.outputs.error_classes import classes_of, output_tokens, reference_tokens
 from translation.outputs.lines import Lines
 from translation.outputs.models import Output
 from workbench.core.compute.arrays import Array
+from workbench.core.corpus import Corpus
 from workbench.core.tagging.lemmas import dictionary_lemma
 from workbench.web.pagination import LazyRows
 
+MOST_LINES, FEWEST_LINES = 20, 5  # on a page
+TRANSLATIONS_PER_PAGE = 150
 ANY = {"": "Any"}
 GAINS = {"gain": "Largest gain first", "loss": "Largest loss first"}
 
@@ -50,7 +53,12 @@ class BrowseForm(RivalsForm):
         required=False,
         help_text="Only lines where the output, or else any output, has an automatic error of this class",
     )
+    domain = forms.CharField(required=False, strip=False, help_text="Only the lines of this domain")
     changed = forms.BooleanField(required=False, help_text="Only lines on which the outputs differ")
+
+    @property
+    def lines_per_page(self) -> int:
+        return min(MOST_LINES, max(FEWEST_LINES, TRANSLATIONS_PER_PAGE // max(1, len(self.shown))))
 
     @property
     def traceable(self) -> list[Output]:
@@ -84,6 +92,8 @@ class BrowseForm(RivalsForm):
         asked, lengths = self.cleaned_data, self.comparison.test_set.text.sides[0].lengths
         if asked["length"]:
             yield LENGTHS.of(lengths) == LENGTHS.labels.index(asked["length"])
+        if asked["domain"]:
+            yield np.array(self.comparison.test_set.text.domains) == asked["domain"]
         if asked["text"]:
             yield self._having_text()
         if asked["changed"]:
@@ -103,7 +113,7 @@ class BrowseForm(RivalsForm):
             texts += [output_tokens(self.comparison, output) for output in self.shown]
         found = np.zeros(test_set.pairs, bool)
         for side in texts:
-            found |= list(map(self._search.finds, side.lines()))
+            found |= list(map(self._search.finds, _searchable(side)))
         return found
 
     def _with_marks(self, row: dict[str, Any]) -> dict[str, Any]:
@@ -124,18 +134,35 @@ class BrowseForm(RivalsForm):
 
     def _mark_class(self, row: dict[str, Any], name: str) -> None:
         """Only one class's words. Missing ones are marked in the reference, and listed by each output."""
-        lemma = cache(partial(dictionary_lemma, language=self.comparison.form.language))
-        chosen, matches = {output.pk for output in self.chosen}, row["matches"]["references"]
+        matches = row["matches"]["references"]
         for own in row["translations"]:
             own["marked"] = []
-            if own["output"] not in chosen or not row["references"]:
+            if own["output"] not in self._classified or not row["references"]:
                 continue
-            found = classify(own["tokens"], row["references"], lemma)
+            found = self._word_classes(row, own)
             if name == "missing":
-                own["missing"] = [row["references"][found.closest][place] for place in found.places(name)]
+                words = row["references"][found.closest]  # which a page may have cut short
+                own["missing"] = [words[place] for place in found.places(name) if place < len(words)]
                 matches[found.closest] = sorted({*matches[found.closest], *found.places(name)})
             else:
                 own["marked"] = found.places(name)
+
+    @cached_property
+    def _classified(self) -> dict[int, Classified | None]:
+        return {output.pk: classes_of(self.comparison, output) for output in self.chosen}
+
+    def _word_classes(self, row: dict[str, Any], translation: dict[str, Any]) -> WordClasses:
+        stored = self._classified[translation["output"]]
+        if stored and (found := stored.word_classes(row["line"] - 1)):
+            return found
+        lemma = partial(dictionary_lemma, language=self.comparison.form.language)
+        return classify(translation["tokens"], row["references"], lemma)
+
+
+@lru_cache(maxsize=64)
+def _searchable(text: Corpus) -> list[str]:
+    """Kept, because joining every output's tokens takes longer than searching them."""
+    return list(text.lines())
 
 
 def _mark_against_reference(translations: Sequence[dict[str, Any]], reference: list[str]) -> None:

@@ -26,6 +26,11 @@ _leading_ngrams = lru_cache(maxsize=16)(words.leading_ngrams)
 _frequencies = lru_cache(maxsize=4)(words.frequencies_of)
 
 
+@lru_cache(maxsize=64)
+def _word_accuracy(text: words.Classified, counted: Corpus) -> list[words.Accuracy]:
+    return words.word_accuracy(text, _frequencies(counted))
+
+
 class AnalysisForm(ScoresForm):
     metric = forms.ChoiceField(initial="bleu", help_text="Of the scores by length")
     line = None  # type: ignore[assignment]
@@ -77,11 +82,9 @@ class AnalysisForm(ScoresForm):
             "classes": None,
         }
         if score := scores.scores_of(self.comparison, output).get(metric):
-            found["by_length"] = by_length(metric, score, lengths)
+            found["by_length"] = by_length(score, lengths)
         if counted is not None and (text := classes_of(self.comparison, output)):
-            found["by_frequency"] = [
-                row._asdict() for row in words.word_accuracy(text, _frequencies(counted))
-            ]
+            found["by_frequency"] = [row._asdict() for row in _word_accuracy(text, counted)]
             found["classes"] = {
                 name: {"words": count, "rate": words.rate(count, len(side.tokens))}
                 for name, count in zip(CLASSES, text.errors.sum(axis=0).tolist(), strict=True)

@@ -9,10 +9,11 @@ from translation.engine.metrics import significance
 from translation.engine.metrics.scoring import Measurement, score_outputs
 from translation.engine.metrics.settings import ScoreSettings
 from translation.engine.metrics.table import METRICS
+from translation.engine.misfits import MisfitCheck
 from workbench.commands.terminal import add_encoding, add_settings, add_threads, write_json, write_lines
 from workbench.core.errors import InputError
 from workbench.core.progress import note
-from workbench.core.text import read_parallel
+from workbench.core.text import display_name, read_lines, read_parallel, require_one_standard_input
 
 Measured = Mapping[str, Measurement]
 
@@ -44,17 +45,21 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     listed = [args.hypothesis, *args.also]
     outputs = list(dict.fromkeys([*listed, args.baseline] if args.baseline else listed))
-    if "-" in args.references and [*outputs, *args.references].count("-") > 1:
-        raise InputError("Standard input can be read only once. Give - for one file.")
-    files = read_parallel([*outputs, *args.references], args.encoding)
-    if not files[0]:
-        raise InputError.at(args.hypothesis, None, "it has no lines", "Give one translation on each line")
-    texts, references = files[: len(outputs)], files[len(outputs) :]
-    settings = ScoreSettings.pick(vars(args)).settled(references)
-    for warning in _warnings(dict(zip(outputs, texts, strict=True)), references, settings):
-        note(warning)
+    require_one_standard_input([*outputs, *args.references])
+    texts = [read_lines(path, args.encoding) for path in outputs]
+    references = read_parallel(args.references, args.encoding)
+    if not references[0]:
+        raise InputError.at(args.references[0], None, "it has no lines", "Give one translation on each line")
+    check = MisfitCheck(None, references)
+    for path, lines in zip(map(display_name, outputs), texts, strict=True):
+        check.require_length(path, lines, display_name(args.references[0]))
+        for misfit in check(lines):
+            note(f"{path}: {misfit}")
+        if looks_tokenized(lines, False) and not looks_tokenized(references[0], True):
+            note(f"{path}: It looks tokenised and the reference does not, which may lower its scores.")
+    settings = ScoreSettings.pick(vars(args))
     resampled = args.intervals or bool(args.baseline)
-    if resampled and len(files[0]) < significance.MIN_SENTENCES:
+    if resampled and len(texts[0]) < significance.MIN_SENTENCES:
         note(f"Under {significance.MIN_SENTENCES} lines, intervals are too narrow and no test is made.")
 
     names = [name for name in METRICS if name in args.metrics and not (args.no_ter and name == "ter")]
@@ -65,15 +70,6 @@ def run(args: argparse.Namespace) -> None:
         write_json(reports[args.hypothesis] | ({"output": args.hypothesis, "also": others} if others else {}))
     else:
         write_lines(_as_text(reports, names))
-
-
-def _warnings(
-    outputs: Mapping[str, Sequence[str]], references: Sequence[Sequence[str]], settings: ScoreSettings
-) -> Iterator[str]:
-    """What is likely to make an output's score mean something else than the user thinks."""
-    for path, lines in outputs.items():
-        if looks_tokenized(lines, False) and not looks_tokenized(references[0], True):
-            yield f"{path} looks tokenised and the reference does not, which may lower its scores."
 
 
 def _report(measured: Measured, baseline: Measured | None, intervals: bool) -> dict[str, Any]:

@@ -12,11 +12,14 @@ from translation.outputs import downloads, scheduling, scores
 from translation.outputs.choosing import ScoresForm, ViewForm
 from translation.outputs.comparison import Comparison
 from translation.outputs.downloads import ReferenceForm
-from translation.outputs.forms import TranslateForm, UploadOutputForm
+from translation.outputs.forms import RenameForm, TranslateForm, UploadOutputForm
 from translation.outputs.lines import Lines
 from translation.outputs.models import Output
+from translation.outputs.ranking import RankingForm
+from translation.outputs.segment_scores import SegmentScoresForm, remove_scores
 from workbench.corpora.models import ParallelCorpus, Purpose
 from workbench.jobs.api import RESULT_FIELDS, ResultSerializer, ResultViewSet
+from workbench.jobs.lineage import with_shared_lineage
 from workbench.projects.base import Previews, ProjectViewSet
 from workbench.web.forms import switched_on
 from workbench.web.schema import ROWS, query_parameters
@@ -45,12 +48,27 @@ class Outputs(Previews, ResultViewSet):
     """Translations of test sets: by the project's systems, or uploaded."""
 
     serializer_class = OutputSerializer
-    forms = {"create": TranslateForm, "upload": UploadOutputForm, "preview": UploadOutputForm}
+    forms = {
+        "create": TranslateForm,
+        "upload": UploadOutputForm,
+        "preview": UploadOutputForm,
+        "rename": RenameForm,
+    }
 
     @extend_schema(responses={201: OutputSerializer})
     @action(["post"], detail=False)
     def upload(self, request: Request, **_: Any) -> Response:
-        return Response(self.get_serializer(self.valid_form().save()).data, status.HTTP_201_CREATED)
+        """Store one output or several. Gives the first, with all of them under `outputs`."""
+        form = self.valid_form()
+        form.save()
+        outputs = with_shared_lineage(upload.output for upload in form.uploads)
+        saved = self.get_serializer(outputs, many=True).data
+        return Response({**saved[0], "outputs": saved}, status.HTTP_201_CREATED)
+
+    @action(["post"], detail=True)
+    def rename(self, request: Request, **_: Any) -> Response:
+        """Give the output a name that no other of its test set has."""
+        return Response(self.get_serializer(self.valid_form(output=self.get_object()).save()).data)
 
     def _output_and_view(self) -> tuple[Output, ViewForm]:
         output = self.get_object()
@@ -87,6 +105,7 @@ class Comparisons(ProjectViewSet):
     """The outputs of each development or test set, side by side. The id is the set's."""
 
     serializer_class = ComparisonSerializer
+    forms = {"segment_scores": SegmentScoresForm}
 
     def get_queryset(self) -> QuerySet[Any]:
         return super().get_queryset().filter(purpose=Purpose.EVALUATION)
@@ -125,6 +144,28 @@ class Comparisons(ProjectViewSet):
         """Each line with every finished output."""
         view = self._query(ViewForm)
         return self.rows(Lines(view, view.comparison.finished).rows())
+
+    @extend_schema(parameters=query_parameters(RankingForm), responses=dict)
+    @action(detail=True)
+    def ranking(self, request: Request, **_: Any) -> HttpResponse:
+        """The outputs by one metric, with rank ranges, clusters, domains, and each pair's test."""
+        form = self._query(RankingForm)
+        return form.download() if form.cleaned_data["file"] else Response(form.report())
+
+    @extend_schema(responses={201: dict})
+    @action(["post"], detail=True, url_path="segment-scores")
+    def segment_scores(self, request: Request, **_: Any) -> Response:
+        """Store another tool's score of each line. Gives the output that each system was taken for."""
+        form = self.valid_form(comparison=Comparison(self.get_object()))
+        form.save()
+        return Response(form.preview(), status.HTTP_201_CREATED)
+
+    @extend_schema(parameters=[OpenApiParameter("metric", str, required=True)], responses={204: None})
+    @segment_scores.mapping.delete
+    def delete_segment_scores(self, request: Request, **_: Any) -> Response:
+        """Remove an uploaded metric from all of the outputs."""
+        remove_scores(Comparison(self.get_object()), request.GET.get("metric", ""))
+        return Response(status=status.HTTP_204_NO_CONTENT)
 
     @extend_schema(parameters=query_parameters(ReferenceForm), responses=TEXT)
     @action(detail=True)

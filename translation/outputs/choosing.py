@@ -62,6 +62,11 @@ class ViewForm(ProjectForm):
         """The chosen metric, unless the test set has none."""
         return self.columns.get(self.cleaned_data["metric"])
 
+    @cached_property
+    def domains(self) -> list[str]:
+        """The test set's, in alphabetical order."""
+        return sorted(set(self.comparison.test_set.text.domains) - {""})
+
     @property
     def narrowing(self) -> str:
         """The start of a query string that keeps the view, and any choice of outputs, on another page."""

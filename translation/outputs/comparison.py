@@ -3,19 +3,22 @@
 from collections.abc import Iterable, Sequence
 from functools import cached_property, lru_cache
 
+from django.db.models import prefetch_related_objects
+from django.urls import reverse
+
 from translation.engine.common_form import BlindForm, CommonForm, Text, has_other_stops
 from translation.engine.metrics.settings import ScoreSettings
-from translation.outputs.models import Output
+from translation.outputs.models import Output, SegmentScores
 from workbench.core.sentences import Sentence
 from workbench.corpora.models import ParallelCorpus, TextForm
 from workbench.corpora.storage import StoredText
 from workbench.jobs.lineage import with_shared_lineage
 
 TOKENIZERS = {
-    "13a": "with sacrebleu's tokeniser 13a",
+    "13a": "cut into words by sacrebleu's 13a",
     "none": "",
-    "zh": "with sacrebleu's tokeniser zh",
-    "char": "by characters",
+    "zh": "cut into characters by sacrebleu's zh",
+    "char": "cut into characters",
 }
 
 
@@ -35,6 +38,19 @@ class Comparison:
         self.outputs = sorted(outputs, key=lambda output: output.pk or 0)
         self.finished = [output for output in self.outputs if output.ready]
         self.ignore_case = ignore_case and not self.form.lowercase
+
+    def get_absolute_url(self) -> str:
+        return reverse("translation:comparison", args=[self.test_set.project_id, self.test_set.pk])
+
+    @cached_property
+    def uploaded(self) -> dict[str, dict[int, SegmentScores]]:
+        """Other tools' scores, by the metric's name and then by the output's id."""
+        prefetch_related_objects(self.finished, "segment_scores")
+        found: dict[str, dict[int, SegmentScores]] = {}
+        for output in self.finished:
+            for scores in output.segment_scores.all():
+                found.setdefault(scores.metric, {})[output.pk] = scores
+        return found
 
     def ignoring_case(self) -> "Comparison":
         return Comparison(self.test_set, self.outputs, ignore_case=True)

@@ -1,9 +1,13 @@
-from typing import Any
+from contextlib import ExitStack
+from functools import cached_property
+from typing import Any, NamedTuple
 
 from django import forms
 from django.db import transaction
 
 from translation.engine.common_form import is_lowercase, looks_tokenized
+from translation.engine.misfits import MisfitCheck
+from translation.engine.output_files import NamedLines, read_outputs
 from translation.outputs import scheduling
 from translation.outputs.comparison import Comparison
 from translation.outputs.models import OUTPUT_KIND, Output, OutputRecord
@@ -11,12 +15,14 @@ from translation.outputs.starting import start_output
 from translation.systems.forms import system_field
 from workbench.core import store
 from workbench.core.corpus import pack_words
+from workbench.core.errors import InputError
+from workbench.core.formats.sides import File
 from workbench.core.text import require_parallel, split_tokens
-from workbench.corpora.forms import CorpusField, default_name
-from workbench.corpora.models import Purpose, TextForm
+from workbench.corpora.forms import CorpusField
+from workbench.corpora.models import ParallelCorpus, Purpose, TextForm
 from workbench.jobs import queue
 from workbench.projects.base import ProjectForm
-from workbench.web.forms import encoding_field, name_field, upload_lines
+from workbench.web.forms import FilesField, encoding_field, name_field, upload_bytes
 
 PREVIEW_LINES = 6
 
@@ -33,18 +39,46 @@ class TranslateForm(ProjectForm):
         return start_output(self.cleaned_data["system"], self.cleaned_data["test_set"])
 
 
+class RenameForm(ProjectForm):
+    title = "Rename an output"
+    intro = "Campaigns that are open already keep the name that it had."
+    button = "Rename"
+
+    name = name_field(required=True)
+
+    def __init__(self, *args: Any, output: Any = None, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.output: Output = output
+        self.initial["name"] = output and output.name
+
+    @transaction.atomic
+    def save(self) -> Output:
+        self.output.name = self.cleaned_data["name"]
+        self.output.require_free_name()
+        self.output.save(update_fields=["name"])
+        return self.output
+
+
+class Upload(NamedTuple):
+    """An output that has been read, and is not saved yet."""
+
+    output: Output
+    lines: list[str]
+
+
 class UploadOutputForm(ProjectForm):
-    title = "Upload an outside system’s output"
-    intro = (
-        "One translation per line of the test set. It is scored, compared and judged like the project’s own."
-    )
-    button = "Save output"
+    title = "Upload other systems’ outputs"
+    intro = "One translation for each line. They are scored, compared and judged like the project’s own."
+    button = "Save outputs"
     preview_template = "translation/preview.html"
     advanced = ("text_form", "encoding")
 
     test_set = CorpusField(Purpose.EVALUATION, needs_target=False)
-    file = forms.FileField(label="Translations")
-    name = name_field("By default, the file’s")
+    file = FilesField(
+        label="Translations",
+        help_text="A file for each system, a zip of such files, JSON Lines, or WMT XML with hyp elements",
+    )
+    name = name_field("For a single output. By default, the file’s")
     text_form = forms.ChoiceField(
         choices=[("auto", "Tell by its full stops"), ("raw", "Raw"), ("tokenized", "Tokenised")],
         initial="auto",
@@ -56,36 +90,99 @@ class UploadOutputForm(ProjectForm):
         if self.errors:
             return
         data = self.cleaned_data
-        test_set, file = data["test_set"], data["file"]
-        self.lines = upload_lines(file, data["encoding"])
-        require_parallel([(f"the test set “{test_set}”", test_set.pairs), (file.name, len(self.lines))])
-        self.output = Output(project=self.project, test_set=test_set, lowercase=is_lowercase(self.lines))
-        self.output.name = data["name"] or self.output.free_name(default_name(file.name))
-        self.output.record = OutputRecord(
-            file=file.name, text_form=data["text_form"], version=store.product_version()
+        self.test_set: ParallelCorpus = data["test_set"]
+        files = [File(file.name, upload_bytes(file)) for file in data["file"]]
+        languages = self.project.source_language, self.project.target_language
+        found = read_outputs(files, languages, data["encoding"])
+        if data["name"] and len(found) > 1:
+            raise InputError(
+                f"These are {len(found)} outputs, which one name cannot serve. Leave the name out."
+            )
+        self.uploads: list[Upload] = []
+        for read in found:
+            several_in_file = sum(other.file == read.file for other in found) > 1
+            self._require_length(f"{read.name} in {read.file}" if several_in_file else read.file, read.lines)
+            self.uploads.append(Upload(self._new_output(read), read.lines))
+
+    @cached_property
+    def _check(self) -> MisfitCheck | None:
+        """None while the test set is being imported."""
+        if not self.test_set.ready:
+            return None
+        return MisfitCheck(
+            self.test_set.text.original_lines(0), Comparison(self.test_set, []).reference_lines()
         )
-        likely = looks_tokenized(self.lines, otherwise=test_set.text_form != TextForm.RAW)
-        self.output.tokenized = likely if data["text_form"] == "auto" else data["text_form"] == "tokenized"
+
+    def _require_length(self, name: str, lines: list[str]) -> None:
+        test_set = f"the test set “{self.test_set}”"
+        if len(lines) != self.test_set.pairs and self._check:
+            self._check.require_length(name, lines, test_set)
+        require_parallel([(test_set, self.test_set.pairs), (name, len(lines))])
+
+    def _new_output(self, read: NamedLines) -> Output:
+        text_form = self.cleaned_data["text_form"]
+        output = Output(project=self.project, test_set=self.test_set, lowercase=is_lowercase(read.lines))
+        earlier = [upload.output.name for upload in self.uploads]
+        output.name = self.cleaned_data["name"] or output.free_name(read.name, earlier)
+        output.record = OutputRecord(file=read.file, text_form=text_form, version=store.product_version())
+        likely = looks_tokenized(read.lines, otherwise=self.test_set.text_form != TextForm.RAW)
+        output.tokenized = likely if text_form == "auto" else text_form == "tokenized"
+        return output
 
     def preview(self) -> dict[str, Any]:
-        test_set = self.output.test_set
+        """The lines shown are the first output's first, or those around the first fault."""
+        self.test_set.require_ready()
+        assert self._check
+        misfits = [self._check(upload.lines) for upload in self.uploads]
+        faulty = next((place for place, own in enumerate(misfits) if own), None)
+        shown = self.uploads[faulty or 0]
+        first = 0 if faulty is None else max(0, misfits[faulty][0].line - 1 - PREVIEW_LINES // 2)
         rows = [
-            {"line": row + 1, "source": test_set.pair(row)["source"], "targets": [split_tokens(line)]}
-            for row, line in enumerate(self.lines[:PREVIEW_LINES])
+            {
+                "line": row + 1,
+                "source": source.words,
+                "source_text": source.raw,
+                "targets": [split_tokens(line)],
+                "text": line,
+            }
+            for row, line in enumerate(shown.lines[first : first + PREVIEW_LINES], first)
+            for source in [self.test_set.text.sentence(0, row)]
         ]
-        others = Comparison(test_set).outputs
-        description = Comparison(test_set, [*others, self.output]).description
-        return {"tokenized": self.output.tokenized, "comparison": description, "rows": rows}
+        outputs = [
+            {
+                "name": output.name,
+                "file": output.record.file,
+                "tokenized": output.tokenized,
+                "empty_lines": sum(not line.strip() for line in lines),
+                "misfits": [misfit._asdict() for misfit in own],
+            }
+            for (output, lines), own in zip(self.uploads, misfits, strict=True)
+        ]
+        return {
+            "tokenized": shown.output.tokenized,
+            "comparison": Comparison(self.test_set, [upload.output for upload in self.uploads]).description,
+            "outputs": outputs,
+            "shown": shown.output.name,
+            "rows": rows,
+        }
 
-    def save(self) -> Output:
-        """BLEU is stored at once, so that comparing waits for no worker. A job adds the slower metrics."""
-        output, test_set = self.output, self.output.test_set
-        with output.storing():
-            store.save(output.folder / "text", OUTPUT_KIND, {}, {"lines": pack_words(self.lines)})
-            if not test_set.ready:
-                return queue.start(output, "translation.make_output", f"Score {output}", [test_set])
-            scheduling.store_first(Comparison(test_set), [output])
+    def save(self) -> Output | Comparison:
+        """Saves all or none. BLEU is stored at once, and a job adds the other metrics.
+
+        Gives the output, or the test set's comparison if there are several.
+        """
+        outputs, test_set = [upload.output for upload in self.uploads], self.test_set
+        with ExitStack() as storing:
+            for output, lines in self.uploads:
+                storing.enter_context(output.storing())
+                store.save(output.folder / "text", OUTPUT_KIND, {}, {"lines": pack_words(lines)})
+            if test_set.ready:
+                scheduling.store_first(Comparison(test_set), outputs)
             with transaction.atomic():
-                output.save()
+                for output in outputs:
+                    output.require_free_name()
+                    output.save()
+                    if not test_set.ready:
+                        queue.start(output, "translation.make_output", f"Score {output}", [test_set])
                 scheduling.request_scores(Comparison(test_set))
-        return output
+        return outputs[0] if len(outputs) == 1 else Comparison(test_set)

@@ -9,9 +9,11 @@ from translation.engine.common_form import Text
 from translation.outputs import scores
 from translation.outputs.choosing import ViewForm
 from translation.outputs.comparison import Comparison
+from translation.outputs.error_classes import classes_of
 from translation.outputs.models import Output
 from translation.systems.translating import unit_records
 from workbench.core.compute.arrays import Array
+from workbench.core.corpus import Corpus
 from workbench.core.sentences import Sentence
 from workbench.web.pagination import LazyRows
 
@@ -30,6 +32,11 @@ class Lines:
         metric = self._asked["metric"]
         self._sign = view.column.sign if view.column else 1
         self._scores = [scores.scores_of(self.comparison, output).get(metric) for output in outputs]
+        # The error classes hold each text's tokens, which spares a page from loading the tokeniser.
+        classified = {output: own for output in outputs if (own := classes_of(self.comparison, output))}
+        self._tokens = {output: own.output for output, own in classified.items()}
+        single = classified and len(self.comparison.reference_texts) == 1
+        self._reference_tokens = next(iter(classified.values())).reference if single else None
 
     def rows(self) -> LazyRows:
         return LazyRows(self.ordered(), self.build)
@@ -40,7 +47,7 @@ class Lines:
         if line:
             return rows[line - 1 : line]
         keys = self._sort_keys(self._asked["order"])
-        return rows if keys is None else np.argsort(keys.filled(np.inf), kind="stable")
+        return rows if keys is None else np.argsort(np.ma.filled(keys, np.inf), kind="stable")
 
     def _sort_keys(self, order: str) -> np.ma.MaskedArray | None:
         known = [score.sentences for score in self._scores if score]
@@ -58,7 +65,9 @@ class Lines:
 
     def build(self, row: int) -> dict[str, Any]:
         source = self.comparison.source_sentence(row)
-        references = [self._read(text, row) for text in self.comparison.reference_texts]
+        references = [
+            self._read(text, row, self._reference_tokens) for text in self.comparison.reference_texts
+        ]
         source_words, source_raw = self._shown(source)
         return {
             "line": row + 1,
@@ -74,8 +83,8 @@ class Lines:
             ],
         }
 
-    def _translation(self, output: Output, score: scores.Score | None, row: int) -> dict[str, Any]:
-        words, raw = self._read(output.text, row)
+    def _translation(self, output: Output, score: scores.AnyScore | None, row: int) -> dict[str, Any]:
+        words, raw = self._read(output.text, row, self._tokens.get(output))
         value = float(score.sentences[row]) if score else np.nan
         units = unit_records(output.derivations, row) if output.derivations else None
         return {
@@ -87,10 +96,13 @@ class Lines:
             "units": units[:LISTED_UNITS] if units and self._shorten else units,
         }
 
-    def _read(self, text: Text, row: int) -> tuple[list[str], dict[str, Any]]:
-        """Of a very long line, only enough is tokenised to fill the part that is shown."""
+    def _read(self, text: Text, row: int, tokens: Corpus | None) -> tuple[list[str], dict[str, Any]]:
+        """`tokens` are the text's, if they are stored. Of a long line, little more is read than is shown."""
         line = text.lines[row][: 2 * LISTED_CHARACTERS] if self._shorten else text.lines[row]
-        return self._shown(self.comparison.line_sentence(line, text.tokenized))
+        if tokens is None or line != text.lines[row]:
+            return self._shown(self.comparison.line_sentence(line, text.tokenized))
+        raw = self.comparison.form.readable([line], text.tokenized)[0]
+        return self._shown(Sentence.located(raw, tokens.sentence(row)))
 
     def _shown(self, sentence: Sentence) -> tuple[list[str], dict[str, Any]]:
         """The tokens, and the raw `text` with each token's range in it and whether it was `cut`."""

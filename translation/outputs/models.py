@@ -1,10 +1,12 @@
 """Translations of a test set."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from functools import cached_property, lru_cache
+from itertools import count
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from django.db import models
 from django.urls import reverse
 
@@ -21,6 +23,7 @@ from workbench.jobs.models import Result
 from workbench.jobs.records import RecordField, ResultRecord
 
 OUTPUT_KIND = "output"
+MAX_METRIC_NAME = 60
 
 
 class OutputRecord(ResultRecord):
@@ -42,6 +45,22 @@ class Output(Result):
 
     def get_absolute_url(self) -> str:
         return reverse("translation:output", args=[self.project_id, self.pk])
+
+    def namesakes(self) -> models.QuerySet["Output"]:
+        """The outputs whose names its own must differ from: the others of its test set."""
+        return Output.objects.filter(test_set=self.test_set_id).exclude(pk=self.pk)
+
+    def free_name(self, wanted: str, also_taken: Collection[str] = ()) -> str:
+        """A default name that none of them has."""
+        taken = {*self.namesakes().values_list("name", flat=True), *also_taken}
+        names = (wanted[:100] if number == 1 else f"{wanted[:90]} ({number})" for number in count(1))
+        return next(name for name in names if name not in taken)
+
+    def require_free_name(self) -> None:
+        """Call it in the transaction that saves the name. It makes others on the test set wait."""
+        ParallelCorpus.objects.select_for_update().get(pk=self.test_set_id)
+        if self.namesakes().filter(name=self.name).exists():
+            raise InputError(f"“{self.test_set}” has an output named “{self.name}”. Choose another name.")
 
     @cached_property
     def informed(self) -> list[Exposure]:
@@ -78,6 +97,32 @@ class Output(Result):
     def derivations(self) -> Derivations | None:
         """The phrases or tuples behind each line, unless the output was uploaded."""
         return self._stored[1]
+
+
+class SegmentScores(models.Model):
+    """The scores that another tool, such as COMET, gave to the lines of an output."""
+
+    output = models.ForeignKey(Output, models.CASCADE, related_name="segment_scores")
+    metric = models.CharField(max_length=MAX_METRIC_NAME)
+    lower_is_better = models.BooleanField()
+    packed = models.BinaryField()  # see `values`
+    file = models.CharField(max_length=200)
+
+    class Meta:
+        ordering = ["id"]
+        constraints = [models.UniqueConstraint(fields=["output", "metric"], name="one_upload_of_a_metric")]
+
+    def __str__(self) -> str:
+        return self.metric
+
+    @property
+    def values(self) -> Array:
+        """A score for each line, or NaN where there is none."""
+        return np.frombuffer(self.packed, "<f8")
+
+    @staticmethod
+    def pack(values: Array) -> bytes:
+        return values.astype("<f8").tobytes()
 
 
 def save_part(folder: Path, kind: str, record: Mapping[str, Any], arrays: Mapping[str, Array]) -> None:

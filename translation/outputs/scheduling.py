@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 from django.db.models import QuerySet
-from django.urls import reverse
 
 from translation.engine.metrics.table import METRICS
 from translation.outputs import scores
@@ -74,7 +73,7 @@ def request_scores(comparison: Comparison) -> None:
     if not lacking(comparison) or active_job(comparison):
         return
     test_set = comparison.test_set
-    url = reverse("translation:comparison", args=[test_set.project_id, test_set.pk])
+    url = comparison.get_absolute_url()
     title = f"Score the outputs of {test_set}"
     arguments: dict[str, object] = {"test_set": test_set.key.hex}
     if comparison.ignore_case:

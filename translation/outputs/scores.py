@@ -1,22 +1,24 @@
 """An output's stored scores, and their tests against another output's."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from translation.engine.metrics import significance
+from translation.engine.metrics import ranks, significance
 from translation.engine.metrics.bootstrap import Resampled
 from translation.engine.metrics.scoring import score_outputs
 from translation.engine.metrics.table import METRICS
 from translation.outputs.comparison import Comparison
-from translation.outputs.models import Output, save_part
+from translation.outputs.models import Output, SegmentScores, save_part
 from workbench.core import store
 from workbench.core.compute.arrays import Array
 
 KIND = "set of scores"
+SMALL_SCALE = 2  # uploaded scores that stay below this, as COMET's do, are shown with more decimals
 
 
 class Column(NamedTuple):
@@ -25,6 +27,7 @@ class Column(NamedTuple):
     label: str
     lower_is_better: bool
     digits: int = 2  # decimals
+    uploaded: bool = False  # another tool's segment scores
 
     @property
     def sign(self) -> int:
@@ -38,44 +41,100 @@ class Column(NamedTuple):
         return f"{self.shown(low)}{' to ' if low < 0 else '–'}{self.shown(high)}"
 
 
-class Score(NamedTuple):
-    """One metric of one output."""
+@dataclass(frozen=True, eq=False)
+class Score:
+    """One of our own metrics, of one output."""
 
+    metric: str
     figures: dict[str, Any]  # score, low, high and signature
     samples: Array  # the score of each resample
     sentences: Array  # the score of each sentence alone
     statistics: Array  # a row for each sentence, from which any subset can be scored
 
-    def on(self, metric: str, rows: Array) -> float | None:
+    def on(self, rows: Array) -> float | None:
         """The score of the rows of a mask, if there are any."""
-        return METRICS[metric].formula(self.statistics[rows].sum(axis=0).tolist()) if rows.any() else None
-
-    def against(self, baseline: "Score") -> significance.Difference:
-        own, other = (
-            Resampled(each.figures["score"], each.samples, len(each.sentences)) for each in (self, baseline)
+        return (
+            METRICS[self.metric].formula(self.statistics[rows].sum(axis=0).tolist()) if rows.any() else None
         )
-        return significance.paired_bootstrap(own, other)
+
+    def resampled(self, rows: Array | None = None) -> Resampled:
+        """Of the rows of a mask, or of all."""
+        if rows is None or rows.all():
+            return Resampled(self.figures["score"], self.samples, len(self.sentences))
+        return _resampled(self, rows.tobytes())
+
+    def against(self, baseline: "AnyScore") -> significance.Difference:
+        assert isinstance(baseline, Score)
+        return significance.paired_bootstrap(self.resampled(), baseline.resampled())
+
+
+@lru_cache(maxsize=512)
+def _resampled(score: Score, mask: bytes) -> Resampled:
+    """Kept, because resampling many outputs takes longer than a page should."""
+    return Resampled.of(score.statistics[np.frombuffer(mask, bool)], METRICS[score.metric].formula)
+
+
+class UploadedScore:
+    """Another tool's metric, of one output. Its score is the mean of the lines that have one."""
+
+    def __init__(self, stored: SegmentScores) -> None:
+        self.sentences, self._file = stored.values, stored.file
+
+    @property
+    def figures(self) -> dict[str, Any]:
+        own = ranks.rank_by_segments([""], self.sentences[None]).standings[0]
+        signature = f"the mean of {own.segments:,} scores in {self._file}"
+        return {
+            "score": own.score,
+            "low": own.low,
+            "high": own.high,
+            "signature": signature,
+            "lines_without": len(self.sentences) - own.segments,
+        }
+
+    def on(self, rows: Array) -> float | None:
+        known = self.sentences[rows & ~np.isnan(self.sentences)]
+        return float(known.mean()) if len(known) else None
+
+    def against(self, baseline: "AnyScore") -> significance.Difference | None:
+        return significance.signed_rank(self.sentences, baseline.sentences)
+
+
+AnyScore = Score | UploadedScore
 
 
 def columns(comparison: Comparison | None = None) -> dict[str, Column]:
     """By name: the metrics that a test set's outputs can have, or without one, those that we compute."""
-    if comparison and not comparison.has_references:
-        return {}
-    return {name: Column(metric.label, metric.lower_is_better) for name, metric in METRICS.items()}
+    found = {name: Column(metric.label, metric.lower_is_better) for name, metric in METRICS.items()}
+    if comparison is None:
+        return found
+    found = found if comparison.has_references else {}
+    for name, by_output in comparison.uploaded.items():
+        first = next(iter(by_output.values()))
+        digits = 4 if np.nanmax(np.abs(first.values)) < SMALL_SCALE else 2
+        found[name] = Column(name, first.lower_is_better, digits, uploaded=True)
+    return found
 
 
-def scores_of(comparison: Comparison, output: Output) -> dict[str, Score]:
-    """By metric: those that have been stored."""
-    key = comparison.storage_key(output)
-    folders = {name: output.folder / f"{name}-{key}" for name in columns(comparison)}
-    return {name: _open(folder) for name, folder in folders.items() if folder.exists()}
+def computed_scores(comparison: Comparison, output: Output) -> dict[str, Score]:
+    """By metric: those of our own that have been stored."""
+    folders = {name: part_folder(comparison, output, name) for name in METRICS if comparison.has_references}
+    return {name: _open(name, folder) for name, folder in folders.items() if folder.exists()}
+
+
+def scores_of(comparison: Comparison, output: Output) -> dict[str, AnyScore]:
+    """By metric: our own, and then the uploaded ones."""
+    uploaded = {
+        name: UploadedScore(own[output.pk]) for name, own in comparison.uploaded.items() if output.pk in own
+    }
+    return {**computed_scores(comparison, output), **uploaded}
 
 
 @lru_cache(maxsize=1024)
-def _open(folder: Path) -> Score:
+def _open(metric: str, folder: Path) -> Score:
     """Copies, because each memory map would hold a file open."""
     record, arrays = store.load(folder, KIND)
-    return Score(record, **{name: array.copy() for name, array in arrays.items()})
+    return Score(metric, record, **{name: array.copy() for name, array in arrays.items()})
 
 
 def part_folder(comparison: Comparison, output: Output, part: str) -> Path:
@@ -103,8 +162,8 @@ def figures(comparison: Comparison, output: Output, baseline: Output | None = No
     found, known = {}, columns(comparison)
     for name, own in scores_of(comparison, output).items():
         found[name] = dict(own.figures)
-        if other := rival.get(name):
-            found[name]["against_baseline"] = paired_figures(own.against(other), known[name].lower_is_better)
+        if name in rival and (test := own.against(rival[name])):
+            found[name]["against_baseline"] = paired_figures(test, known[name].lower_is_better)
     return found
 
 

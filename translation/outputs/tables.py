@@ -16,7 +16,7 @@ def comparisons(project: Project) -> list[Comparison]:
     """One for each test set that has outputs, the most recently used first."""
     by_set = defaultdict(list)
     outputs = Output.of(project).select_related("system", "test_set__project", "test_set__job")
-    for output in with_shared_lineage(outputs):
+    for output in with_shared_lineage(outputs.prefetch_related("segment_scores")):
         by_set[output.test_set].append(output)
     return [scheduling.catch_up(Comparison(test_set, outputs)) for test_set, outputs in by_set.items()]
 

@@ -1,3 +1,4 @@
+from itertools import permutations
 from typing import Any
 
 from django.http import HttpResponse
@@ -8,9 +9,11 @@ from translation.engine.metrics.significance import MIN_SENTENCES
 from translation.outputs import downloads, scheduling, scores, tables
 from translation.outputs.choosing import ScoresForm, ViewForm, comparison_in
 from translation.outputs.comparison import Comparison
-from translation.outputs.forms import TranslateForm, UploadOutputForm
+from translation.outputs.forms import RenameForm, TranslateForm, UploadOutputForm
 from translation.outputs.lines import Lines
 from translation.outputs.models import Output
+from translation.outputs.ranking import RankingForm
+from translation.outputs.segment_scores import SegmentScoresForm, remove_scores
 from translation.systems.models import System
 from workbench.projects.access import MemberRequest, researcher_required
 from workbench.projects.models import Project
@@ -91,6 +94,13 @@ def reference_file(request: MemberRequest, project: Project, pk: int) -> HttpRes
 
 
 @researcher_required
+def rename(request: MemberRequest, project: Project, pk: int) -> HttpResponse:
+    return form_page(
+        request, RenameForm, project=project, output=get_object_or_404(Output.of(project), pk=pk)
+    )
+
+
+@researcher_required
 @require_POST
 def delete_output(request: MemberRequest, project: Project, pk: int) -> HttpResponse:
     return delete_and_return(request, get_object_or_404(Output.of(project), pk=pk), "translation:index")
@@ -115,3 +125,34 @@ def comparison(request: MemberRequest, project: Project, pk: int) -> HttpRespons
         else [own for own in form.compared if own.lowercase],
     }
     return render(request, "translation/comparison.html", context | _scoring_context(form))
+
+
+@researcher_required
+def ranking(request: MemberRequest, project: Project, pk: int) -> HttpResponse:
+    form = RankingForm.from_query(request.GET, project=project, comparison=comparison_in(project, pk))
+    if form.cleaned_data["file"]:
+        return form.download()
+    context = {
+        "ranking": form.column and form.tables,
+        "addresses": {system: form.lines_address(system, system) for system in form.ranked},
+        "meeting_addresses": {
+            (system, other): form.lines_address(system, other)
+            for system, other in permutations(form.ranked, 2)
+        },
+    }
+    return render(request, "translation/ranking/page.html", context | _scoring_context(form))
+
+
+@researcher_required
+def segment_scores(request: MemberRequest, project: Project, pk: int) -> HttpResponse:
+    found = comparison_in(project, pk)
+    return form_page(
+        request, SegmentScoresForm, "translation/segment_scores.html", project=project, comparison=found
+    )
+
+
+@researcher_required
+@require_POST
+def delete_segment_scores(request: MemberRequest, project: Project, pk: int) -> HttpResponse:
+    remove_scores(comparison_in(project, pk), request.POST.get("metric", ""))
+    return redirect("translation:segment_scores", project.pk, pk)

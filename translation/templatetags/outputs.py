@@ -93,6 +93,8 @@ def score_cell(
     parts = [format_html('<a href="{}" title="{}">{}</a>', address, figures["signature"], score)]
     if detailed and not context["too_small"] and figures["low"] is not None:
         parts.append(format_html("<small>{}</small>", column.shown_range(figures["low"], figures["high"])))
+    if figures.get("lines_without"):
+        parts.append(format_html("<small>{} lines lack it</small>", f"{figures['lines_without']:,}"))
     if test := figures.get("against_baseline"):
         verdict = ("better" if test["better"] else "worse") if test["significant"] else ""
         words = verdict or ("too few to test" if test["p"] is None else "n.s.")

@@ -23,21 +23,24 @@ def rank_range(rank: tuple[int, int]) -> str:
     return str(best) if best == worst else f"{best}–{worst}"
 
 
-@register.simple_tag
-def meeting_cells(meetings: list[Meeting], digits: int) -> SafeString:
-    return format_html_join("", "{}", ((_cell(meeting, digits),) for meeting in meetings))
+@register.simple_tag(takes_context=True)
+def meeting_cells(context: template.Context, system: str, meetings: list[Meeting], digits: int) -> SafeString:
+    """A system's row. A cell is a link if the page has `meeting_addresses`, by the two systems' names."""
+    addresses = context.get("meeting_addresses", {})
+    cells = (_cell(meeting, digits, addresses.get((system, meeting.opponent))) for meeting in meetings)
+    return format_html_join("", "{}", ((cell,) for cell in cells))
 
 
-def _cell(meeting: Meeting, digits: int) -> SafeString:
+def _cell(meeting: Meeting, digits: int, address: str | None) -> SafeString:
     if meeting.difference is None:
         return format_html("<td>{}</td>", "")
     test = "too few segments to test" if meeting.p is None else p_text(meeting.p)
+    text = VERDICT_SIGNS[meeting.verdict] + decimals(meeting.difference, digits)
     return format_html(
-        '<td class="number {}" title="{} {}: {}">{}{}</td>',
+        '<td class="number {}" title="{} {}: {}">{}</td>',
         meeting.verdict,
         f"{meeting.verdict.capitalize()} than" if meeting.verdict else "Against",
         meeting.opponent,
         test,
-        VERDICT_SIGNS[meeting.verdict],
-        decimals(meeting.difference, digits),
+        format_html('<a href="{}">{}</a>', address, text) if address else text,
     )

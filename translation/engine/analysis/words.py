@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +19,7 @@ from workbench.core.compute.arrays import Array, row_numbers
 from workbench.core.corpus import Corpus
 
 CLASSES = ("inflection", "reordering", "missing", "extra", "lexical")
+CODES = ("", *CLASSES)
 NGRAM_ORDER = 4
 
 
@@ -57,7 +59,7 @@ def classify(output: Tokens, references: Sequence[Tokens], lemma: Callable[[str]
     """An empty reference counts only if all are empty. An over-long sentence gets no classes."""
     filled = [number for number, reference in enumerate(references) if reference] or [0]
     if max(map(len, (output, *references))) > MAX_COMPARED_TOKENS:
-        return WordClasses(filled[0], [], [])
+        return WordClasses(filled[0], [""] * len(output), [""] * len(references[filled[0]]))
     closest = filled[closest_reference(output, [references[n] for n in filled]) if len(filled) > 1 else 0]
     return WordClasses(closest, *automatic_classes(output, references[closest], lemma))
 
@@ -69,32 +71,51 @@ class Classified:
     output: Corpus
     reference: Corpus
     errors: Array  # a row per sentence: how many words are in each of CLASSES
+    # These two are None in what version 0.1 stored.
+    closest: Array | None = None  # for each sentence, which reference that is
+    codes: Array | None = None  # for each token of the output and then of the reference: its place in CODES
 
     @classmethod
     def of(
         cls, sentences: Iterable[tuple[Tokens, Sequence[Tokens]]], lemma: Callable[[str], str]
     ) -> "Classified":
         """From each output sentence with its references."""
-        outputs, closest, errors = [], [], []
+        outputs, nearest, found = [], [], []
         for output, references in sentences:
-            found = classify(output, references, lemma)
+            found.append(classify(output, references, lemma))
             outputs.append(output)
-            closest.append(references[found.closest])
-            errors.append([len(found.places(name)) for name in CLASSES])
+            nearest.append(references[found[-1].closest])
         text = Corpus.from_sentences(outputs)
-        return cls(text, Corpus.from_sentences(closest, text.words), np.array(errors, np.int32))
+        names = chain(*(own.output for own in found), *(own.reference for own in found))
+        return cls(
+            output=text,
+            reference=Corpus.from_sentences(nearest, text.words),
+            errors=np.array([[len(own.places(name)) for name in CLASSES] for own in found], np.int32),
+            closest=np.array([own.closest for own in found], np.int32),
+            codes=np.array(list(map(CODES.index, names)), np.int8),
+        )
+
+    def word_classes(self, row: int) -> WordClasses | None:
+        """What `classify` gave for a row, if that was kept."""
+        if self.closest is None or self.codes is None:
+            return None
+        output, reference = (
+            [CODES[code] for code in codes[side.offsets[row] : side.offsets[row + 1]].tolist()]
+            for side, codes in zip(
+                (self.output, self.reference), np.split(self.codes, [len(self.output.tokens)]), strict=True
+            )
+        )
+        return WordClasses(int(self.closest[row]), output, reference)
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, Array]) -> "Classified":
         output, reference = (Corpus.from_arrays(arrays, name) for name in ("output", "reference"))
-        return cls(output, reference, arrays["errors"])
+        return cls(output, reference, arrays["errors"], arrays.get("closest"), arrays.get("codes"))
 
     def to_arrays(self) -> dict[str, Array]:
-        return {
-            **self.output.to_arrays("output"),
-            **self.reference.to_arrays("reference"),
-            "errors": self.errors,
-        }
+        arrays = {"errors": self.errors, "closest": self.closest, "codes": self.codes}
+        kept = {name: array for name, array in arrays.items() if array is not None}
+        return self.output.to_arrays("output") | self.reference.to_arrays("reference") | kept
 
 
 class Accuracy(NamedTuple):

@@ -1,7 +1,7 @@
 """A ranking of systems as WMT gives it: a range of ranks for each, and clusters that the tests keep apart.
 
-Metrics and people's scores are ranked by the same code. A corpus metric brings its own scores and tests to
-`places`. Scores of segments, from judges or from a tool such as COMET, go to `rank_by_segments`.
+Metrics and people's scores are ranked by the same code. A corpus metric goes to `rank_by_resamples`.
+Scores of segments, from judges or from a tool such as COMET, go to `rank_by_segments`.
 """
 
 from collections.abc import Sequence
@@ -10,7 +10,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from translation.engine.metrics.significance import DECIMALS, LEVEL, is_significant, signed_rank_p
+from translation.engine.metrics import bootstrap
+from translation.engine.metrics.significance import (
+    DECIMALS,
+    LEVEL,
+    MIN_SENTENCES,
+    is_significant,
+    paired_bootstrap,
+    signed_rank_p,
+)
 from workbench.core.compute.arrays import Array
 
 
@@ -39,7 +47,7 @@ class Duel(NamedTuple):
     second: str
     segments: int
     difference: float | None  # the first's mean less the second's, on those segments
-    p: float
+    p: float | None  # None if the segments are too few for a bootstrap
     significant: bool
 
 
@@ -95,6 +103,35 @@ def rank_by_segments(
         _standing(names[place.system], scores[place.system], place, in_domain)
         for place in places(np.nanmean(scores, axis=1), differ, higher_is_better)
     ]
+    return SegmentRanking(standings, duels)
+
+
+def rank_by_resamples(
+    systems: Sequence[str],
+    resampled: Sequence[bootstrap.Resampled],
+    higher_is_better: bool,
+    by_domain: Sequence[dict[str, float]],
+) -> SegmentRanking:
+    """Rank systems by a corpus metric such as BLEU, with the paired bootstrap between each two.
+
+    The standings then hold corpus scores and bootstrap intervals. `by_domain` has each system's scores there.
+    """
+    scores, segments = np.array([own.score for own in resampled]), resampled[0].sentences
+    duels, differ = [], np.zeros((len(systems), len(systems)), bool)
+    for first, second in combinations(best_first(scores, higher_is_better).tolist(), 2):
+        test = paired_bootstrap(resampled[first], resampled[second])
+        duels.append(
+            Duel(systems[first], systems[second], segments, test.difference, test.p, test.significant)
+        )
+        differ[first, second] = differ[second, first] = test.significant
+    standings = []
+    for system, rank, cluster in places(scores, differ, higher_is_better):
+        own, domains = resampled[system], by_domain[system]
+        low, high = bootstrap.interval(own.samples) if segments >= MIN_SENTENCES else (None, None)
+        mean = float(np.mean(list(domains.values()))) if domains else None
+        standings.append(
+            Standing(systems[system], own.score, low, high, rank, cluster, segments, domains, mean)
+        )
     return SegmentRanking(standings, duels)
 
 
