@@ -20,3 +20,4 @@ class GoldRecord(LinksRecord):
     part: str | None = None
     annotators: list[str] = []
     adjudicated_pairs: int = 0
+    doubtful_pairs_left_out: int = 0  # for an unsettled flag or a lapsed adjudication

@@ -2,16 +2,20 @@
 
 import html
 import re
+from collections.abc import Iterator
 from itertools import groupby
+from typing import Any
 
+from django.apps.registry import Apps
 from django.db import migrations
+from django.db.backends.base.schema import BaseDatabaseSchemaEditor
 from django.db.models import F
 from markdown_it import MarkdownIt
 
 BATCH = 500
 
 
-def number_the_systems(apps, schema_editor):
+def number_the_systems(apps: Apps, schema_editor: BaseDatabaseSchemaEditor) -> None:
     entrants, items, tasks = (_rows(apps, schema_editor, name) for name in ("Entrant", "Item", "Task"))
     numbers = {}
     for _, group in groupby(list(entrants.order_by("campaign_id", "pk")), lambda entrant: entrant.campaign_id):
@@ -27,7 +31,7 @@ def number_the_systems(apps, schema_editor):
     tasks.filter(flipped=True).update(order=[1, 0])
 
 
-def move_raw_text(apps, schema_editor):
+def move_raw_text(apps: Apps, schema_editor: BaseDatabaseSchemaEditor) -> None:
     """An imported MQM file's raw text lay in `extra`, beside the tokens."""
     items = _rows(apps, schema_editor, "Item")
     keys = list(items.filter(extra__has_key="output").values_list("pk", flat=True))
@@ -39,7 +43,7 @@ def move_raw_text(apps, schema_editor):
             items.filter(pk=item.pk).update(source=source, outputs=[output], extra=item.extra)
 
 
-def _sentence(raw, words, document):
+def _sentence(raw: str, words: list[str], document: str) -> dict[str, Any]:
     tokens, end = [], 0
     for word in words:
         start = raw.index(word, end)
@@ -48,7 +52,7 @@ def _sentence(raw, words, document):
     return {"raw": raw, "tokens": tokens, "document": document, "domain": ""}
 
 
-def mark_lapsed_adjudications(apps, schema_editor):
+def mark_lapsed_adjudications(apps: Apps, schema_editor: BaseDatabaseSchemaEditor) -> None:
     """What they judged is unknown, so they never stand again, and start afresh."""
     tasks, revisions = (_rows(apps, schema_editor, name) for name in ("Task", "Revision"))
     unchanged = revisions.filter(number=F("task__revision")).values("task")
@@ -58,7 +62,7 @@ def mark_lapsed_adjudications(apps, schema_editor):
         tasks.filter(pk=task.pk).update(answer=task.answer | {"links": []})
 
 
-def escape_guidelines(apps, schema_editor):
+def escape_guidelines(apps: Apps, schema_editor: BaseDatabaseSchemaEditor) -> None:
     """Guidelines were plain text with headings and lists. Where Markdown would show other text, escape it."""
     campaigns, markdown = _rows(apps, schema_editor, "Campaign"), MarkdownIt("commonmark", {"html": False})
     markdown.enable("table")
@@ -70,10 +74,10 @@ def escape_guidelines(apps, schema_editor):
             campaigns.filter(pk=pk).update(guidelines="\n\n".join(escaped))
 
 
-def _blocks(text):
+def _blocks(text: str) -> Iterator[tuple[str, list[str]]]:
     """The mark of each heading, list or paragraph, with its entries or its one line."""
 
-    def mark_of(line):
+    def mark_of(line: str) -> str | None:
         return next((mark for mark in ("# ", "- ") if line.startswith(mark)), "" if line else None)
 
     for mark, run in groupby((line.strip() for line in text.split("\n")), mark_of):
@@ -82,18 +86,18 @@ def _blocks(text):
             yield mark, lines if mark == "- " else [" ".join(lines)]
 
 
-def _html(mark, lines):
+def _html(mark: str, lines: list[str]) -> str:
     if mark == "- ":
         return "<ul>" + "".join(f"<li>{line}</li>" for line in lines) + "</ul>"
     return f"<h1>{lines[0]}</h1>" if mark else f"<p>{lines[0]}</p>"
 
 
-def _escaped(line):
+def _escaped(line: str) -> str:
     line = re.sub(r"[\\`*_\[\]<>&#|~]|^[-+=]", r"\\\g<0>", line)
     return re.sub(r"^(\d+)([.)])", r"\1\\\2", line)
 
 
-def _rows(apps, schema_editor, model):
+def _rows(apps: Apps, schema_editor: BaseDatabaseSchemaEditor, model: str) -> Any:
     return apps.get_model("annotation", model).objects.using(schema_editor.connection.alias)
 
 

@@ -54,7 +54,8 @@ def _entries(work: Work) -> Iterator[_Entry]:
 def _facts(work: Work, entry: _Entry) -> dict[str, Any]:
     """The outputs of a practice or check item belong to no system."""
     item, task, counted = entry
-    systems = [work.systems[number] for number in item.systems] or [None] * len(item.outputs)
+    names: list[str | None] = [work.systems[number] for number in item.systems]
+    systems = names or [None] * len(item.outputs)
     facts = {
         "task": task.pk,
         "item": item.pk,

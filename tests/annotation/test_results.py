@@ -108,7 +108,7 @@ def test_each_preference_opens_its_sentences(researcher, judged):
     assert opened == [[3, 4], [1], [2], [5]]
     page = researcher.get(f"{judged.page}sentences/?{CELLS['judgments']}").text
     assert "PB is better than NB" in page
-    assert "<mark>home</mark>" in page
+    assert "<mark>home .</mark>" in page
 
 
 def test_people_can_be_left_out_of_tables_and_files(researcher, judged):

@@ -16,6 +16,7 @@ from annotation.kinds.judgments import ledger
 from translation.engine.analysis.differences import differing
 from workbench.core.compute.arrays import Array
 from workbench.core.errors import InputError
+from workbench.core.sentences import Sentence
 
 
 @kept
@@ -97,6 +98,12 @@ def _rows(work: Work, items: Any) -> list[dict[str, Any]]:
     return [_row(work, item, tasks[item.pk]) for item in items]
 
 
+def _raw(sentence: Sentence) -> dict[str, Any]:
+    """In the shape that the sentence browser gives raw text."""
+    ranges = [(token.start, token.end) for token in sentence.tokens]
+    return {"text": sentence.raw, "ranges": ranges, "cut": False}
+
+
 def _row(work: Work, item: Item, tasks: list[Any]) -> dict[str, Any]:
     systems = {"first": work.systems[item.systems[0]], "second": work.systems[item.systems[1]]}
     outputs = [output.words for output in item.outputs]
@@ -105,9 +112,10 @@ def _row(work: Work, item: Item, tasks: list[Any]) -> dict[str, Any]:
         "line": item.line + 1,
         "source": item.source.words,
         "reference": item.target.words,
+        "raw": {"source": _raw(item.source), "reference": _raw(item.target)},
         "outputs": [
-            {"system": system, "tokens": tokens, "marked": marked}
-            for system, tokens, marked in zip(systems.values(), outputs, marks, strict=False)
+            {"system": system, "tokens": output.words, "raw": _raw(output), "marked": marked}
+            for system, output, marked in zip(systems.values(), item.outputs, marks, strict=False)
         ],
         "verdicts": [
             {
