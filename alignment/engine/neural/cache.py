@@ -53,19 +53,20 @@ def is_stored(name: str) -> bool:
 
 def obtain(name: str) -> Identity:
     """The encoder with this name on the hub, or in this folder. On first use it is fetched and converted."""
-    if not is_stored(name):
-        cache_folder().mkdir(parents=True, exist_ok=True)
-        with holding(cache_folder() / "lock"):  # one process converts at a time, since that takes gigabytes
-            if not is_stored(name):
-                _store(name)
     identity = _remembered(name)
-    assert identity
+    if identity and identity.folder.is_dir():
+        return identity
+    identity = _store(name, identity)
+    if not _published(name):
+        draft = store.draft_beside(_memo(name))
+        draft.write_text(json.dumps(identity), encoding="utf-8")
+        draft.replace(_memo(name))
     return identity
 
 
 def obtain_again(identity: Identity) -> Identity:
     """The very encoder that a saved aligner was made with."""
-    if not identity.folder.is_dir() and obtain(identity.name).digest != identity.digest:
+    if not identity.folder.is_dir() and _store(identity.name, identity).digest != identity.digest:
         raise InputError(
             f"The encoder {identity.name} is no longer revision {identity.revision}, which this aligner was "
             "made with. Train the aligner again."
@@ -73,44 +74,68 @@ def obtain_again(identity: Identity) -> Identity:
     return identity
 
 
-def _store(name: str) -> None:
-    from alignment.engine.neural.conversion import convert  # these two are slow to import, and seldom needed
-    from alignment.engine.neural.download import download
+def _store(name: str, expected: Identity | None) -> Identity:
+    """Fetch and convert an encoder. One process does so at a time, since it takes gigabytes."""
+    from alignment.engine.neural.conversion import convert  # slow to import, and seldom needed
 
-    known, earlier = published(name), _remembered(name)
-    if _is_folder(name):
-        files = Path(name).expanduser().resolve()
-        origin, revision = str(files), None
-    else:
-        origin = known.name if known else name
-        with stage("Downloading the encoder", 0.8):
-            files = download(origin, earlier.revision if earlier else None)
-        revision = files.name
-    with stage("Preparing the encoder", 1):
-        with (files / WEIGHTS).open("rb") as weights:
-            digest = hashlib.file_digest(weights, "sha256").hexdigest()
-        if known and digest != known.digest:
-            raise InputError.at(files / WEIGHTS, None, "the download is damaged", "Remove it, and try again")
-        same = (Identity.of(model) for model in PUBLISHED if model.digest == digest)
-        identity = next(same, Identity(origin, revision or digest[:12], digest))
+    cache_folder().mkdir(parents=True, exist_ok=True)
+    with holding(cache_folder() / "lock"):
+        with stage("Fetching the encoder", 0.8):
+            files, identity = _in_folder(name) if _is_folder(name) else _from_hub(name, expected)
         if not identity.folder.is_dir():
             note(f"Preparing {identity.name} in {cache_folder()}. This happens only on first use.")
-            for abandoned in cache_folder().glob(f"{store.DRAFT}*"):
+            for abandoned in filter(Path.is_dir, cache_folder().glob(f"{store.DRAFT}*")):
                 store.remove(abandoned)
-            with store.writing_folder(identity.folder) as draft:
+            with stage("Preparing the encoder", 1), store.writing_folder(identity.folder) as draft:
                 convert(files, draft)
-    if not known:
-        draft = store.draft_beside(_memo(name))
-        draft.write_text(json.dumps(identity), encoding="utf-8")
-        draft.replace(_memo(name))
+    return identity
+
+
+def _in_folder(name: str) -> tuple[Path, Identity]:
+    files = _checked_folder(name)
+    return files, _identify(files, str(files), None)
+
+
+def _from_hub(name: str, expected: Identity | None) -> tuple[Path, Identity]:
+    from alignment.engine.neural.download import download
+
+    files = download(expected.name, expected.revision) if expected else download(name, None)
+    identity = _identify(files, name, revision=files.name)
+    if expected and identity.digest != expected.digest:
+        raise InputError.at(
+            (files / WEIGHTS).resolve(), None, "the download is damaged", "Remove it, and try again"
+        )
+    return files, identity
+
+
+def _identify(files: Path, name: str, revision: str | None) -> Identity:
+    with (files / WEIGHTS).open("rb") as weights:
+        digest = hashlib.file_digest(weights, "sha256").hexdigest()
+    same = (Identity.of(model) for model in PUBLISHED if model.digest == digest)
+    return next(same, Identity(name, revision or digest[:12], digest))
 
 
 def _is_folder(name: str) -> bool:
-    return not published(name) and Path(name).expanduser().is_dir()
+    """A folder that is called LaBSE, say, is meant if it holds a model."""
+    path = Path(name).expanduser()
+    return (path / WEIGHTS).is_file() if published(name) else bool(name) and path.is_dir()
+
+
+def _published(name: str) -> Published | None:
+    return None if _is_folder(name) else published(name)
+
+
+def _checked_folder(name: str) -> Path:
+    folder = Path(name).expanduser().resolve()
+    if missing := [file for file in FILES if not (folder / file).is_file()]:
+        raise InputError.at(
+            name, None, f"it has no {missing[0]}", f"An encoder's folder holds {', '.join(FILES)}"
+        )
+    return folder
 
 
 def _remembered(name: str) -> Identity | None:
-    if known := published(name):
+    if known := _published(name):
         return Identity.of(known)
     memo = _memo(name)
     return Identity(*json.loads(memo.read_text(encoding="utf-8"))) if memo.exists() else None
@@ -119,10 +144,7 @@ def _remembered(name: str) -> Identity | None:
 def _memo(name: str) -> Path:
     """The file that remembers a name. A folder's changes with its weights, which are too large to hash."""
     if _is_folder(name):
-        folder = Path(name).expanduser().resolve()
-        if missing := [file for file in FILES if not (folder / file).is_file()]:
-            remedy = f"An encoder's folder holds {', '.join(FILES)}"
-            raise InputError.at(name, None, f"it has no {' or '.join(missing)}", remedy)
+        folder = _checked_folder(name)
         status = (folder / WEIGHTS).stat()
         name = f"{folder} {status.st_size} {status.st_mtime_ns}"
     return cache_folder() / f"{hashlib.sha256(os.fsencode(name)).hexdigest()[:32]}.json"

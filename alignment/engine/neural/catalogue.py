@@ -14,7 +14,7 @@ class Published(NamedTuple):
     short_name: str
     revision: str
     digest: str  # the SHA-256 of its weights, by which a copy in a folder is recognised
-    size: int  # of the download, in bytes
+    size: int  # of its weights, which are nearly all of the download, in bytes
 
 
 LABSE = Published(
@@ -22,14 +22,14 @@ LABSE = Published(
     short_name="labse",
     revision="836121a0533e5664b21c7aacc5d22951f2b8b25b",
     digest="77d8e1f2dbab6eb5d3c261ce9d3dbf1e3c69e02938c95f934f94f42c22dfa31f",
-    size=1_893_356_704,
+    size=1_883_734_344,
 )
 MINILM = Published(
     name="sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
     short_name="minilm",
     revision="e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
     digest="eaa086f0ffee582aeb45b36e34cdd1fe2d6de2bef61f8a559a1bbc9bd955917b",
-    size=479_723_763,
+    size=470_641_600,
 )
 PUBLISHED = (LABSE, MINILM)
 DEFAULT_ENCODER = LABSE.name
@@ -40,5 +40,5 @@ def published(name: str) -> Published | None:
     return next((each for each in PUBLISHED if name.lower() in (each.name.lower(), each.short_name)), None)
 
 
-def readable_size(size: int) -> str:
+def readable_size(size: float) -> str:
     return f"{size / 1e9:.1f} GB" if size >= 1e9 else f"{max(1, size / 1e6):.0f} MB"

@@ -6,16 +6,15 @@ from pathlib import Path
 from typing import Any
 
 from httpx2 import HTTPError
-from huggingface_hub import hf_hub_download
+from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url, try_to_load_from_cache
 from huggingface_hub.errors import (
     HFValidationError,
-    LocalEntryNotFoundError,
     RemoteEntryNotFoundError,
     RepositoryNotFoundError,
 )
 from tqdm import tqdm
 
-from alignment.engine.neural.catalogue import CONFIG, FILES, TOKENIZER, WEIGHTS, published, readable_size
+from alignment.engine.neural.catalogue import CONFIG, FILES, TOKENIZER, WEIGHTS, readable_size
 from workbench.core.errors import InputError
 from workbench.core.progress import advance, note, stage
 
@@ -23,15 +22,22 @@ from workbench.core.progress import advance, note, stage
 def download(name: str, revision: str | None) -> Path:
     """The folder in the hub's cache that holds the model's FILES. Its name is the revision."""
     try:
-        revision = Path(_fetch(name, CONFIG, revision)).parent.name  # so that all three are of one revision
-        _fetch(name, TOKENIZER, revision)
-        try:
+        if revision and all(
+            isinstance(try_to_load_from_cache(name, file, revision=revision), str) for file in FILES
+        ):
             return Path(hf_hub_download(name, WEIGHTS, revision=revision, local_files_only=True)).parent
-        except LocalEntryNotFoundError:
-            return Path(_fetch_weights(name, revision)).parent
+        # Unlike a download, this question is not retried, so a missing network is reported at once.
+        weights = get_hf_file_metadata(hf_hub_url(name, WEIGHTS, revision=revision))
+        size = weights.size or 0
+        note(f"Downloading {name} ({readable_size(size)}) from the Hugging Face hub, for its first use.")
+        for file in (CONFIG, TOKENIZER):
+            hf_hub_download(name, file, revision=weights.commit_hash, tqdm_class=_Silent)
+        return Path(
+            hf_hub_download(name, WEIGHTS, revision=weights.commit_hash, tqdm_class=_reporter(size))
+        ).parent
     except (HFValidationError, RepositoryNotFoundError) as error:
         raise InputError(
-            f"The encoder {name} is neither a folder nor a public model on the Hugging Face hub. "
+            f"The encoder “{name}” is neither a folder nor a public model on the Hugging Face hub. "
             "Give labse, minilm, a model's full name, or a folder."
         ) from error
     except RemoteEntryNotFoundError as error:
@@ -46,24 +52,24 @@ def download(name: str, revision: str | None) -> Path:
         ) from error
 
 
-def _fetch(name: str, file: str, revision: str | None) -> str:
-    return hf_hub_download(name, file, revision=revision, tqdm_class=_Silent)
+def _reporter(size: int) -> type[tqdm]:
+    """A progress bar for the hub's client, which passes the bytes so far to the current stage."""
+    caller = copy_context()  # the client may report from threads of its own
 
+    def report(before: float, now: float) -> None:
+        with stage(
+            f"Downloading the encoder: {readable_size(now)} of {readable_size(size)}",
+            (now - before) / max(1, size),
+        ):
+            advance(1)
 
-def _fetch_weights(name: str, revision: str) -> str:
-    known = published(name)
-    size = known.size if known else hf_hub_download(name, WEIGHTS, revision=revision, dry_run=True).file_size
-    amount = f" ({readable_size(size)})" if size else ""
-    note(f"Downloading {name}{amount} from the Hugging Face hub. This happens only on first use.")
-    with stage(f"Downloading the encoder{amount}", 1):
-        caller = copy_context()  # the hub may report from threads of its own
+    class Reporter(_Silent):
+        def update(self, n: float | None = 1) -> None:
+            before = self.n
+            super().update(n)
+            caller.copy().run(report, before, self.n)
 
-        class Reporting(_Silent):
-            def update(self, n: float | None = 1) -> None:
-                super().update(n)
-                caller.copy().run(advance, min(1, self.n / (self.total or size or 1)))
-
-        return hf_hub_download(name, WEIGHTS, revision=revision, tqdm_class=Reporting)
+    return Reporter
 
 
 class _Silent(tqdm):

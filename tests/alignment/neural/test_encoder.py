@@ -5,6 +5,7 @@ import math
 import threading
 from hashlib import sha256
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 
 import numpy as np
 import onnx
@@ -149,6 +150,11 @@ def test_a_copy_is_the_same_encoder_and_a_changed_folder_is_another(tiny, tmp_pa
         NeuralModel.load(tmp_path / "saved").align(Bitext.from_lines(["w1"], ["w1"]))
 
 
+def test_a_folder_may_have_a_published_encoders_name(tiny, monkeypatch):
+    monkeypatch.chdir(tiny.parent)
+    assert tiny.rename("LaBSE").resolve() == Path(cache.obtain("LaBSE").name)
+
+
 @pytest.mark.parametrize(
     ("spoil", "message"),
     [
@@ -218,7 +224,7 @@ def test_first_use_states_the_size_and_shows_progress_and_later_use_needs_no_net
         identity = cache.obtain("some/tiny")
     assert identity[:2] == ("some/tiny", "c" * 40)
     stated = next(n for n, line in enumerate(heard.lines) if line.startswith("Downloading some/tiny (1 MB)"))
-    assert "80% Downloading the encoder (1 MB)" in heard.lines[stated:]
+    assert "80% Downloading the encoder: 1 MB of 1 MB" in heard.lines[stated:]
     with pytest.raises(InputError, match="neither a folder nor a public model"):
         cache.obtain("some/other")
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
