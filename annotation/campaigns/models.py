@@ -135,6 +135,13 @@ class Item(models.Model):
     target = SentenceField(default=no_text)  # the side to link, or the reference
     outputs = SentenceListField(default=list)
     systems = models.JSONField(default=list)  # each output's Entrant.number; none if the outputs were changed
+    passage = models.PositiveIntegerField(
+        null=True, blank=True
+    )  # shared by one document's items on its systems
+    context = models.JSONField(
+        null=True, blank=True
+    )  # nearby lines that are no items: [line, source, *outputs]
+    links = models.JSONField(null=True, blank=True)  # for each output, pairs [source token, output token]
     identical = models.BooleanField(default=False)  # a tie that no judge is shown
     wanted = models.PositiveSmallIntegerField(default=1)  # how many people should see it
     vacancies = models.IntegerField(default=0)  # `wanted`, less those who hold it or have finished it
@@ -147,6 +154,9 @@ class Item(models.Model):
         ordering = ["id"]
         indexes = [
             models.Index(fields=["campaign", "id"], condition=Q(vacancies__gt=0), name="item_pool"),
+            models.Index(
+                fields=["campaign", "passage"], condition=Q(passage__isnull=False), name="item_passage"
+            ),
             models.Index(
                 fields=["campaign", "purpose", "identical", "wanted", "vacancies"], name="item_figures"
             ),
@@ -180,6 +190,13 @@ class TaskQuerySet(models.QuerySet["Task"]):
     def counted(self) -> "TaskQuerySet":
         """Finished regular work: no practice, check, repeat, adjudication or skipped item."""
         return self.filter(state=Task.State.DONE, purpose=Purpose.REGULAR)
+
+    def with_items(self, campaign: Campaign) -> list["Task"]:
+        """Tasks of one campaign, which they then share. A join would read it again for each."""
+        tasks = list(self.select_related("item"))
+        for task in tasks:
+            task.item.campaign = campaign
+        return tasks
 
 
 class Task(models.Model):

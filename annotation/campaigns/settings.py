@@ -7,6 +7,7 @@ from workbench.core.options import Settings, option
 
 MAX_SENTENCES = 20_000
 MAX_WORDS = 200
+MAX_SIDE_BY_SIDE = 4
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,10 @@ class CampaignSettings(Settings):
     )
     test_share: int = option(50, "the percentage of pairs set aside as the test part", low=0, high=100)
     show_reference: bool = option(True, "show the reference translation")
+    side_by_side: int = option(
+        2, "how many outputs a judge sees at once", low=1, high=MAX_SIDE_BY_SIDE, advanced=False
+    )
+    documents: bool = option(True, "give judges whole documents, if the test set has them")
     min_words: int = option(1, "leave out sentences with fewer source words", low=1, high=MAX_WORDS)
     max_words: int = option(MAX_WORDS, "leave out sentences with more source words", low=1, high=MAX_WORDS)
     seed: int = option(1, "decides the sample, the shared items and the split", low=0, high=2**31 - 1)

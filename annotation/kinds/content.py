@@ -1,10 +1,11 @@
 """An item's text, as editors are sent it."""
 
 from collections.abc import Sequence
+from string import ascii_uppercase
 from typing import Any
 
 from annotation.campaigns.fields import NO_TEXT
-from annotation.campaigns.models import Item, Task
+from annotation.campaigns.models import Campaign, Item, Task
 from workbench.core.sentences import Sentence
 from workbench.core.tokenising import is_right_to_left
 
@@ -24,12 +25,17 @@ def for_editor(language: str, sentences: Sequence[Sentence]) -> list[dict[str, A
     ]
 
 
+def output_titles(count: int) -> list[str]:
+    """What the page calls the outputs, from left to right."""
+    return ["Translation"] if count == 1 else [f"Translation {letter}" for letter in ascii_uppercase[:count]]
+
+
 def shown_reference(item: Item) -> Sentence:
     return item.target if item.campaign.options.show_reference else NO_TEXT
 
 
 def translations(task: Task) -> dict[str, Any]:
-    """The source, the outputs from left to right, and the reference if it is to be shown."""
+    """The source, the outputs from left to right, their links if any, and the reference if it is shown."""
     item, campaign = task.item, task.item.campaign
     translated = [shown_reference(item), *task.as_seen(item.outputs)]
     reference, *outputs = for_editor(campaign.target_language, translated)
@@ -37,4 +43,13 @@ def translations(task: Task) -> dict[str, Any]:
         "source": for_editor(campaign.source_language, [item.source])[0],
         "reference": reference if reference["tokens"] else None,
         "outputs": outputs,
+        "links": item.links and task.as_seen(item.links),
+    }
+
+
+def context_line(campaign: Campaign, source: Sentence, outputs: Sequence[Sentence]) -> dict[str, Any]:
+    """A line of a document that is shown, but not judged."""
+    return {
+        "source": for_editor(campaign.source_language, [source])[0],
+        "outputs": for_editor(campaign.target_language, outputs),
     }

@@ -4,14 +4,16 @@ import random
 from abc import abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
+from itertools import count, dropwhile
 from typing import Any
 
 from django import forms
 
 from annotation.campaigns import building, planting
-from annotation.campaigns.choosing import choose_rows, fitting_rows, parse_lines
-from annotation.campaigns.fields import NO_TEXT
+from annotation.campaigns.choosing import fitting_rows, parse_lines
+from annotation.campaigns.fields import NO_TEXT, to_stored
 from annotation.campaigns.models import Campaign, Item
+from annotation.campaigns.passages import Passage, choose_passages
 from annotation.kinds.base import Setup
 from translation.outputs.comparison import Comparison
 from translation.outputs.models import Output
@@ -23,6 +25,7 @@ from workbench.projects.models import Project
 MAX_OUTPUTS = 20
 MAX_ITEMS = 100_000
 SPARE_FACTOR = 3  # not every spare sentence is long enough to take a planted fault
+CHECK_LINES = 5  # a check looks like a document of at most this many lines
 
 
 class OutputsField(forms.ModelMultipleChoiceField[Output]):
@@ -42,6 +45,7 @@ class Texts:
         self._outputs = outputs
         self._blind = Comparison(campaign.corpus).for_judges(outputs.values())
         self.form = self._blind.form
+        self._passage_numbers = count()
         self.source, self.reference, self.output = (
             cache(self._source),
             cache(self._reference),
@@ -58,17 +62,30 @@ class Texts:
     def _output(self, system: int, row: int) -> Sentence:
         return self._blind.sentence(self._outputs[system], row)
 
-    def item(self, row: int, systems: Sequence[int], wanted: int = 0) -> Item:
-        return Item(
-            campaign=self.campaign,
-            line=row,
-            source=self.source(row),
-            target=self.reference(row),
-            systems=list(systems),
-            outputs=[self.output(system, row) for system in systems],
-            wanted=wanted,
-            vacancies=wanted,
-        )
+    def items(
+        self, passage: Passage, rows: Sequence[int], systems: Sequence[int], wanted: int = 0
+    ) -> list[Item]:
+        """An item for each of these rows of a passage. They are dealt together."""
+        number = next(self._passage_numbers) if passage.document else None
+        return [
+            Item(
+                campaign=self.campaign,
+                line=row,
+                source=self.source(row),
+                target=self.reference(row),
+                systems=list(systems),
+                outputs=[self.output(system, row) for system in systems],
+                passage=number,
+                context=[self._context(near, systems) for near in passage.context_of(row)] or None,
+                wanted=wanted,
+                vacancies=wanted,
+            )
+            for row in rows
+        ]
+
+    def _context(self, row: int, systems: Sequence[int]) -> list[object]:
+        sentences = [self.source(row), *(self.output(system, row) for system in systems)]
+        return [row, *map(to_stored, sentences)]
 
 
 class OutputSetup(Setup):
@@ -81,8 +98,15 @@ class OutputSetup(Setup):
         """At most, with this many outputs."""
 
     @abstractmethod
-    def items(self, texts: Texts, row: int, wanted: int, chance: random.Random) -> Iterator[Item]:
-        """The regular items of a line that `wanted` people should see."""
+    def groups(self, texts: Texts, chance: random.Random) -> list[Sequence[int]]:
+        """The systems that stand side by side, for each time that a passage is shown."""
+
+    def group_size(self, texts: Texts) -> int:
+        """How many systems stand side by side at most."""
+        return min(texts.campaign.options.side_by_side, len(texts.systems))
+
+    def settle(self, item: Item) -> None:
+        """Take a regular item out of the pool, if its answer is known without a judge."""
 
     @abstractmethod
     def plant(self, item: Item, texts: Texts, practice: bool, chance: random.Random) -> None:
@@ -116,23 +140,43 @@ class OutputSetup(Setup):
         assert campaign.corpus
         options = campaign.options
         spare = SPARE_FACTOR * (options.practice + building.checks_needed(campaign, options.size))
-        choice = choose_rows(campaign.corpus.text.sides[:1], campaign.rows, options, spare)
-        texts, chance = Texts(campaign, [*choice.rows, *choice.spare]), random.Random(options.seed)
+        passages = choose_passages(campaign.corpus.text, campaign.rows, options, spare)
+        rows = [row for passage in (*passages.chosen, *passages.spare) for row in passage.rows]
+        texts, chance = Texts(campaign, rows), random.Random(options.seed)
         campaign.record.form = texts.form._asdict()
         note(texts.form.description)
-        wanted = building.people_wanted(campaign, choice.rows)
-        items = [item for row in choice.rows for item in self.items(texts, row, wanted[row], chance)]
-        known = self._planted(texts, [*choice.spare, *reversed(choice.rows)], chance)
+        wanted = building.people_wanted(campaign, [passage.rows[0] for passage in passages.chosen])
+        items = [
+            item
+            for passage in passages.chosen
+            for systems in self.groups(texts, chance)
+            for item in texts.items(passage, passage.rows, systems, wanted[passage.rows[0]])
+        ]
+        for item in items:
+            self.settle(item)
+        known = self._planted(texts, [*passages.spare, *reversed(passages.chosen)], chance)
         items += building.practice_and_checks(campaign, known, len(items))
-        return building.Built(items, choice.repeated)
+        return building.Built(items, passages.repeated)
 
-    def _planted(self, texts: Texts, rows: Sequence[int], chance: random.Random) -> Iterator[Item]:
-        """Items whose outputs belong to no system, since they are changed."""
+    def _planted(self, texts: Texts, passages: Sequence[Passage], chance: random.Random) -> Iterator[Item]:
+        """Items whose outputs belong to no system, since they are changed. Those for practice come first.
+
+        A check keeps its later lines that are too short for a fault, or their absence would give it away.
+        """
         practice_left = texts.campaign.options.practice
-        for row in rows:
-            item = texts.item(row, chance.sample(texts.systems, min(2, len(texts.systems))))
-            item.systems = []
-            if all(map(planting.can_spoil, [*item.outputs, item.target] if item.target else item.outputs)):
-                self.plant(item, texts, practice_left > 0, chance)
-                practice_left -= 1
+        for passage in passages:
+            systems = chance.sample(texts.systems, self.group_size(texts))
+            items = texts.items(passage, passage.rows[:CHECK_LINES], systems)
+            items = list(dropwhile(lambda item: not _can_spoil(item), items))
+            if practice_left:
+                items = list(filter(_can_spoil, items))[:practice_left]
+            for item in items:
+                item.systems = []
+                if _can_spoil(item):
+                    self.plant(item, texts, practice_left > 0, chance)
                 yield item
+            practice_left = max(0, practice_left - len(items))
+
+
+def _can_spoil(item: Item) -> bool:
+    return all(map(planting.can_spoil, [*item.outputs, item.target] if item.target else item.outputs))

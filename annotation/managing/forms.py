@@ -17,6 +17,8 @@ from workbench.web.forms import name_field
 
 LABELS = {
     "size": "Sentences",
+    "side_by_side": "Outputs side by side",
+    "documents": "Whole documents",
     "overlap": "Overlap (%)",
     "test_share": "Test part (%)",
     "min_words": "Fewest words",
@@ -33,22 +35,36 @@ class CampaignForm(ProjectForm):
     intro = "People draw its items from a shared pool. It opens as soon as the items are made."
     button = "Open campaign"
     settings_classes = (CampaignSettings,)
-    advanced = ("lines", "gold", "alignment", "people", "guidelines")
+    essential = ("kind", "corpus", "outputs", "scheme", "side_by_side", "size", "people_per_item", "name")
     field_order = [
-        *("kind", "corpus", "outputs", "scheme", "size", "selection", "people_per_item", "overlap"),
+        *(
+            "kind",
+            "corpus",
+            "outputs",
+            "scheme",
+            "side_by_side",
+            "size",
+            "selection",
+            "people_per_item",
+            "overlap",
+        ),
         *("suggestions", "name", "people", "guidelines", "lines", "min_words", "max_words", "seed"),
-        *("test_share", "alignment", "show_reference", "practice", "checks", "gold"),
+        *("test_share", "alignment", "show_reference", "documents", "practice", "checks", "gold"),
     ]
 
     name = name_field("Only researchers see it")
     lines = forms.CharField(required=False, help_text="Choose only among these lines, such as 3, 17, 40-45")
+    show_reference = forms.NullBooleanField(
+        widget=forms.Select(choices=[("", "As the scheme says"), ("true", "Yes"), ("false", "No")]),
+        help_text="By default it is hidden under MQM, ESA and direct assessment, and shown otherwise",
+    )
     people = people_field()
     guidelines = guidelines_field()
 
     def __init__(self, *args: Any, project: Any = None, **kwargs: Any) -> None:
         kinds = [(kind.name, kind.label) for kind in KINDS.values()]
         own_fields = {kind.name: kind.setup.fields(project) for kind in KINDS.values()}
-        self.base_fields = {
+        self.base_fields = {  # type: ignore[misc]
             "kind": forms.ChoiceField(choices=kinds, initial=kinds[0][0], widget=forms.RadioSelect),
             **{name: field for fields in own_fields.values() for name, field in fields.items()},
             **self.base_fields,

@@ -2,7 +2,7 @@
 
 from django.db.models import Q, QuerySet
 
-from annotation.campaigns.models import Campaign, Participant, Purpose, Task
+from annotation.campaigns.models import Campaign, Participant, Purpose, Task, TaskQuerySet
 from annotation.kinds.table import kind_of
 from workbench.projects.models import Membership
 
@@ -22,7 +22,7 @@ def join(campaign: Campaign, member: Membership) -> Participant:
     return campaign.participants.get_or_create(user=member.person, defaults=defaults)[0]
 
 
-def own_tasks(participant: Participant, adjudicating: bool) -> QuerySet[Task]:
+def own_tasks(participant: Participant, adjudicating: bool) -> TaskQuerySet:
     adjudications = Q(purpose=Purpose.ADJUDICATION)
     return participant.tasks.filter(adjudications if adjudicating else ~adjudications)
 

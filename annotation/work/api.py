@@ -37,6 +37,9 @@ class OwnTaskSerializer(serializers.ModelSerializer[Task]):
     number = serializers.IntegerField()
     previous = serializers.IntegerField(allow_null=True)
     next = serializers.IntegerField(allow_null=True)
+    document = serializers.IntegerField(
+        allow_null=True, help_text="The same for tasks that are shown together"
+    )
     practice = serializers.BooleanField()
     feedback = serializers.JSONField(allow_null=True)
     content = serializers.JSONField()
@@ -45,14 +48,33 @@ class OwnTaskSerializer(serializers.ModelSerializer[Task]):
     class Meta:
         model = Task
         fields = [
-            *("id", "number", "previous", "next", "practice", "feedback", "content", "fingerprint"),
+            *(
+                "id",
+                "number",
+                "previous",
+                "next",
+                "document",
+                "practice",
+                "feedback",
+                "content",
+                "fingerprint",
+            ),
             *("answer", "state", "flagged", "comment", "seconds", "revision"),
         ]
+
+
+class DocumentSerializer(serializers.Serializer[Any]):
+    id = serializers.IntegerField()
+    segments = serializers.JSONField(
+        help_text="In order: a task's id, or the source and outputs of a line of context"
+    )
+    tasks = OwnTaskSerializer(many=True, help_text="In a hand, only those that the hand itself lacks")
 
 
 class HandSerializer(serializers.Serializer[Any]):
     campaign_key = serializers.CharField()
     tasks = OwnTaskSerializer(many=True)
+    documents = DocumentSerializer(many=True)
     done = serializers.IntegerField()
     left = serializers.IntegerField()
     message = serializers.CharField()
@@ -99,12 +121,12 @@ class Work(ProjectViewSet):
     @extend_schema(responses=HandSerializer)
     @action(["post"], detail=True)
     def draw(self, request: Request, **_: Any) -> Response:
-        """Your open tasks, after taking up to two from the pool. A repeated call takes no more."""
+        """Your open tasks, after taking up to two items or a document. A repeated call takes no more."""
         campaign = super().get_object()
         if access.may_work(campaign, self.membership):
             return Response(showing.draw(access.join(campaign, self.membership), adjudicating=False))
         get_object_or_404(campaign.participants.all(), user=self.membership.person)
-        empty = {"tasks": [], "done": 0, "left": 0, "message": showing.REMOVED}
+        empty = {"tasks": [], "documents": [], "done": 0, "left": 0, "message": showing.REMOVED}
         return Response({"campaign_key": campaign.key.hex, **empty})
 
 
@@ -142,6 +164,15 @@ class Tasks(ProjectViewSet):
             return Response(refusal, status.HTTP_409_CONFLICT)
         own = task.revisions.filter(writer=change.validated_data["writer"]).aggregate(last=Max("number"))
         return Response({"revision": own["last"], "feedback": showing.feedback(task)})
+
+    @extend_schema(responses=DocumentSerializer)
+    @action(detail=True)
+    def document(self, request: Request, **_: Any) -> Response:
+        """All that is shown together with a task. Without a document, that is the task alone."""
+        task = self.get_object()
+        if task.item.passage is None:
+            return Response({"id": task.pk, "segments": [task.pk], "tasks": showing.task_records([task])})
+        return Response(showing.document_record(task))
 
     @extend_schema(responses=dict)
     @action(detail=True)

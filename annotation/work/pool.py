@@ -7,15 +7,15 @@ from datetime import timedelta
 from typing import NamedTuple
 
 from django.db import transaction
-from django.db.models import Count, Exists, F, OuterRef, QuerySet
+from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
-from annotation.campaigns.models import Campaign, Item, Participant, Purpose, Task
+from annotation.campaigns.models import Campaign, Item, Participant, Purpose, Task, TaskQuerySet
 from annotation.kinds.table import kind_of, rules_of
 from annotation.work.access import own_tasks
 
-HAND = 2  # the item on the screen, and the next one
+HAND = 2  # the item on the screen, and the next one. A document is dealt whole, and so may exceed this
 HOLDING = (Task.State.OPEN, Task.State.DONE)  # in these states a task fills one of its item's places
 GIVEN = (*HOLDING, Task.State.SKIPPED)
 DEALT: tuple[Purpose, ...] = tuple(purpose for purpose in Purpose if purpose != Purpose.ADJUDICATION)
@@ -74,6 +74,12 @@ def release(tasks: QuerySet[Task]) -> None:
         task.save(update_fields=["state"])
 
 
+def _first_with_their_documents(tasks: TaskQuerySet) -> TaskQuerySet:
+    first = list(tasks.values_list("pk", "item__passage")[:HAND])
+    passages = [passage for _, passage in first if passage is not None]
+    return tasks.filter(Q(pk__in=[pk for pk, _ in first]) | Q(item__passage__in=passages))
+
+
 class Dealer:
     """Deals one person their tasks. `deal` and `give` are steps of `draw`, which holds the lock."""
 
@@ -95,10 +101,10 @@ class Dealer:
                 release(
                     Task.objects.filter(participant__in=self.campaign.participants.all(), touched__lt=stale)
                 )
-                for place in range(held.count(), HAND):
-                    if (place and self._scarce()) or not self.deal():
+                while (count := held.count()) < HAND:
+                    if (count and self._scarce()) or not self.deal():
                         break
-        tasks = list(held.select_related("item__campaign", "participant")[:HAND]) if self.dealing() else []
+        tasks = _first_with_their_documents(held).with_items(self.campaign) if self.dealing() else []
         standing = standings(self.participant.user_id, [self.campaign])[self.campaign.pk]
         return Hand(tasks, self.done(standing), self.left(standing))
 
@@ -125,34 +131,56 @@ class Dealer:
     def available(self) -> QuerySet[Item]:
         return self._not_mine(self.campaign.items.filter(vacancies__gt=0))
 
-    def deal(self) -> Task | None:
-        if practice := self._unseen(Purpose.PRACTICE).first():
+    def deal(self) -> list[Task]:
+        """One more item, or one more document. Gives nothing if nothing is left."""
+        if practice := self._next(self._unseen(Purpose.PRACTICE)):
             return self.give(practice, Purpose.PRACTICE)
-        given, item = self._given(), self.available().first()
-        due = {
-            name
-            for name in (Purpose.CHECK, Purpose.REPEAT)
-            if given[name] < self._owed(name, given[Purpose.REGULAR])
-        }
-        if Purpose.CHECK in due and (check := self._unseen(Purpose.CHECK).first()):
-            return self.give(check, Purpose.CHECK)
-        if Purpose.REPEAT in due and (repeat := self._repeat(REPEAT_DISTANCE if item else 0)):
-            return repeat
-        return self.give(item, Purpose.REGULAR) if item else None
+        given, more = self._given(), self.available().exists()
+        checks_due, repeats_due = (
+            self._owed(purpose, given[Purpose.REGULAR]) - given[purpose]
+            for purpose in (Purpose.CHECK, Purpose.REPEAT)
+        )
+        if checks_due > 0 and (checks := self._next(self._unseen(Purpose.CHECK))):
+            # A check of several lines waits for some of them to fall due, or it would always come second.
+            awaited = self._secret("lines", given[Purpose.CHECK]).randint(1, len(checks))
+            if checks_due >= awaited or not more:
+                return self.give(checks, Purpose.CHECK)
+        if repeats_due > 0 and (repeats := self._repeat(repeats_due, REPEAT_DISTANCE if more else 0)):
+            return repeats
+        return self.give(self._next(self.available()), Purpose.REGULAR)
 
-    def give(self, item: Item, purpose: Purpose) -> Task:
-        """A new task, or the one that this person abandoned, with their work on it."""
-        task = self.tasks.filter(item=item, purpose=purpose, state=Task.State.ABANDONED).first()
-        if task is None:
-            turn = self.participant.tasks.filter(item=item).count()
-            task = Task(item=item, participant=self.participant, purpose=purpose, turn=turn, state="")
-            task.order = self._order(item, purpose)
-            task.suggestion = None if self.adjudicating else item.suggestion
-            task.answer = rules_of(task).blank(task)
-        set_state(task, Task.State.OPEN)
-        task.touched = timezone.now()
-        task.save()
-        return task
+    def give(self, items: Sequence[Item], purpose: Purpose) -> list[Task]:
+        """Tasks for one item or one document's. Those that this person abandoned return with their work."""
+        if not items:
+            return []
+        earlier = list(self.participant.tasks.filter(item__in=items))
+        turns = Counter(task.item_id for task in earlier)
+        resumed = {
+            task.item_id: task
+            for task in earlier
+            if (task.purpose, task.state) == (purpose, Task.State.ABANDONED)
+        }
+        order, new = self._order(items[0], purpose), []
+        for item in items:
+            if item.pk not in resumed:
+                task = Task(
+                    item=item, participant=self.participant, purpose=purpose, turn=turns[item.pk], order=order
+                )
+                task.suggestion = None if self.adjudicating else item.suggestion
+                task.answer = rules_of(task).blank(task)
+                new.append(task)
+        again = self.tasks.filter(pk__in=[task.pk for task in resumed.values()])
+        again.update(state=Task.State.OPEN, touched=timezone.now())
+        if purpose == Purpose.REGULAR:
+            Item.objects.filter(pk__in=[item.pk for item in items]).update(vacancies=F("vacancies") - 1)
+        return [*resumed.values(), *Task.objects.bulk_create(new)]
+
+    def _next(self, items: QuerySet[Item]) -> list[Item]:
+        """The first of these, with those that are in its document."""
+        first = items.first()
+        if first is None:
+            return []
+        return [first] if first.passage is None else list(items.filter(passage=first.passage))
 
     def _scarce(self) -> bool:
         """Near the end nobody holds an item in reserve that somebody else could be working on."""
@@ -180,7 +208,8 @@ class Dealer:
         owed = whole + (self._secret(purpose, whole).randrange(100) < part)
         return min(owed, self.campaign.record.check_items) if purpose == Purpose.CHECK else owed
 
-    def _repeat(self, distance: int) -> Task | None:
+    def _repeat(self, most: int, distance: int) -> list[Task]:
+        """A finished item again, and up to `most` in all from its document."""
         repeated = (
             self.tasks.filter(purpose=Purpose.REPEAT).exclude(state=Task.State.ABANDONED).values("item")
         )
@@ -188,21 +217,29 @@ class Dealer:
             item__in=repeated
         )
         if (count := finished.count() - distance) <= 0:
-            return None
-        original = finished[self._secret("original", count).randrange(count)]
-        task = self.give(original.item, Purpose.REPEAT)
-        if not task.revision:
-            task.suggestion = original.suggestion
-            task.save(update_fields=["suggestion"])
-        return task
+            return []
+        originals = [finished[self._secret("original", count).randrange(count)]]
+        if (passage := originals[0].item.passage) is not None:
+            originals = list(finished.filter(item__passage=passage, pk__gte=originals[0].pk)[:most])
+        for original in originals:
+            original.item.suggestion = original.suggestion  # not saved: only the new task takes it
+        return self.give([original.item for original in originals], Purpose.REPEAT)
 
     def _order(self, item: Item, purpose: Purpose) -> list[int]:
-        """The outputs from left to right. Places are balanced for each person and set of systems."""
+        """The outputs from left to right. Places are balanced for each person and set of systems.
+
+        They are the same throughout a document, which counts once.
+        """
         count = len(item.outputs)
         if count < 2:
             return list(range(count))
-        earlier = self.tasks.filter(purpose=purpose, item__systems=item.systems).count()
-        block, turn = divmod(earlier, ROUNDS * count)
+        alike = self.tasks.filter(purpose=purpose, item__systems=item.systems).order_by()
+        if item.passage is not None and (begun := alike.filter(item__passage=item.passage).first()):
+            return list(begun.order)
+        earlier = alike.aggregate(
+            alone=Count("pk", filter=Q(item__passage=None)), documents=Count("item__passage", distinct=True)
+        )
+        block, turn = divmod(sum(earlier.values()), ROUNDS * count)
         chance = self._secret(purpose, *item.systems, block)
         ring = chance.sample(range(count), count)
         start = chance.sample(range(count), ROUNDS * count, counts=[ROUNDS] * count)[turn]
@@ -227,13 +264,13 @@ class AdjudicationDealer(Dealer):
     def available(self) -> QuerySet[Item]:
         return self._not_mine(self._waiting())
 
-    def deal(self) -> Task | None:
+    def deal(self) -> list[Task]:
         """Skipped disputes come round again once the hand is empty, from the next draw on."""
-        if item := self.available().first():
-            return self.give(item, Purpose.ADJUDICATION)
+        if items := self._next(self.available()):
+            return self.give(items, Purpose.ADJUDICATION)
         if not self.tasks.filter(state=Task.State.OPEN).exists():
             self.tasks.filter(state=Task.State.SKIPPED).update(state=Task.State.ABANDONED)
-        return None
+        return []
 
     def _waiting(self) -> QuerySet[Item]:
         tasks = Task.objects.filter(item=OuterRef("pk"))

@@ -9,6 +9,7 @@ from django.db.models import Q
 from annotation.campaigns.models import Campaign, Participant, Purpose, Task
 from annotation.kinds.table import kind_of, rules_of
 from annotation.work import access, pool
+from annotation.work.documents import document_of
 from annotation.work.fingerprint import fingerprint
 from workbench.core.errors import InputError
 from workbench.projects.models import Membership
@@ -55,12 +56,20 @@ def feedback(task: Task) -> dict[str, Any] | None:
 
 def task_records(tasks: Sequence[Task]) -> list[dict[str, Any]]:
     """Each with its place among its person's tasks, or among their adjudications."""
-    series = defaultdict(list)
+    series: dict[tuple[int, bool], list[int]] = defaultdict(list)
+    documents: dict[
+        tuple[int, str, int | None], int
+    ] = {}  # a document goes by the id of its person's first task in it
     others = Task.objects.filter(participant__in={task.participant_id for task in tasks})
-    for pk, participant, purpose in others.values_list("pk", "participant", "purpose"):
+    for pk, participant, purpose, passage in others.values_list(
+        "pk", "participant", "purpose", "item__passage"
+    ):
         series[participant, purpose == Purpose.ADJUDICATION].append(pk)
+        if passage is not None:
+            documents.setdefault((participant, purpose, passage), pk)
     return [
         _task_record(task, series[task.participant_id, task.purpose == Purpose.ADJUDICATION])
+        | {"document": documents.get((task.participant_id, task.purpose, task.item.passage))}
         for task in tasks
     ]
 
@@ -82,6 +91,16 @@ def _task_record(task: Task, series: list[int]) -> dict[str, Any]:
     }
 
 
+def document_record(task: Task, sent: Sequence[Task] = ()) -> dict[str, Any]:
+    """The document of a task that has one, with the records of its tasks apart from those `sent` already."""
+    tasks, segments = document_of(task, sent)
+    return {
+        "id": tasks[0].pk,
+        "segments": segments,
+        "tasks": task_records([own for own in tasks if own not in sent]),
+    }
+
+
 def versions(task: Task, answer: dict[str, Any]) -> dict[str, Any]:
     """Both sides of a conflict in words, and whether the `answer` that was sent could finish the task."""
     rules = rules_of(task)
@@ -97,5 +116,7 @@ def draw(participant: Participant, adjudicating: bool) -> dict[str, Any]:
     hand = (pool.AdjudicationDealer if adjudicating else pool.Dealer)(participant).draw()
     message = NO_DISPUTES if adjudicating else WAITING[Campaign.State(participant.campaign.state)]
     tasks = task_records(hand.tasks)
+    one_of_each = {(own.item.passage, own.purpose): own for own in hand.tasks if own.item.passage is not None}
+    documents = [document_record(task, hand.tasks) for task in one_of_each.values()]
     progress = {"done": hand.done, "left": hand.left, "message": "" if tasks else message}
-    return {"campaign_key": participant.campaign.key.hex, "tasks": tasks, **progress}
+    return {"campaign_key": participant.campaign.key.hex, "tasks": tasks, "documents": documents, **progress}

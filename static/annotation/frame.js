@@ -1,12 +1,15 @@
-/** What surrounds the editor: the state of saving, progress, feedback, guidelines and dialogs. */
+/** What surrounds the editor: the state of saving, progress, feedback and guidelines. */
 
-import { byId, dialogById, html, set } from "./dom.js";
+import { byId, html, set } from "./dom.js";
+import { refusalLines } from "./saving/refusals.js";
 
-/** @typedef {import("./desk.js").Desk} Desk */
+/** @typedef {import("./saving/desk.js").Desk} Desk */
 /** @typedef {import("./types.js").Task} Task */
 
 const STATES = { open: "", abandoned: "", done: "Finished", skipped: "Skipped" };
 const GUIDELINES_HIDDEN = "guidelines-hidden";
+/** On a phone, the guidelines would leave no room for the text. */
+const NARROW = matchMedia("(width < 700px)");
 
 export const commentBox = /** @type {HTMLTextAreaElement} */ (byId("comment"));
 
@@ -21,21 +24,38 @@ export function say(text) {
 }
 
 /** @param {Desk} desk */
-function savingState({ outbox, trouble, refusal }) {
-  if (refusal) return ["refused", "Not saved"];
-  if (!outbox.size) return ["saved", "Saved"];
+function savingState({ outbox, trouble }) {
+  if (outbox.refused.length) return ["refused", "Not saved"];
+  if (!outbox.waiting.length) return ["saved", "Saved"];
   if (!trouble) return ["saving", "Saving…"];
   return ["waiting", outbox.durable ? "Kept on this device" : "Not saved: keep this page open"];
 }
 
 /** @param {Desk} desk */
-export function showStatus(desk) {
+function showRefusals(desk) {
+  const box = byId("refusal");
+  const refused = desk.outbox.refused.filter(({ refusal }) => refusal?.code !== "conflict");
+  // An alert is read aloud whenever it is redrawn.
+  const shown = JSON.stringify(refused.map(({ task, sequence, refusal }) => [task, sequence, refusal?.code]));
+  if (box.dataset.shown === shown) return;
+  box.dataset.shown = shown;
+  box.hidden = !refused.length;
+  box.replaceChildren(...refusalLines(refused, (changes) => desk.dismiss(changes)));
+}
+
+/**
+ * @param {Desk} desk
+ * @param {Task | null} task
+ */
+export function showStatus(desk, task) {
   const [state, text] = savingState(desk);
   set(byId("saving"), { "data-state": state }).textContent = text;
+  const refused = task !== null && desk.isRefused(task);
+  byId("state").textContent = refused ? "Not saved" : task ? STATES[task.state] : "";
+  byId("state").classList.toggle("bad", refused);
   byId("offline").hidden = desk.trouble !== "offline";
   byId("signed-out").hidden = desk.trouble !== "signed-out";
-  byId("refusal").hidden = !desk.refusal;
-  byId("refusal").textContent = desk.refusal;
+  showRefusals(desk);
   const { done, left } = desk.progress;
   set(byId("progress"), { value: done, max: done + left || 1 });
   byId("progress-text").textContent = `${done.toLocaleString()} done, ${left.toLocaleString()} left`;
@@ -46,7 +66,6 @@ export function showStatus(desk) {
 /** @param {Task | null} task */
 export function showTask(task) {
   byId("place").textContent = task ? `${task.practice ? "Practice item" : "Item"} ${task.number}` : "";
-  byId("state").textContent = task ? STATES[task.state] : "";
   for (const action of ["skip", "flag", "comment", "finish"]) control(action).disabled = !task;
   control("forward").disabled = !task || (task.next === null && task.state === "open");
   control("flag").setAttribute("aria-pressed", String(task?.flagged ?? false));
@@ -74,23 +93,14 @@ function showFeedback(feedback) {
  * @param {boolean} toggle
  */
 export function placeGuidelines(toggle) {
-  const hidden = (localStorage.getItem(GUIDELINES_HIDDEN) === "true") !== toggle;
+  const hidden = ((localStorage.getItem(GUIDELINES_HIDDEN) ?? String(NARROW.matches)) === "true") !== toggle;
   byId("guidelines").hidden = hidden;
   control("guidelines").setAttribute("aria-expanded", String(!hidden));
   if (toggle) localStorage.setItem(GUIDELINES_HIDDEN, String(hidden));
 }
 
-/**
- * Resolves to whether this page's version should win. Escape leaves the other one standing.
- * @param {Task} theirs
- * @returns {Promise<boolean>}
- */
-export function askAboutConflict(theirs) {
-  const dialog = dialogById("conflict");
-  byId("conflict-item").textContent = String(theirs.number);
-  dialog.returnValue = "";
-  dialog.showModal();
-  return new Promise((resolve) => {
-    dialog.addEventListener("close", () => resolve(dialog.returnValue === "mine"), { once: true });
-  });
+/** On a phone, the rarer commands wait behind one button. */
+export function toggleMoreCommands() {
+  const more = control("more");
+  more.setAttribute("aria-expanded", String(more.getAttribute("aria-expanded") !== "true"));
 }

@@ -8,7 +8,8 @@ const HOLD_MS = 250;
  */
 export function keyName(event) {
   if (event.key === "؟") return "?";
-  if (/^[a-z0-9?=]$/i.test(event.key)) return event.key.toLowerCase();
+  if (/^[a-z0-9?=.]$/i.test(event.key)) return event.key.toLowerCase();
+  if (event.code === "Period") return ".";
   return /^(?:Key|Digit)(.)$/.exec(event.code)?.[1]?.toLowerCase() ?? event.key;
 }
 
@@ -40,7 +41,10 @@ export function onDrag(element, locate, update) {
     if (drag) element.setPointerCapture(event.pointerId);
   });
   element.addEventListener("pointermove", (event) => {
+    if (drag && event.pointerType === "touch" && !moved && event.timeStamp - drag.since < HOLD_MS)
+      drag = null;
     if (!drag) return;
+    moved = true;
     drag.to = locate(event) ?? drag.to;
     update(drag.from, drag.to, false, event.shiftKey);
   });
@@ -50,15 +54,7 @@ export function onDrag(element, locate, update) {
   });
   element.addEventListener("pointercancel", () => (drag = null));
   element.addEventListener("contextmenu", (event) => drag && event.preventDefault());
-  element.addEventListener(
-    "touchmove",
-    (event) => {
-      if (drag && !moved && event.timeStamp - drag.since < HOLD_MS) drag = null;
-      moved = true;
-      if (drag) event.preventDefault();
-    },
-    { passive: false },
-  );
+  element.addEventListener("touchmove", (event) => drag && event.preventDefault(), { passive: false });
 }
 
 /**

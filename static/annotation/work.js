@@ -1,21 +1,22 @@
-/** The work page: one task at a time, in the editor of the campaign's kind. */
+/** The work page: one task or one document at a time, in the editor of the campaign's kind. */
 
-import { Desk } from "./desk.js";
 import { byId, dialogById, html } from "./dom.js";
 import { ErrorsEditor } from "./errors/editor.js";
 import {
-  askAboutConflict,
   commentBox,
   control,
   placeGuidelines,
   say,
   showStatus,
   showTask,
+  toggleMoreCommands,
 } from "./frame.js";
 import { keyName } from "./input.js";
 import { JudgmentsEditor } from "./judgments.js";
 import { DisputesEditor } from "./links/disputes.js";
 import { LinksEditor } from "./links/editor.js";
+import { Desk } from "./saving/desk.js";
+import { Stage } from "./stage.js";
 
 /** @typedef {import("./types.js").Task} Task */
 
@@ -29,86 +30,152 @@ const EDITORS = {
 const LONGEST_PAUSE_SECONDS = 90;
 const POLL_MS = 5000;
 const COMMENT_DELAY_MS = 400;
+/** An item that takes longer to arrive is not opened, since the person no longer expects it. */
+const PATIENCE_MS = 3000;
 const ADVANCING = '.verdicts, [data-action="finish"], [data-action="skip"]';
+const NOT_LOADED = {
+  offline: "That item is not on this device, and the server cannot be reached.",
+  "signed-out": "That item is not on this device, and your sign-in has ended.",
+  gone: "The server no longer has that item.",
+};
 
 /** @type {import("./types.js").Page} */
 const page = JSON.parse(byId("page").textContent ?? "");
-const stage = byId("stage");
+const stage = new Stage(byId("stage"), {
+  editorFor: (task) =>
+    new EDITORS[page.editor]({
+      content: task.content,
+      scheme: page.scheme,
+      activate: () => activate(task),
+      change: (answer) => activate(task) && change(answer),
+      finish: (answer) => activate(task) && finish(answer),
+      say,
+    }),
+  activate,
+});
 const desk = new Desk(page, {
-  status: () => showStatus(desk),
-  shows: (task) => task === current?.task,
-  changed: (task) => task === current?.task && open(task),
-  conflict: askAboutConflict,
+  status: () => showStatus(desk, stage.task),
+  shows: (task) => stage.shows(task),
+  changed: (task) => (task === stage.task ? open(task, false) : stage.refresh(task)),
+  lost,
+  interrupt: saveComment,
 });
 
-/** @type {{task: Task, content: unknown, editor: import("./types.js").Editor, asked: boolean} | null} */
-let current = null;
 /** @type {number | null} Where "back" leads when no task is shown. */
 let last = null;
+/** Whether the editor's question about finishing has been put. */
+let asked = false;
+/** Counts keys and clicks, so that a late reply can tell that the person has moved on. */
+let actions = 0;
 let lastAction = performance.now();
+/** Whether the comment box holds typing that is not saved yet. */
+let typed = false;
 let commentTimer = 0;
 
 function countTime() {
   const now = performance.now();
-  if (current) current.task.seconds += Math.min((now - lastAction) / 1000, LONGEST_PAUSE_SECONDS);
+  if (stage.task) stage.task.seconds += Math.min((now - lastAction) / 1000, LONGEST_PAUSE_SECONDS);
   lastAction = now;
 }
 
 function refresh() {
-  current?.editor.show(current.task.answer);
-  showTask(current?.task ?? null);
-  control("back").disabled = (current ? current.task.previous : last) === null;
+  const { task } = stage;
+  if (task) stage.refresh(task);
+  showTask(task);
+  showStatus(desk, task);
+  control("back").disabled = (task ? task.previous : last) === null;
 }
 
-/** @param {Task | undefined} task */
-function open(task) {
+/**
+ * @param {Task | undefined} task
+ * @param {boolean} reveal Whether to scroll to it.
+ */
+function open(task, reveal = true) {
   if (!task) return;
-  if (task.content !== current?.content) {
-    const editor = new EDITORS[page.editor]({
-      content: task.content,
-      scheme: page.scheme,
-      change,
-      finish,
-      say,
-    });
-    current = { task, content: task.content, editor, asked: false };
-    lastAction = performance.now();
-    stage.replaceChildren(editor.element);
-    stage.scrollTop = 0;
-    stage.focus();
+  if (task !== stage.task) {
+    saveComment();
+    commentBox.blur();
+    asked = false;
+    // A segment that is clicked has been read meanwhile, so that time is its own.
+    if (reveal) lastAction = performance.now();
     history.replaceState(null, "", task.state === "open" ? location.pathname : `?task=${task.id}`);
   }
+  stage.open(task, desk.segmentsAround(task), reveal);
   refresh();
+}
+
+/** Whether the editor lets the person go on to something else. If not, it says why. */
+function settled() {
+  const question = stage.editor?.unsettled?.();
+  if (question) say(question);
+  return !question;
+}
+
+/**
+ * In a document, a segment with a whole answer is finished by going on to another.
+ * @param {Task} next
+ */
+function finishInPassing(next) {
+  const { task, editor } = stage;
+  if (task === next || !stage.shows(next) || task?.state !== "open" || task.practice) return;
+  if (editor?.problem(task.answer)) return;
+  desk.edit(task, { state: "done" });
+  refresh();
+}
+
+/**
+ * Make a segment on the screen the active one, where it stands. Gives whether it now is.
+ * @param {Task} task
+ */
+function activate(task) {
+  if (task === stage.task) return true;
+  if (!stage.shows(task) || !settled()) return false;
+  say("");
+  finishInPassing(task);
+  open(task, false);
+  return true;
 }
 
 /** Show the next unfinished task. With none at hand, wait for one. */
 async function advance() {
-  if (desk.upcoming) {
-    open(desk.upcoming);
-    await desk.refill();
-    showTask(current?.task ?? null);
-    return;
-  }
-  last = current?.task.id ?? last;
-  current = null;
+  const upcoming = desk.upcoming(stage.task ?? undefined);
+  if (!upcoming) return waitForTask();
+  open(upcoming);
+  if (desk.runsLow) await desk.refill();
+  showTask(stage.task);
+}
+
+async function waitForTask() {
+  saveComment();
+  last = stage.task?.id ?? last;
   const message = html("p", { class: "rest" }, "Fetching the next item…");
-  stage.replaceChildren(message);
+  stage.clear(message);
   history.replaceState(null, "", location.pathname);
   refresh();
   while (message.isConnected) {
     await desk.refill();
     message.textContent = desk.progress.message;
-    if (message.isConnected) open(desk.upcoming);
+    if (message.isConnected) open(desk.upcoming());
     if (message.isConnected) await new Promise((resolve) => setTimeout(resolve, POLL_MS));
   }
 }
 
+/**
+ * @param {Task} task One that the server no longer has as this page shows it.
+ * @param {Task} [successor]
+ */
+function lost(task, successor) {
+  if (!stage.shows(task)) return;
+  waitForTask();
+  if (successor) say("The text of this item has changed on the server. Please read it again.");
+}
+
 /** @param {Partial<import("./types.js").Work>} work */
 function edit(work) {
-  if (!current) return;
+  if (!stage.task) return;
   countTime();
-  current.asked = false;
-  desk.edit(current.task, work);
+  asked = false;
+  desk.edit(stage.task, work);
   refresh();
 }
 
@@ -118,20 +185,17 @@ function edit(work) {
  */
 function change(answer) {
   say("");
-  edit({
-    answer,
-    state: current?.task.state === "done" && !current.editor.problem(answer) ? "done" : "open",
-  });
+  edit({ answer, state: stage.task?.state === "done" && !stage.editor?.problem(answer) ? "done" : "open" });
 }
 
 /** @param {any} answer */
 function finish(answer) {
-  if (!current) return;
-  const { task, editor, asked } = current;
+  const { task, editor } = stage;
+  if (!task || !editor) return;
   const problem = editor.problem(answer);
   const doubt = editor.confirm?.(answer);
   if (problem || (doubt && !asked)) {
-    current.asked = !problem;
+    asked = !problem;
     say(problem || (doubt?.question ?? ""));
     return;
   }
@@ -142,32 +206,45 @@ function finish(answer) {
   if (!awaitsFeedback) advance();
 }
 
-/** @param {number | null} id */
+/**
+ * Open a task now or not at all: one that opened later would take keys that were meant for another.
+ * @param {number | null} id
+ */
 async function visit(id) {
   say("");
-  if (id !== null) open(await desk.task(id));
+  if (id === null) return;
+  const [actionsBefore, start] = [actions, performance.now()];
+  const task = desk.known(id) ?? (await desk.load(id));
+  if (actions !== actionsBefore) return;
+  if (typeof task === "string") say(NOT_LOADED[task]);
+  else if (performance.now() - start > PATIENCE_MS) say(`Item ${task.number} has arrived. Ask for it again.`);
+  else {
+    finishInPassing(task);
+    open(task);
+  }
 }
 
 /** @type {Record<string, () => unknown>} */
 const ACTIONS = {
-  finish: () => finish(current?.task.answer),
-  back: () => visit(current ? current.task.previous : last),
-  forward: () => current && (current.task.next === null ? advance() : visit(current.task.next)),
+  finish: () => settled() && finish(stage.task?.answer),
+  back: () => settled() && visit(stage.task ? stage.task.previous : last),
+  forward: () => settled() && stage.task && (stage.task.next === null ? advance() : visit(stage.task.next)),
   skip() {
-    if (!current) return;
-    say(`Skipped item ${current.task.number}. Z brings it back.`);
+    if (!stage.task || !settled()) return;
+    say(`Skipped item ${stage.task.number}. Z brings it back.`);
     edit({ state: "skipped" });
     advance();
   },
-  flag: () => edit({ flagged: !current?.task.flagged }),
+  flag: () => edit({ flagged: !stage.task?.flagged }),
   comment() {
-    commentBox.hidden = !current;
+    commentBox.hidden = !stage.task;
     commentBox.focus();
   },
-  undo: () => (say(""), open(desk.undo())),
-  redo: () => (say(""), open(desk.redo())),
+  undo: () => settled() && (say(""), open(desk.undo())),
+  redo: () => settled() && (say(""), open(desk.redo())),
   guidelines: () => placeGuidelines(true),
   help: () => dialogById("help").showModal(),
+  more: toggleMoreCommands,
 };
 
 /** @type {Record<string, string>} */
@@ -197,6 +274,8 @@ function isNative(event, key) {
   return (key === "Enter" || key === " ") && target.closest("a, button, summary") !== null;
 }
 
+for (const type of ["keydown", "pointerdown"]) addEventListener(type, () => actions++, { capture: true });
+
 document.addEventListener("keydown", (event) => {
   const key = keyName(event);
   if (isNative(event, key)) return;
@@ -205,7 +284,7 @@ document.addEventListener("keydown", (event) => {
   const held = event.repeat && (page.editor === "judgments" || !key.startsWith("Arrow"));
   const action = ACTIONS[key === "z" && event.shiftKey ? "redo" : KEYS[key]];
   const command = event.ctrlKey || event.metaKey;
-  if (held ? key !== "Tab" : !command && current?.editor.press(key, event.shiftKey)) event.preventDefault();
+  if (held ? key !== "Tab" : !command && stage.editor?.press(key, event.shiftKey)) event.preventDefault();
   else if (action) {
     event.preventDefault();
     action();
@@ -218,7 +297,7 @@ document.addEventListener(
   (event) => {
     if (event.detail > 1 && /** @type {Element} */ (event.target).closest(ADVANCING)) {
       event.stopPropagation();
-      stage.focus({ preventScroll: true });
+      stage.element.focus({ preventScroll: true });
     }
   },
   { capture: true },
@@ -227,17 +306,19 @@ document.addEventListener(
 document.addEventListener("click", (event) => {
   const pressed = /** @type {Element} */ (event.target).closest("button");
   // Otherwise the next Enter or Space would press the same button again.
-  if (event.detail > 0 && pressed && !pressed.closest("dialog")) stage.focus({ preventScroll: true });
+  if (event.detail > 0 && pressed && !pressed.closest("dialog")) stage.element.focus({ preventScroll: true });
   ACTIONS[pressed?.dataset.action ?? ""]?.();
 });
 
 function saveComment() {
   clearTimeout(commentTimer);
-  if (current && commentBox.value !== current.task.comment)
-    desk.save(current.task, { comment: commentBox.value });
+  const { task } = stage;
+  if (task && typed && commentBox.value !== task.comment) desk.save(task, { comment: commentBox.value });
+  typed = false;
 }
 
 commentBox.addEventListener("input", () => {
+  typed = true;
   clearTimeout(commentTimer);
   commentTimer = setTimeout(saveComment, COMMENT_DELAY_MS);
 });
@@ -245,15 +326,17 @@ commentBox.addEventListener("blur", saveComment);
 commentBox.addEventListener("keydown", (event) => {
   if (event.isComposing || !(event.key === "Escape" || (event.key === "Enter" && !event.shiftKey))) return;
   event.preventDefault();
-  stage.focus();
+  stage.element.focus();
   refresh();
 });
 addEventListener("beforeunload", (event) => {
   saveComment();
-  if (desk.outbox.size && !desk.outbox.durable) event.preventDefault();
+  if (desk.outbox.waiting.length && !desk.outbox.durable) event.preventDefault();
 });
 
 placeGuidelines(false);
 await desk.refill();
 last = page.last;
-await (page.task === null ? advance() : visit(page.task));
+const wanted = page.task === null ? null : await desk.load(page.task);
+if (wanted && typeof wanted !== "string") open(wanted);
+else await advance();

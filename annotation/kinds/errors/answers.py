@@ -1,30 +1,43 @@
-"""Error tags on each output of an item."""
+"""Error tags and a score for each output of an item."""
 
+from collections.abc import Mapping, Sequence
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, StrictBool
+from pydantic import BaseModel, ConfigDict, Field, StrictBool, StrictInt
 
 from annotation.engine.schemes import Tag
 from annotation.kinds.answers import Answer, Index
 
 MAX_TAGS = 1000
 
+Place = tuple[str, int, int, int | None, int | None]
+
 
 class Mark(BaseModel):
     """An error on the tokens `start:end`, perhaps narrowed to the code points `start_char:end_char`.
 
-    It is stored with its `origin`, which the server decides.
+    On the omission mark its side is "missing", and both ends are 0. It is stored with its `origin`, which
+    the server decides.
     """
 
     model_config = ConfigDict(frozen=True)
 
-    side: Literal["output", "source", "reference"]
+    side: Literal["output", "source", "reference", "missing"]
     start: Index
     end: Index
-    category: str
+    category: str = ""
     severity: str = ""
     start_char: Index | None = None
     end_char: Index | None = None
+
+    @property
+    def place(self) -> Place:
+        return self.side, self.start, self.end, self.start_char, self.end_char
+
+    @property
+    def error(self) -> tuple[Place, str]:
+        """Two marks of the same words and category are one error, whatever their severities."""
+        return self.place, self.category
 
     def record(self, **more: str) -> Answer:
         return self.model_dump(exclude_none=True) | more
@@ -48,10 +61,19 @@ class Sheet(BaseModel):
     clean: StrictBool = False  # it has no errors
     tags: Marks = []
     dismissed: Marks = []  # suggestions that were turned down
+    score: StrictInt | None = None  # if the scheme has a scale
 
-    def record(self, suggested: frozenset[Mark] = frozenset()) -> Answer:
-        tags = [mark.record(origin="suggested" if mark in suggested else "manual") for mark in self.tags]
+    def record(self, suggestions: Sequence[Mapping[str, object]] = ()) -> Answer:
+        """As stored. A tag on a suggestion's words came from it, even if its category has been changed."""
+        suggesters = {Mark.model_validate(one).place: str(one.get("by", "")) for one in suggestions}
+        tags = [mark.record(**_origin(suggesters.get(mark.place))) for mark in self.tags]
         return self.model_dump(exclude_none=True) | {"tags": tags}
+
+
+def _origin(suggester: str | None) -> dict[str, str]:
+    if suggester is None:
+        return {"origin": "manual"}
+    return {"origin": "suggested", "suggested_by": suggester} if suggester else {"origin": "suggested"}
 
 
 class TagAnswer(BaseModel):

@@ -14,6 +14,8 @@ POINTED = 3  # tokens: a tag of at most this length points at a word
 
 def claimed_faults(scheme: Scheme) -> dict[str, str]:
     """The category of each fault that can be planted."""
+    if scheme.severities and not scheme.categories:
+        return {"extra": "", "reordering": ""}
     return {node.automatic: path for path, node in scheme.by_path.items() if node.automatic in FAULTS}
 
 
@@ -24,11 +26,10 @@ def with_fault(
 
     A missing word is marked on the reference, which `sentence` must then be.
     """
-    words, side = words_of(sentence), "output"
+    words = words_of(sentence)
     place = max(range(len(sentence)), key=lambda index: len(sentence[index].text))
     if fault == "missing":
         del words[place]
-        side = "reference"
     elif fault == "reordering":
         far = [other for other in range(len(words)) if abs(other - place) >= MIN_WORDS // 2]
         word, place = words.pop(place), chance.choice(far)
@@ -38,7 +39,10 @@ def with_fault(
         strangest = max(texts, key=lambda text: (text not in sentence.words, len(text)))
         place = chance.randrange(1, len(words))
         words.insert(place, strangers[texts.index(strangest)])
-    return rewritten(sentence, words), Mark(side=side, start=place, end=place + 1, category=category)
+    mark = Mark(
+        side="reference" if fault == "missing" else "output", start=place, end=place + 1, category=category
+    )
+    return rewritten(sentence, words), mark
 
 
 def finds(tags: Sequence[Mark], planted: Mark, sides: Mapping[str, Sentence]) -> bool:

@@ -1,22 +1,25 @@
 """What taggers and their adjudicators are shown, and what they may answer."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Sequence
+from statistics import fmean
 from typing import Any
 
+from annotation.campaigns.fields import NO_TEXT
 from annotation.campaigns.models import Campaign, Item, Task
-from annotation.engine.schemes import Scheme
+from annotation.engine.schemes import MISSING, Scheme
 from annotation.kinds.answers import Answer, parse, require
 from annotation.kinds.base import Adjudication, Feedback, Rules
-from annotation.kinds.content import shown_reference, translations
+from annotation.kinds.content import output_titles, shown_reference, translations
 from annotation.kinds.errors.answers import Mark, Sheet, TagAnswer
 from annotation.kinds.errors.checks import finds
+from annotation.kinds.errors.validation import checked_sheet, is_source_error, with_source_errors_shared
 from workbench.core.sentences import Sentence
 
 
 def sides_of(item: Item, output: int) -> dict[str, Sentence]:
     """The sentences on which an error of one output can be marked."""
-    return {"output": item.outputs[output], "source": item.source, "reference": item.target}
+    return {"output": item.outputs[output], "source": item.source, "reference": item.target, MISSING: NO_TEXT}
 
 
 def _sheets(stored: Answer) -> list[Sheet]:
@@ -35,15 +38,7 @@ class ErrorRules(Rules):
         return {**translations(task), "suggestions": task.as_seen(suggestions)}
 
     def editor_settings(self, campaign: Campaign) -> dict[str, Any]:
-        scheme, fields = Scheme.from_record(campaign.scheme), ("path", "keys", "label", "help", "depth")
-        groups = [
-            [
-                {name: getattr(category, name) for name in fields} | {"missing": category.side != "output"}
-                for category in main.walk()
-            ]
-            for main in scheme.categories
-        ]
-        return {"scheme": {"groups": groups, "severities": list(scheme.severities)}}
+        return {"scheme": _scheme_for_editor(Scheme.from_record(campaign.scheme))}
 
     def shown(self, task: Task, answer: Answer) -> Answer:
         return {"outputs": task.as_seen(answer["outputs"])}
@@ -51,26 +46,27 @@ class ErrorRules(Rules):
     def read(self, task: Task, answer: Answer, finished: bool) -> Answer:
         item, sent = task.item, parse(TagAnswer, answer).outputs
         require(len(sent) == len(item.outputs), f"`outputs` must have {len(item.outputs)} entries")
-        scheme, records = Scheme.from_record(item.campaign.scheme), []
-        for output, sheet in enumerate(task.as_stored(sent)):
-            sides = sides_of(item, output) | {"reference": shown_reference(item)}
-            require(not (sheet.clean and sheet.tags), "`clean` must be false if there are tags")
-            require(sheet.clean or sheet.tags or not finished, "each output needs a tag, or “No errors”")
-            tags = dict.fromkeys(_checked(mark, sides, scheme) for mark in sheet.tags)
-            dismissed = dict.fromkeys(_checked(mark, sides, scheme) for mark in sheet.dismissed)
-            sheet.tags, sheet.dismissed = list(tags), [mark for mark in dismissed if mark not in tags]
-            suggested = task.suggestion[output] if task.suggestion else []
-            records.append(sheet.record(frozenset(map(Mark.model_validate, suggested))))
-        return {"outputs": records}
+        scheme = Scheme.from_record(item.campaign.scheme)
+        suggestions = task.suggestion or [[] for _ in item.outputs]
+        sheets = [
+            checked_sheet(
+                sheet, sides_of(item, output) | {"reference": shown_reference(item)}, scheme, finished
+            )
+            for output, sheet in enumerate(task.as_stored(sent))
+        ]
+        shared = with_source_errors_shared(sheets, scheme)
+        return {"outputs": [sheet.record(own) for sheet, own in zip(shared, suggestions, strict=True)]}
 
     def describe(self, task: Task, answer: Answer) -> list[str]:
         sheets, lines = task.as_seen(list(enumerate(_sheets(answer)))), []
-        for place, (output, sheet) in zip(_place_names(len(sheets)), sheets, strict=True):
+        for place, (output, sheet) in zip(output_titles(len(sheets)), sheets, strict=True):
             lines += [f"{place}: no errors"] if sheet.clean else []
             for mark in sheet.tags:
-                words = mark.tag().text(sides_of(task.item, output)[mark.side])
+                sentence = sides_of(task.item, output)[mark.side]
+                words = "[MISSING]" if mark.side == MISSING else f"“\u2068{mark.tag().text(sentence)}\u2069”"
                 name = f"{mark.category.replace('/', ' › ')} {mark.severity}".strip()
-                lines.append(f"{place}: “\u2068{words}\u2069”, {name}")
+                lines.append(f"{place}: {words}, {name}")
+            lines += [] if sheet.score is None else [f"{place}: score {sheet.score}"]
         return lines
 
     def grade(self, task: Task, expected: Answer) -> Feedback:
@@ -115,9 +111,11 @@ class ErrorAdjudication(ErrorRules, Adjudication):
             overruled = set(before.tags) - set(ruled.tags)
             agreed = [mark for mark in now.tags if mark not in overruled]
             chosen = [mark for mark in ruled.tags if mark not in before.tags and mark not in agreed]
-            tags = agreed + chosen
+            tags = list({mark.error: mark for mark in agreed + chosen}.values())
             dismissed = [mark for mark in ruled.dismissed if mark not in tags]
-            sheets.append(Sheet(clean=now.clean and not tags, tags=tags, dismissed=dismissed))
+            sheets.append(
+                Sheet(clean=now.clean and not tags, tags=tags, dismissed=dismissed, score=ruled.score)
+            )
         return {"outputs": [sheet.record() for sheet in sheets]}
 
 
@@ -126,11 +124,12 @@ def _counted_answers(item: Item) -> list[Answer]:
 
 
 def _agreed(answers: Sequence[Answer]) -> list[Sheet]:
-    """For each output, the tags that all these answers have."""
+    """For each output, the tags that all these answers have, and their mean score."""
     return [
         Sheet(
             clean=not any(sheet.tags for sheet in sheets),
             tags=[mark for mark in sheets[0].tags if all(mark in sheet.tags for sheet in sheets)],
+            score=_mean_score(sheets),
         )
         for sheets in zip(*map(_sheets, answers), strict=True)
     ]
@@ -140,29 +139,26 @@ def _in_reading_order(mark: Mark) -> tuple[str, int, int, str, str]:
     return mark.side, mark.start, mark.end, mark.category, mark.severity
 
 
-def _place_names(outputs: int) -> Sequence[str]:
-    few = {1: ["Translation"], 2: ["Left", "Right"]}
-    return few.get(outputs) or [f"Translation {number}" for number in range(1, outputs + 1)]
+def _mean_score(sheets: Sequence[Sheet]) -> int | None:
+    scores = [sheet.score for sheet in sheets if sheet.score is not None]
+    return round(fmean(scores)) if scores else None
 
 
-def _checked(mark: Mark, sides: Mapping[str, Sentence], scheme: Scheme) -> Mark:
-    """A range of code points that narrows nothing is dropped, so that equal marks compare equal."""
-    sentence = sides[mark.side]
-    require(mark.start < mark.end <= len(sentence), "a tag lies outside its sentence")
-    require(mark.category in scheme.by_path, "a tag's category is not in the scheme")
-    require(mark.severity in (scheme.severities or [""]), "a tag's severity is not in the scheme")
-    on_output = scheme.by_path[mark.category].side == "output"
-    place = "the output" if on_output else "the source or the reference"
-    require(on_output == (mark.side == "output"), f"“{mark.category}” is marked on {place}")
-    if mark.start_char is None and mark.end_char is None:
-        return mark
-    first, last = sentence[mark.start], sentence[mark.end - 1]
-    start = first.start if mark.start_char is None else mark.start_char
-    end = last.end if mark.end_char is None else mark.end_char
-    if (start, end) == (first.start, last.end):
-        return mark.model_copy(update={"start_char": None, "end_char": None})
-    require(
-        first.start <= start < first.end and last.start < end <= last.end and start < end,
-        "a tag's characters must start in its first token and end in its last",
-    )
-    return mark.model_copy(update={"start_char": start, "end_char": end})
+def _scheme_for_editor(scheme: Scheme) -> dict[str, Any]:
+    """See `Scheme` in static/annotation/types.js."""
+    groups = [
+        [
+            {name: getattr(category, name) for name in ("path", "keys", "label", "help", "depth")}
+            | {"missing": category.side != "output", "of_source": is_source_error(scheme, category.path)}
+            for category in main.walk()
+        ]
+        for main in scheme.categories
+    ]
+    default_weight, scale = next(iter(scheme.severities.values()), 0), scheme.scale
+    return {
+        "groups": groups,
+        "severities": list(scheme.severities),
+        "grave": [name for name, weight in scheme.severities.items() if weight > default_weight],
+        "scale": scale and scale._asdict() | {"anchors": [anchor._asdict() for anchor in scale.anchors]},
+        "omission_mark": scheme.omission_mark,
+    }

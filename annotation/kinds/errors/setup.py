@@ -1,9 +1,9 @@
 """The items of a campaign of error tags."""
 
+import math
 import random
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
-from importlib.resources import files
 from typing import Any
 
 from django import forms
@@ -12,22 +12,21 @@ from annotation.campaigns.building import Built
 from annotation.campaigns.models import Campaign, Item, Purpose
 from annotation.campaigns.planting import words_of
 from annotation.campaigns.schemes import project_schemes, scheme_field
-from annotation.engine.schemes import VILAR, Scheme
+from annotation.engine.schemes import Scheme
 from annotation.engine.suggested_tags import suggest_tags
 from annotation.kinds.content import shown_reference
 from annotation.kinds.errors.answers import Mark, Sheet, TagAnswer
 from annotation.kinds.errors.checks import claimed_faults, with_fault
+from annotation.kinds.errors.guidelines import default_guidelines
 from annotation.kinds.outputs import OutputSetup, Texts
 from translation.outputs.models import Output
 from workbench.core.errors import InputError
 from workbench.core.tagging.lemmas import dictionary_lemma
 from workbench.projects.models import Project
 
-SIDE_BY_SIDE = 2  # outputs in an item
-
 
 class ErrorSetup(OutputSetup):
-    settings = ("suggestions", "show_reference")
+    settings = ("suggestions", "show_reference", "side_by_side", "documents")
 
     def fields(self, project: Project | None) -> dict[str, forms.Field]:
         return super().fields(project) | {"scheme": scheme_field(project, initial="vilar")}
@@ -40,23 +39,21 @@ class ErrorSetup(OutputSetup):
                 'Practice and check items need a category with "automatic": "extra". Add one to the scheme.'
             )
         campaign.scheme = scheme.record
+        if values["show_reference"] is None:
+            campaign.settings["show_reference"] = scheme.show_reference
         return outputs
 
     def guidelines(self, campaign: Campaign) -> str:
-        """Examples of error categories come only with the scheme that they are about."""
-        names = (
-            ["guidelines.md", "vilar_examples.md"] if campaign.scheme == VILAR.record else ["guidelines.md"]
-        )
-        return "\n".join(files(__package__).joinpath(name).read_text("utf-8") for name in names)
+        return default_guidelines(Scheme.from_record(campaign.scheme), campaign.options.show_reference)
 
     def items_per_line(self, outputs: int) -> int:
         return outputs
 
-    def items(self, texts: Texts, row: int, wanted: int, chance: random.Random) -> Iterator[Item]:
-        """Systems are grouped anew on each line, so that the one left over is not always the same."""
+    def groups(self, texts: Texts, chance: random.Random) -> list[Sequence[int]]:
+        """As even in size as can be, and drawn anew for each passage, so that no system has fixed company."""
         systems = chance.sample(texts.systems, len(texts.systems))
-        for start in range(0, len(systems), SIDE_BY_SIDE):
-            yield texts.item(row, sorted(systems[start : start + SIDE_BY_SIDE]), wanted)
+        count = math.ceil(len(systems) / self.group_size(texts))
+        return [sorted(systems[start::count]) for start in range(count)]
 
     def plant(self, item: Item, texts: Texts, practice: bool, chance: random.Random) -> None:
         """Practice starts from the reference, so it has no other fault. A check hides in real output."""

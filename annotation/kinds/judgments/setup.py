@@ -2,7 +2,7 @@
 
 import math
 import random
-from collections.abc import Iterator
+from collections.abc import Sequence
 from importlib.resources import files
 from itertools import combinations
 
@@ -12,7 +12,7 @@ from annotation.kinds.outputs import OutputSetup, Texts
 
 
 class JudgmentSetup(OutputSetup):
-    settings = ("show_reference",)
+    settings = ("show_reference", "documents")
     fewest_outputs = 2
 
     def guidelines(self, campaign: Campaign) -> str:
@@ -21,13 +21,16 @@ class JudgmentSetup(OutputSetup):
     def items_per_line(self, outputs: int) -> int:
         return math.comb(outputs, 2)
 
-    def items(self, texts: Texts, row: int, wanted: int, chance: random.Random) -> Iterator[Item]:
+    def groups(self, texts: Texts, chance: random.Random) -> list[Sequence[int]]:
         pairs = list(combinations(texts.systems, 2))
-        for pair in chance.sample(pairs, len(pairs)):
-            item = texts.item(row, pair, wanted)
-            if item.outputs[0].raw.split() == item.outputs[1].raw.split():
-                item.identical, item.wanted, item.vacancies = True, 0, 0
-            yield item
+        return list(chance.sample(pairs, len(pairs)))
+
+    def group_size(self, texts: Texts) -> int:
+        return 2
+
+    def settle(self, item: Item) -> None:
+        if item.outputs[0].raw.split() == item.outputs[1].raw.split():
+            item.identical, item.wanted, item.vacancies = True, 0, 0
 
     def plant(self, item: Item, texts: Texts, practice: bool, chance: random.Random) -> None:
         """The second output becomes the first, with a third of its inner words lost and the rest mixed."""

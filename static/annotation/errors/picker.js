@@ -1,60 +1,60 @@
-/** The whole scheme, always in view. One click reaches any category, and so do two keys. */
+/** The scheme's categories. One click reaches any of them, and so do two keys. */
 
 import { button, html } from "../dom.js";
 
 /** @typedef {import("../types.js").Category} Category */
 
+/** A phone has room for the main categories and those under one of them. */
+const NARROW = matchMedia("(width < 700px)");
+
 export class Picker {
   /** @type {Category[] | null} The group whose first key was pressed. */
   #group = null;
-  /** @type {Category | null} The category that waits for its severity. */
-  #category = null;
-  #scheme;
-  #listener;
+  #groups;
+  #choose;
   #columns;
-  #severities;
+  /** Stands above the main categories, so that these stay under the finger. */
+  #opened = html("div", { class: "opened" });
 
   /**
-   * @param {import("../types.js").Scheme} scheme
-   * @param {object} listener
-   * @param {(category: Category) => boolean} listener.allow Whether the category fits the selected words.
-   * @param {(category: Category, severity: string) => void} listener.choose
+   * @param {Category[][]} groups
+   * @param {(category: Category) => void} choose
    */
-  constructor(scheme, listener) {
-    this.#scheme = scheme;
-    this.#listener = listener;
-    this.#columns = scheme.groups.map((group) => this.#column(group));
-    const choices = scheme.severities.map((name, place) =>
-      button(name, String(place + 1), () => this.#rate(name)),
-    );
-    this.#severities = html("div", { class: "severities", role: "status" }, "How severe?", ...choices);
+  constructor(groups, choose) {
+    this.#groups = groups;
+    this.#choose = choose;
+    this.#columns = groups.map((group) => this.#column(group));
     this.element = html(
       "div",
       { class: "picker", role: "group", "aria-label": "Error categories" },
-      this.#severities,
+      this.#opened,
       html("div", { class: "groups" }, ...this.#columns),
     );
-    this.reset();
+    this.element.hidden = !groups.length;
+  }
+
+  /** Whether a category's first key waits for its second. */
+  get isOpen() {
+    return this.#group !== null;
   }
 
   reset() {
-    this.#await(null, null);
+    this.#open(null);
   }
 
   /**
-   * Between a tag's first key and its last, every key is the picker's, and a stray one cancels.
+   * Between a category's two keys, every key is the picker's, and a stray one cancels.
    * @param {string} key
    * @param {boolean} shift
    */
   press(key, shift) {
     if (key === "Shift" || key === "Tab") return false;
-    if (this.#category) this.#rate(this.#scheme.severities[key === "Enter" ? 0 : Number(key) - 1]);
-    else if (this.#group) this.#pick(this.#group.find(({ keys }) => keys[1] === key));
+    if (this.#group) this.#pick(this.#group.find(({ keys }) => keys[1] === key));
     else {
       const group = this.#groupOf(key);
       if (!group || shift) return false;
       if (group.length === 1) this.#pick(group[0]);
-      else this.#await(group, null);
+      else this.#open(group);
     }
     return true;
   }
@@ -64,6 +64,7 @@ export class Picker {
    * @param {Element} root
    */
   markTakenKeys(root) {
+    if (!this.#groups.length) return;
     for (const key of root.querySelectorAll("kbd")) {
       if (this.#groupOf(key.textContent?.toLowerCase()) && !key.closest(".picker")) key.prepend("Shift ");
     }
@@ -71,48 +72,45 @@ export class Picker {
 
   /** @param {string | undefined} key */
   #groupOf(key) {
-    return this.#scheme.groups.find(([main]) => main.keys[0] === key);
+    return this.#groups.find(([main]) => main.keys[0] === key);
   }
 
   /** @param {Category[]} group */
   #column(group) {
-    const buttons = group.map((category) => {
-      const choice = button(category.label, category.keys[category.depth ? 1 : 0].toUpperCase(), () =>
-        this.#pick(category),
-      );
-      choice.classList.toggle("deep", category.depth > 1);
-      choice.title = category.help;
-      choice.style.setProperty("--depth", String(category.depth));
-      return choice;
-    });
-    return html("div", { class: "group", role: "group", "aria-label": group[0].label }, ...buttons);
+    const [main, ...others] = group;
+    const open = () => (NARROW.matches && others.length ? this.#open(group) : this.#pick(main));
+    const buttons = [this.#button(main, open), ...others.map((other) => this.#button(other))];
+    return html("div", { class: "group", role: "group", "aria-label": main.label }, ...buttons);
+  }
+
+  /**
+   * @param {Category} category
+   * @param {() => void} action
+   */
+  #button(category, action = () => this.#pick(category)) {
+    const choice = button(category.label, category.keys[category.depth ? 1 : 0].toUpperCase(), action);
+    choice.classList.toggle("deep", category.depth > 1);
+    choice.title = category.help;
+    choice.style.setProperty("--depth", String(category.depth));
+    return choice;
   }
 
   /** @param {Category | undefined} category */
   #pick(category) {
     this.reset();
-    if (!category || !this.#listener.allow(category)) return;
-    if (this.#scheme.severities.length) this.#await(null, category);
-    else this.#listener.choose(category, "");
+    if (category) this.#choose(category);
   }
 
-  /** @param {string | undefined} severity */
-  #rate(severity) {
-    const category = this.#category;
-    this.reset();
-    if (category && severity) this.#listener.choose(category, severity);
-  }
-
-  /**
-   * @param {Category[] | null} group
-   * @param {Category | null} category
-   */
-  #await(group, category) {
+  /** @param {Category[] | null} group */
+  #open(group) {
     this.#group = group;
-    this.#category = category;
     this.#columns.forEach((column, place) =>
-      column.classList.toggle("awaited", this.#scheme.groups[place] === group),
+      column.classList.toggle("awaited", this.#groups[place] === group),
     );
-    this.#severities.hidden = !category;
+    const choices =
+      NARROW.matches && group
+        ? [...group.slice(1), { ...group[0], label: `Other ${group[0].label.toLowerCase()}` }]
+        : [];
+    this.#opened.replaceChildren(...choices.map((category) => this.#button(category)));
   }
 }

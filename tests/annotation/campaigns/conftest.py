@@ -3,7 +3,7 @@ import pytest
 from alignment.engine.links import Gold, Links
 from alignment.gold.models import GoldSet
 from annotation.managing.forms import CampaignForm
-from tests.annotation.campaigns.people import SYSTEMS, Worker, numbered_pairs, spoil
+from tests.annotation.campaigns.people import MARKS, Worker, numbered_pairs, spoil
 from tests.web import upload
 from translation.outputs import scheduling
 from translation.outputs.forms import UploadOutputForm
@@ -16,8 +16,8 @@ def make_outputs(project, make_corpus, monkeypatch):
     for slow in ("store_all", "request_scores"):
         monkeypatch.setattr(scheduling, slow, lambda *_: None)
 
-    def make(source, reference, **systems):
-        test_set = make_corpus(source, reference, purpose="evaluation")
+    def make(source, reference, corpus_values=None, **systems):
+        test_set = make_corpus(source, reference, purpose="evaluation", **corpus_values or {})
         values = [
             {"test_set": test_set.pk, "name": name, "file": upload("out", systems[name])} for name in systems
         ]
@@ -35,7 +35,7 @@ def open_campaign(project, make_corpus, make_outputs, run_jobs):
         if kind == "links" and "corpus" not in values:
             values["corpus"] = make_corpus(source, target).pk
         if kind != "links" and "outputs" not in values:
-            lines = {name: spoil(target, name) for name in SYSTEMS[:systems]}
+            lines = {name: spoil(target, name) for name in list(MARKS)[:systems]}
             values["outputs"] = make_outputs(source, target, **lines)
         campaign = CampaignForm.filled({"kind": kind, "size": 5, **values}, project=project).submit()
         run_jobs()
@@ -43,6 +43,29 @@ def open_campaign(project, make_corpus, make_outputs, run_jobs):
         return campaign
 
     return make
+
+
+@pytest.fixture
+def open_documents(open_campaign, make_outputs):
+    """As `open_campaign`, on raw text in twenty documents of three lines each."""
+
+    def make(kind, systems=2, **values):
+        source, target = numbered_pairs(60)
+        lines = {name: spoil(target, name) for name in list(MARKS)[:systems]}
+        text = {"text_form": "raw", "documents": upload("documents", [f"d{row // 3}" for row in range(60)])}
+        return open_campaign(
+            kind, **{"outputs": make_outputs(source, target, text, **lines), "size": 6} | values
+        )
+
+    return make
+
+
+@pytest.fixture
+def raw_outputs(make_outputs):
+    """`raw_outputs(source, name=lines, ...)`, with the first system's lines as the reference."""
+    return lambda source, **systems: make_outputs(
+        source, next(iter(systems.values())), {"text_form": "raw"}, **systems
+    )
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@ from itertools import count
 from tests.web import signed_in, toy_pairs
 
 SYSTEMS = ("secret-alpha", "secret-beta", "secret-gamma")
-MARKS = dict(zip(SYSTEMS, ("good", "bad", "odd"), strict=True))
+MARKS = dict(zip(SYSTEMS, ("good", "bad", "odd"), strict=True)) | {"secret-delta": "dull"}
 KINDS = ("links", "judgments", "errors")
 CLEAN = {"clean": True, "tags": []}
 ANSWERS = {

@@ -38,8 +38,8 @@ class PickSetup(OutputSetup):
     def items_per_line(self, outputs):
         return 1
 
-    def items(self, texts, row, wanted, chance):
-        yield texts.item(row, texts.systems, wanted)
+    def groups(self, texts, chance):
+        return [texts.systems]
 
     def plant(self, item, texts, practice, chance):
         item.expected = {"best": 0}
@@ -67,15 +67,21 @@ class PickRules(Rules):
 class PickImporter(Importer):
     label = "A list of winners"
 
+    def recognises(self, lines):
+        return False
+
     def fields(self, project):
         return {}
 
     def configure(self, campaign, values):
         pass
 
-    def read(self, campaign, lines, file_name):
+    def read(self, campaign, files):
+        lines = next(iter(files.values()))
         return Contents(
-            [Entry([name], {"line": n}, [("x", {"best": 0})]) for n, name in enumerate(lines)], {}
+            [Entry([name], {"line": n}, [("x", {"best": 0})]) for n, name in enumerate(lines)],
+            {},
+            sorted(set(lines)),
         )
 
 

@@ -19,15 +19,6 @@ def links_of(task):
     )
 
 
-def tags_seen(task):
-    parts = task.as_seen(task.answer["outputs"])
-    fields = ("side", "start", "end", "category", "severity")
-    return [
-        [tuple(filter(lambda value: value != "", map(tag.get, fields))) for tag in part["tags"]]
-        for part in parts
-    ]
-
-
 def test_links_by_keyboard(open_campaign, work_page):
     page = work_page(open_campaign("links", size=2))
     press(page, "s Shift+ArrowDown Shift+ArrowRight p Space Space x t Space Space Space s z z y")
@@ -142,43 +133,6 @@ def test_practice_shows_its_feedback_before_moving_on(open_campaign, work_page):
     assert serious_faults(page) == []
     press(page, "Enter")
     at_item(page, 2)
-
-
-def test_error_tags_by_keyboard(open_campaign, work_page):
-    page = work_page(open_campaign("errors"))
-    press(page, "Shift+ArrowRight i d Shift+ArrowRight o o End p Delete m c")
-    expect(page.locator("#notice")).to_contain_text("first select words of the reference")
-    press(page, "ArrowDown Home m c r ArrowRight m f Enter")
-    expect(page.locator("#notice")).to_contain_text("Right translation")
-    press(page, "Space 0 Enter")
-    at_item(page, 2)
-    left = [
-        ("output", 0, 2, "Incorrect words/Sense/Incorrect disambiguation"),
-        ("output", 0, 3, "Word order"),
-        ("reference", 0, 1, "Missing words/Content words"),
-        ("source", 1, 2, "Missing words/Filler words"),
-    ]
-    assert tags_seen(first_task(page)) == [left, []]
-
-
-def test_an_error_that_both_outputs_make_is_tagged_once(open_campaign, make_outputs, work_page):
-    outputs = make_outputs(["s"], ["r"], one=["a b c b c"], two=["a b x b c"])
-    page = work_page(open_campaign("errors", outputs=outputs))
-    press(page, "End Shift+ArrowLeft p = Enter")
-    assert tags_seen(first_task(page)) == [[("output", 3, 5, "Punctuation")]] * 2
-
-
-def test_mqm_tags_by_mouse_and_commands_whose_keys_the_scheme_takes(open_campaign, work_page):
-    page = work_page(open_campaign("errors", scheme="mqm"))
-    words = page.locator(".output").last.locator(".word")
-    words.nth(1).drag_to(words.nth(3))
-    for name in ("Mistranslation", "Major", "No errors"):
-        page.get_by_role("button", name=name).first.click()
-    expect(page.locator("[data-action=flag]")).to_have_text("Flag Shift F")
-    press(page, "Shift+F Enter")
-    task = first_task(page)
-    assert tags_seen(task) == [[], [("output", 1, 4, "Accuracy/Mistranslation", "Major")]]
-    assert (task.state, task.flagged) == ("done", True)
 
 
 def test_adjudicating_links_by_keyboard(open_campaign, worker, visit, owner):
