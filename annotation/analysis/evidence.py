@@ -156,7 +156,7 @@ class Evidence:
         """`word` is where to trace each from: its first token, in the form that the outputs have now."""
         now = shown_sides(self.comparison, self.outputs[found.output], found.row)
         for reading, tag in found.tags:
-            tokens, word = frozen[tag.side], None
+            tokens, word = frozen.get(tag.side, []), None  # the omission mark has none
             if tag.start < tag.end and now[tag.side]:
                 word = 1 + counterparts(tokens, now[tag.side])[tag.start]
             yield {

@@ -75,6 +75,8 @@ def by_output(readings: Iterable[Reading]) -> dict[tuple[str, int], list[Reading
 
 def counted(readings: Sequence[Reading]) -> Sequence[Reading]:
     """The readings of one output to average, given one for each tagger. An adjudication replaces the rest."""
+    if len(readings) == 1:
+        return readings
     return [reading for reading in readings if reading.adjudicated] or readings
 
 

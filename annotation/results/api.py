@@ -24,6 +24,7 @@ from workbench.projects.base import Creates, Previews, ProjectViewSet
 from workbench.web.schema import ROWS
 
 WITHOUT = OpenApiParameter("without", int, many=True, description="Participants whose work to leave out")
+NORMALIZE = OpenApiParameter("normalize", bool, description="Turn each judge's scores into z-scores")
 CELL = [
     OpenApiParameter(name, str, description=text)
     for name, text in {
@@ -32,6 +33,7 @@ CELL = [
         "verdict": "Judgments: first, second, equal or identical",
         "system": "Error tags: a system's name",
         "category": "Error tags: a category's path; all by default",
+        "order": "Error tags: worst, for all of the system's judged outputs with the worst score first",
         "exact": "Error tags: 1 for only the tags that stop at that category",
     }.items()
 ]
@@ -58,7 +60,7 @@ class Results(ProjectViewSet):
     def work(self) -> Work:
         return Work.asked(self.get_object(), self.request.GET)
 
-    @extend_schema(parameters=[WITHOUT], responses=dict)
+    @extend_schema(parameters=[WITHOUT, NORMALIZE], responses=dict)
     def retrieve(self, request: Request, *_: Any, **__: Any) -> Response:
         """The tables, agreement and people of the result page. Rates are percentages."""
         return Response(to_record(reports.results(self.work())))
@@ -70,7 +72,7 @@ class Results(ProjectViewSet):
         work = self.work()
         return self.rows(kind_of(work.campaign).report.examples(work, request.GET))
 
-    @extend_schema(parameters=[WITHOUT], responses={(200, "application/octet-stream"): bytes})
+    @extend_schema(parameters=[WITHOUT, NORMALIZE], responses={(200, "application/octet-stream"): bytes})
     @action(detail=True, url_path=r"files/(?P<name>[^/]+)")
     def file(self, request: Request, name: str, **_: Any) -> HttpResponse:
         """One of the `files` that the list of results names."""

@@ -133,7 +133,7 @@ def _rows(lines: Sequence[str], file: str) -> Iterator[tuple[int, Row]]:
         for count, cells in enumerate(reader, 1):
             number = skipped + reader.line_num
             require_few_rows(count, file, number)
-            if any(cell.strip() for cell in cells):
+            if "".join(cells).strip():
                 row = parse(_cleaned(cells, file, number))
                 require_name(row.judge, "the judge", file, number)
                 require_name(row.system, "the system", file, number)

@@ -201,8 +201,8 @@ def mqm_lines(ratings: Ratings) -> Iterator[str]:
         for rating in rated.ratings:
             for tag in rating.tags or [Tag("output", 0, 0, NO_ERROR, NO_ERROR)]:
                 texts = {side: _marked_side(rated.texts, side, tag) for side in Texts._fields}
-                extras = Extras(**said_once | _about_tag(tag, texts["reference"]), score=rating.score)
-                metadata = Metadata(workbench=extras)
+                extras = said_once | _about_tag(tag, texts["reference"]) | {"score": rating.score}
+                metadata = Metadata(workbench=Extras.model_validate(extras))
                 severity = tag.severity or ("undecided" if ratings.scheme.severities else "")
                 cells = (
                     *(rated.system, rated.document, *numbers, rating.judge, texts["source"], texts["output"]),

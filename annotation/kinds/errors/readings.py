@@ -1,10 +1,12 @@
 """A campaign's finished work as the engine counts it."""
 
-from django.db.models import Min
+from django.db.models import Min, TextField
 from django.db.models.fields.json import KeyTextTransform
+from django.db.models.functions import Cast
+from pydantic_core import from_json
 
 from annotation.campaigns.collected import AIDED, Work, kept
-from annotation.campaigns.fields import as_stored, token_count
+from annotation.campaigns.fields import token_count
 from annotation.campaigns.models import Item, Purpose
 from annotation.engine.schemes import Tag
 from annotation.engine.tagging import Reading
@@ -14,23 +16,18 @@ from annotation.engine.tagging import Reading
 def readings(work: Work) -> list[Reading]:
     """Each finished reading of an output. Lines count from 1."""
     tasks = work.finished(Purpose.ADJUDICATION)
-    rows = tasks.values_list(
-        "participant", "purpose", AIDED, "answer", "item__line", as_stored("item__outputs"), "item__systems"
-    )
-    found = []
-    for person, purpose, aided, answer, line, outputs, systems in rows.iterator():
+    # The JSON comes as text, since pydantic's parser takes a third of the time of Django's.
+    as_text = (Cast(column, TextField()) for column in ("answer", "item__outputs", "item__systems"))
+    rows = tasks.values_list("participant", "purpose", AIDED, "item__line", *as_text)
+    found, names, adjudication = [], work.systems, Purpose.ADJUDICATION.value
+    for person, purpose, aided, line, *texts in rows.iterator():
+        answer, outputs, systems = map(from_json, texts)
+        tagger, adjudicated = work.people[person], purpose == adjudication
         for system, output, sheet in zip(systems, outputs, answer["outputs"], strict=True):
-            reading = Reading(
-                system=work.systems[system],
-                line=line + 1,
-                tagger=work.people[person],
-                words=token_count(output),
-                tags=tuple(map(Tag.from_record, sheet["tags"])),
-                adjudicated=purpose == Purpose.ADJUDICATION,
-                aided=aided,
-                score=sheet.get("score"),
+            words, tags = token_count(output), tuple(map(Tag.from_record, sheet["tags"]))
+            found.append(
+                Reading(names[system], line + 1, tagger, words, tags, adjudicated, aided, sheet.get("score"))
             )
-            found.append(reading)
     return found
 
 

@@ -7,6 +7,8 @@ import sys
 from contextlib import suppress
 
 OPEN_FILES = 10_240  # each mapped array holds one, and macOS starts a process with leave for 256
+# Python looks for cycles after every 700 new objects, which doubles the time to read 100,000 answers.
+OBJECTS_PER_COLLECTION = 50_000
 
 _ours = False
 
@@ -17,6 +19,7 @@ def claim() -> None:
     _ours = True
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin, and its sums vary with them
     atexit.register(gc.freeze)  # collecting numba's objects at the exit takes a quarter of a second
+    gc.set_threshold(OBJECTS_PER_COLLECTION, 20, 100)
     _allow_open_files()
 
 
