@@ -48,7 +48,8 @@ class CampaignForm(ProjectForm):
             "people_per_item",
             "overlap",
         ),
-        *("suggestions", "name", "people", "guidelines", "lines", "min_words", "max_words", "seed"),
+        *("suggestions", "aligner", "encoder", "name", "people", "guidelines"),
+        *("lines", "min_words", "max_words", "seed"),
         *("test_share", "alignment", "show_reference", "documents", "practice", "checks", "gold"),
     ]
 

@@ -27,7 +27,7 @@ class NeuralSettings(JointSettings):
 
 NEURAL = Method(
     name="neural",
-    summary="A pretrained multilingual encoder: the most accurate, even on a single pair",
+    summary="A pretrained encoder; the most accurate",
     run="alignment.engine.neural.running:run",
     settings=NeuralSettings,
     learns_from_gold=True,
