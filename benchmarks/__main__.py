@@ -29,6 +29,7 @@ SUITES = {
     "scale": scale.scale,
     "web": web.web,
     "comparison": comparing.comparison,
+    "many-outputs": comparing.many_outputs,
     "studies": studies.short_studies,
 }
 PEERS = {

@@ -72,6 +72,16 @@ def test_verdicts_filter_the_lines_and_test_the_metrics(open_on, browse, researc
     assert "0.500" in researcher.get(f"{address}analysis/").text
     assert "better than" in researcher.get(address).text
 
+    errors = upload("QE.tsv", ["first\t1", "first\tNone", "first\t1", "second\t5", "second\t5", "second\t5"])
+    researcher.post(f"/api{address}segment-scores/", {"file": errors, "direction": "lower"})
+    uploaded = researcher.get(f"/api{address}agreement/").json()["metrics"][-1]
+    assert (uploaded["metric"], uploaded["concordant"], uploaded["discordant"], uploaded["ties"]) == (
+        "QE",
+        2,
+        1,
+        0,
+    )
+
 
 def test_tags_stand_beside_their_output_and_filter_by_any_level(open_on, browse, researcher, address):
     campaign = open_on("errors")

@@ -219,6 +219,18 @@ def test_uploaded_scores_join_the_table_the_tests_the_order_and_the_ranking(outp
     assert "MetricX" not in researcher.get(page).text
 
 
+def test_an_informed_output_is_marked_and_takes_no_rank(outputs, page, researcher, monkeypatch):
+    monkeypatch.setattr(Output, "informed", property(lambda own: ["It saw the set."] * (own.name == "twin")))
+    found = researcher.get(f"/api{page}ranking/").json()
+    assert [(own["system"], own["rank"]) for own in found["standings"]] == [
+        ("good", [1, 1]),
+        ("=poor_1", [2, 2]),
+    ]
+    assert [own["system"] for own in found["informed"]] == ["twin"]
+    for address in (page, f"{page}ranking/", f"{page}analysis/"):
+        assert "informed by the test set" in researcher.get(address).text
+
+
 def test_a_plain_file_of_scores_needs_its_output_and_a_name_of_its_own(outputs, page, researcher):
     def post(file, **values):
         return researcher.post(

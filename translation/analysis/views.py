@@ -26,6 +26,7 @@ def analysis(request: MemberRequest, project: Project, pk: int) -> HttpResponse:
         "form": form,
         "view": form,
         "report": report,
+        "outputs": {output.pk: output for output in form.compared},
         "charts": {table: chart_svg(spec) for table, spec in specs.items() if spec},
         "metric": report["metric_label"],
         "classes": CLASSES,

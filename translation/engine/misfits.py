@@ -88,9 +88,13 @@ class MisfitCheck:
         self._size = len(self._anchors[0].words)
 
     def __call__(self, lines: Lines) -> list[Misfit]:
-        """What looks wrong with an output that has a line for each of the set's. Most have nothing."""
+        """What looks wrong with an output that has a line for each of the set's. Most have nothing.
+
+        Text in the wrong language fits some neighbours by chance, so it is not checked for slips.
+        """
         output = _Text(lines)
-        return list(filter(None, (self._slip(output), self._wrong_language(output))))
+        misfit = self._wrong_language(output) or self._slip(output)
+        return [misfit] if misfit else []
 
     def require_length(self, name: str, lines: Lines, test_set: str) -> None:
         """Refuse an output with too many or too few lines, and say where it slipped if that shows."""
@@ -136,8 +140,8 @@ class MisfitCheck:
             faults["is still in the source's language"] = 2 * (
                 shares(map(set, self._source.words)) - COPIED_SHARE
             )
-        if self._reference:
-            known = shares(repeat(self._reference.lines_with)) / max(self._reference.predictable_share, 0.01)
+        if self._reference and self._reference.predictable_share:
+            known = shares(repeat(self._reference.lines_with)) / self._reference.predictable_share
             faults["is not in the reference's language"] = KNOWN_SHARE - known
         weights = np.minimum(sizes / FULL_LINE, 1)
         runs = {

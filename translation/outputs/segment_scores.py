@@ -43,7 +43,9 @@ class SegmentScoresForm(ProjectForm):
     preview_template = "translation/segment_scores_preview.html"
     advanced = ("first_line", "encoding")
 
-    file = FilesField(label="Scores", help_text="One file or several. A second upload replaces the first")
+    file = FilesField(
+        label="Scores", help_text="One file or several. They replace earlier scores of the same metric"
+    )
     name = forms.CharField(
         max_length=MAX_METRIC_NAME, required=False, label="Metric", help_text="By default, the file’s name"
     )
