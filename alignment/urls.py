@@ -34,6 +34,7 @@ urlpatterns = [
     path("tuning-runs/new/", sets.create, {"form": TuningForm}, name="tune"),
     path("tuning-runs/<int:pk>/", tuning.detail, name="run"),
     path("tuning-runs/<int:pk>/weights/", tuning.weights, name="weights"),
+    path("tuning-runs/<int:pk>/stop/", tuning.stop, name="stop_run"),
     path("tuning-runs/<int:pk>/delete/", sets.delete, {"model": TuningRun}),
 ]
 

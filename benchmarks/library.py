@@ -30,12 +30,14 @@ def evaluation(source: Path, target: Path, links: Path, *sets: Path) -> dict[str
     from translation.engine.bleu_objective import BleuObjective
     from translation.engine.evalset import EvalSet
     from translation.engine.settings import SystemSettings
+    from translation.engine.training import TrainingText
 
     text = Bitext.read(source, target)
-    objective = BleuObjective(text, EvalSet.read(sets[:2]), EvalSet.read(sets[2:]), SystemSettings("pb-msd"))
+    mert, dev = EvalSet.read(sets[:2]), EvalSet.read(sets[2:])
+    objective = BleuObjective(TrainingText.of(text), mert, dev, SystemSettings("pb-msd"))
     given = read_links(links, text)
     began = time.process_time()
-    bleu = objective(given)
+    bleu = objective.evaluate(given).score
     return {"cpu": time.process_time() - began, "bleu": bleu}
 
 

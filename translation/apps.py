@@ -16,6 +16,6 @@ class TranslationConfig(AppConfig):
     batch_jobs = ("report_study",)  # see workbench.jobs.queue.batched
 
     def ready(self) -> None:
-        from translation.systems.aligner_tuning import register
+        from translation.systems.objectives import register
 
         register()

@@ -3,12 +3,13 @@ from rest_framework import routers
 
 from translation.analysis import api as analysis_api
 from translation.analysis import views as analysis
+from translation.outputs import building
 from translation.outputs import views as outputs
 from translation.outputs.api import Comparisons, Outputs
 from translation.studies import views as studies
 from translation.studies.api import Studies
 from translation.systems import views as systems
-from translation.systems.api import SystemExports, Systems
+from translation.systems.api import SystemExports
 from translation.tracing import api as tracing_api
 from translation.tracing import views as tracing
 
@@ -16,7 +17,7 @@ app_name = "translation"
 urlpatterns = [
     path("translation/", outputs.index, name="index"),
     path("translation/summary/", outputs.summary, name="summary"),
-    path("systems/new/", systems.build, name="build"),
+    path("systems/new/", building.build, name="build"),
     path("systems/<int:pk>/", systems.system, name="system"),
     path("systems/<int:pk>/translate/", systems.translate_text, name="translate_text"),
     path("systems/<int:pk>/delete/", systems.delete_system, name="delete_system"),
@@ -47,7 +48,7 @@ urlpatterns = [
 ]
 
 router = routers.SimpleRouter()
-router.register("systems", Systems, "system")
+router.register("systems", building.BuiltSystems, "system")
 router.register("outputs", Outputs, "output")
 router.register("comparisons", Comparisons, "comparison")
 router.register("system-exports", SystemExports, "system-export")

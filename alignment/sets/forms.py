@@ -7,7 +7,7 @@ from django import forms
 from alignment.engine.heuristics import DEFAULT_HEURISTIC, HEURISTICS
 from alignment.engine.methods import require_weights_of
 from alignment.engine.settings import AlignSettings
-from alignment.engine.table import METHOD_OF_UNNAMED_WEIGHTS, METHODS, all_options, methods_taking
+from alignment.engine.table import METHODS, all_options, methods_taking
 from alignment.engine.tuning.settings import F_OBJECTIVE
 from alignment.engine.weight_files import parse_weights
 from alignment.gold.models import GoldSet
@@ -136,8 +136,7 @@ class AlignForm(ProjectForm):
         self.cleaned_data["encoder"] = own
 
     def _check_tuning(self, run: Any) -> None:
-        method = run.shown_record["settings"].get("method", METHOD_OF_UNNAMED_WEIGHTS)
-        require_weights_of(self.settings.method, method)
+        require_weights_of(self.settings.method, run.settings.method)
         if bool(run.extra_id) != bool(self.cleaned_data["extra"]):
             how = "with" if run.extra_id else "without"
             raise InputError(f"“{run}” was tuned {how} extra links. Align {how} them too.")

@@ -3,14 +3,13 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from alignment.engine.links import Links
+from alignment.engine.tuning.objective import Objective
 from alignment.tuning.models import TuningRun
 
 
-class Objective(NamedTuple):
+class OfferedObjective(NamedTuple):
     label: str
-    # Called in a worker, for a run with `mert` and `dev`. Its result scores links from 0 to 100.
-    prepare: Callable[[TuningRun], Callable[[Links], float]]
+    prepare: Callable[[TuningRun], Objective]  # called in a worker, for a run with `mert` and `dev`
 
 
-REGISTERED: dict[str, Objective] = {}
+REGISTERED: dict[str, OfferedObjective] = {}

@@ -16,7 +16,7 @@ from django.db import transaction
 from alignment.sets.forms import AlignForm
 from alignment.tuning.forms import TuningForm
 from annotation.managing.forms import CampaignForm
-from translation.systems.forms import SystemForm
+from translation.outputs.building import BuildForm
 from workbench.corpora.forms import CorpusForm
 from workbench.corpora.models import Purpose
 from workbench.projects.base import ProjectForm
@@ -89,7 +89,7 @@ def load_demo() -> None:
     )
     alignment = submit(AlignForm, corpus=sets["train"])
     systems = [
-        submit(SystemForm, alignment=alignment.pk, system=name, mert=sets["mert"], test_set=sets["test"])
+        submit(BuildForm, alignment=alignment.pk, system=name, mert=sets["mert"], test_set=sets["test"])
         for name in ("pb-distance", "nb-monotone")
     ]
     outputs = [system.outputs.get().pk for system in systems]

@@ -1,15 +1,20 @@
+import contextlib
 import json
 
 import numpy as np
 import pytest
 
 from alignment.engine.discriminative.aligner import align_discriminative
-from alignment.engine.discriminative.weights import Weights
 from alignment.engine.gold import join_gold
 from alignment.engine.links import Gold
+from alignment.engine.methods import align
 from alignment.engine.scores import score_links
-from alignment.engine.tuning.history import tuning_record
-from alignment.engine.tuning.run import Tuning
+from alignment.engine.settings import AlignSettings
+from alignment.engine.tuning import surface
+from alignment.engine.tuning.history import RunState
+from alignment.engine.tuning.objective import Repeated, Scored
+from alignment.engine.tuning.result import gain_of
+from alignment.engine.tuning.run import tune
 from alignment.engine.tuning.settings import TuneSettings
 from alignment.engine.tuning.spsa import OFFSET, Problem, Trial, next_point
 from tests.alignment.discriminative_oracle import invented_pairs
@@ -58,48 +63,133 @@ def test_evaluations_from_another_seed_are_refused():
         next_point(PROBLEM._replace(seed=2), climb(PROBLEM, hill, 6))
 
 
+class Kept:
+    """A checkpoint in JSON, which can stop the run at every save."""
+
+    def __init__(self, stopping=False):
+        self.json, self.stopping = "[[], []]", stopping
+
+    def load(self, inputs):
+        return RunState(*json.loads(self.json))
+
+    def save(self, state):
+        self.json = json.dumps(state)
+        if self.stopping:
+            raise InterruptedError
+
+
+class Noisy:
+    """`truth(links)` with the luck of the seed and of 200 sentences, both fixed by the links."""
+
+    inputs = ()
+
+    def __init__(self, truth, luck=0.0):
+        self.truth, self.luck, self.seen = truth, luck, []
+
+    def sentences(self, links, seed):
+        own = [int(links.digest[:8], 16)]
+        lasting = np.random.default_rng(own).normal(0, self.luck * 200**0.5, 200)
+        return self.truth(links) + lasting + np.random.default_rng([*own, seed + 1]).normal(0, self.luck)
+
+    def evaluate(self, links):
+        self.seen.append(links.digest)
+        return Scored(*[float(self.sentences(links, 0).mean())] * 2)
+
+    def repeat(self, links, seeds):
+        scores = np.array([self.sentences(links, seed) for seed in seeds])
+        draws = np.random.default_rng(0).integers(200, size=(300, 200))
+        return Repeated(scores.mean(axis=1).tolist(), scores.mean(axis=0)[draws].mean(axis=1))
+
+
+def recall(links):
+    return score_links(links, TRAIN.links).recall  # refuses any other number of pairs
+
+
 def test_tuning_raises_f_and_its_weights_give_that_f_again():
-    settings = TuneSettings(evaluations=30)
-    record = tuning_record(settings, Tuning(TRAIN.text, settings, gold=GOLD).run())
+    result = tune(TRAIN.text, TuneSettings(evaluations=30), gold=GOLD)
     joined = join_gold(TRAIN.text, GOLD)
-    links = align_discriminative(joined.text, Weights.from_record(record, "record"))
-    assert score_links(links.select(joined.rows), GOLD.links).f == record["score"] > record["scores"][0]
-    assert record["evaluations"] == 30
+    links = align_discriminative(joined.text, result.tuned)
+    assert score_links(links.select(joined.rows), GOLD.links).f == result.score > result.scores[0]
+    assert result.evaluations == 30
+    assert result.gain.low < result.gain.value == result.score - result.scores[0] < result.gain.high
 
 
-def test_a_run_resumed_after_every_evaluation_equals_an_undisturbed_one(tmp_path):
-    settings, checkpoint = TuneSettings(evaluations=8, seed=5), "[]"
+def test_tuned_joint_settings_give_their_f_again():
+    result = tune(TRAIN.text, TuneSettings.pick({"method": "joint"}), gold=GOLD)
+    joined = join_gold(TRAIN.text, GOLD)
+    links = align(joined.text, AlignSettings("joint"), weights=result.tuned).links
+    assert score_links(links.select(joined.rows), GOLD.links).f == result.score == max(result.scores)
+    assert (result.method, result.evaluations) == ("joint", 24)
+    with pytest.raises(InputError, match="does not use features"):
+        TuneSettings(method="joint", features="extended")
+
+
+@pytest.mark.parametrize("method", ["discriminative", "joint"])
+def test_a_run_resumed_after_every_step_equals_an_undisturbed_one(tmp_path, method):
+    settings = TuneSettings(method=method, objective="recall", evaluations=13, seed=5)
+    checkpoint, result = Kept(stopping=True), None
     with store.sharing_work(tmp_path):
-        for _ in range(settings.evaluations):
-            history = json.loads(checkpoint)
-            checkpoint = json.dumps(
-                [*history, Tuning(TRAIN.text, settings, gold=GOLD).evaluate_next(history)]
-            )
-    assert json.loads(checkpoint) == Tuning(TRAIN.text, settings, gold=GOLD).run()
+        while result is None:
+            with contextlib.suppress(InterruptedError):
+                result = tune(TRAIN.text, settings, objective=Noisy(recall, 0.3), checkpoint=checkpoint)
+        assert result == tune(TRAIN.text, settings, objective=Noisy(recall, 0.3))
 
 
-def test_another_objective_never_sees_the_gold_sentences():
-    def recall(links):
-        return score_links(links, TRAIN.links).recall  # refuses any other number of pairs
-
-    history = Tuning(
-        TRAIN.text, TuneSettings(objective="recall", evaluations=12), gold=GOLD, objective=recall
-    ).run()
-    assert max(evaluation["score"] for evaluation in history) > history[0]["score"]
-    assert history[0]["gold"]["aer"] < 30
+def test_a_real_gain_is_confirmed_and_the_objective_never_sees_the_gold_sentences():
+    settings, kept = TuneSettings(objective="recall", evaluations=12), Kept()
+    result = tune(TRAIN.text, settings, gold=GOLD, objective=Noisy(recall, 0.01), checkpoint=kept)
+    assert result.gain.real and result.gain.verdict.startswith("A real gain")
+    assert [own.seeds for own in result.finalists] == [[10_001, 10_002, 10_003]] * 4
+    first = kept.load(None).history[0]
+    assert first["gold"]["aer"] < 30 and first["statistics"]["pairs"] == len(TRAIN.text)
 
 
-def test_equal_links_are_scored_once():
-    seen = []
+def test_the_interval_allows_for_the_choice():
+    """Thirty equally good points, whose scores differ by their luck with the sentences and the seeds."""
+    random, gains = np.random.default_rng(0), []
+    for _ in range(200):
+        lasting = random.normal(0, 0.3, 30)
+        searched = lasting + random.normal(0, 0.3, 30)
+        finalists = [
+            {
+                "scores": (lasting[n] + random.normal(0, 0.3, 3)).tolist(),
+                "resampled": random.normal(0, 0.3, 300).tolist(),
+            }
+            for n in (0, *1 + np.argsort(-searched[1:])[:3])
+        ]
+        gains.append(gain_of(max(finalists, key=lambda own: sum(own["scores"])), finalists, rivals=29))
+    assert np.mean([gain.value for gain in gains]) > 0.4  # all of it luck
+    assert np.mean([gain.real for gain in gains]) < 0.025
+    assert all(gain.verdict.startswith("No gain") != gain.real for gain in gains)
+
+
+def test_the_papers_rule_takes_the_best_single_evaluation():
+    settings = TuneSettings(objective="luck", evaluations=8, choose="best")
+    result = tune(TRAIN.text, settings, objective=Noisy(lambda _: 20, 0.3))
+    assert (result.score, result.gain) == (max(result.scores), None)
+
+
+def test_the_surface_finds_a_hill_under_noise():
+    low, high, top = np.zeros(3), np.full(3, 5.0), np.array([1.0, 4.0, 2.5])
+    random, points, scores = np.random.default_rng(0), [np.array([4.0, 1.0, 0.0])], []
+    for _ in range(30):
+        scores.append(-0.05 * ((points[-1] - top) ** 2).sum() + random.normal(0, 0.1))
+        points.append(surface.next_point(low, high, np.array(points), np.array(scores), seed=1))
+    tried = np.array(points[:-1])
+    best = tried[surface.Surface(tried, np.array(scores)).predict(tried)[0].argmax()]
+    assert np.linalg.norm(best - top) < 1.5
+
+
+def test_equal_links_are_scored_once_and_give_no_gain():
+    objective = Noisy(lambda _: 1)
     settings = TuneSettings(objective="count", evaluations=10)
-    Tuning(
-        Bitext.from_lines(["a"], ["x"]), settings, objective=lambda links: seen.append(links.digest) or 1
-    ).run()
-    assert len(set(seen)) == len(seen) < 10
+    result = tune(Bitext.from_lines(["a"], ["x"]), settings, objective=objective)
+    assert len(set(objective.seen)) == len(objective.seen) < 10
+    assert (result.left_its_start, result.gain.value) == (False, 0)
 
 
 def test_f_needs_sure_gold_links_that_extra_links_cover():
     with pytest.raises(InputError, match="at least one Sure link"):
-        Tuning(TRAIN.text, TuneSettings(), gold=Gold(GOLD.text, GOLD.links.where(~GOLD.links.sure)))
+        tune(TRAIN.text, TuneSettings(), gold=Gold(GOLD.text, GOLD.links.where(~GOLD.links.sure)))
     with pytest.raises(InputError, match="do not cover 30 of the gold pairs"):
-        Tuning(TRAIN.text, TuneSettings(features="extended"), gold=GOLD, extra=TRAIN.links)
+        tune(TRAIN.text, TuneSettings(features="extended"), gold=GOLD, extra=TRAIN.links)

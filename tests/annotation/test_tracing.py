@@ -13,8 +13,8 @@ from tests.annotation.campaigns.people import Worker, tag
 from tests.annotation.campaigns.screens import at_item, cell_centre, saved, serious_faults
 from tests.translation.toy import ORDER, pairs
 from translation.engine.model import Factored
+from translation.outputs.building import BuildForm
 from translation.outputs.models import Output
-from translation.systems.forms import SystemForm
 from translation.systems.translating import open_system
 from workbench.core.corpus import Corpus
 
@@ -47,7 +47,7 @@ def build(project, make_corpus, run_jobs):
         alignment.store_links(corpus.text.bitext, links + Links.from_rows(rows))
         test_set = make_corpus(*zip(*TEST, strict=True), name="held out", purpose="evaluation")
         values = {"alignment": alignment.pk, "system": kind, "test_set": test_set.pk}
-        SystemForm.filled(values, project=project).submit()
+        BuildForm.filled(values, project=project).submit()
         run_jobs()
         return Output.objects.get()
 
@@ -127,7 +127,7 @@ def test_the_api_rebuilds_with_the_old_weights_once_links_have_changed(build, re
     (task,) = worker.finish_all(lambda _: {"links": [[*link, True] for link in DIAGONAL]})
     assert "would not change" in researcher.post(f"{api}rebuild/").json()["detail"]
     worker.save(worker.load(task), {"links": [[*link, True] for link in RIGHT]})
-    old.system.record["weights"][0][1] = 1.25
+    old.system.record.weights[0] = (old.system.record.weights[0][0], 1.25)
     old.system.save()
     assert "(1 of 1 pairs finished)" in researcher.get(f"{old.get_absolute_url()}rebuild/").text
     unticked = researcher.post(f"{old.get_absolute_url()}rebuild/", {"rule": "majority"})
@@ -136,8 +136,12 @@ def test_the_api_rebuilds_with_the_old_weights_once_links_have_changed(build, re
     assert researcher.post(f"{api}rebuild/").json()["id"] == created["id"]  # a double click
     run_jobs()
     new = Output.objects.get(pk=created["id"])
-    assert new.system.record["weights"] == old.system.record["weights"]
+    assert new.system.record.weights == old.system.record.weights
     assert (new.system.alignment.record.changed_pairs, new.shown_record["informed"]) == (2, True)
+    assert researcher.delete(api).status_code == 409  # the effect page compares with it
+    page = researcher.get(f"/projects/{old.project_id}/systems/new/")
+    assert page.context["form"]["alignment"].initial == old.system.alignment_id
+    assert "corrected (informed by held out)" in page.text
     traced, untraced = researcher.get(f"/api{new.get_absolute_url()}effect/").json()["parts"]
     assert (traced["sentences"], traced["changed"], untraced["sentences"], untraced["changed"]) == (
         2,  # the last line repeats the traced one
@@ -166,7 +170,7 @@ def test_the_api_rebuilds_with_the_old_weights_once_links_have_changed(build, re
 def test_a_second_campaign_on_a_pair_keeps_the_first_ones_corrections(build, researcher, member, run_jobs):
     old = build("nb-monotone")
     values = {"system": "pb-msd", "alignment": old.system.alignment_id, "test_set": old.test_set_id}
-    other = SystemForm.filled(values, project=old.project).submit().outputs.get()
+    other = BuildForm.filled(values, project=old.project).submit().outputs.get()
     run_jobs()
     annotator, campaigns = member("annotator"), []
     for output, line, links in ((other, 1, RIGHT), (old, 7, DIAGONAL[:-1])):
@@ -179,7 +183,7 @@ def test_a_second_campaign_on_a_pair_keeps_the_first_ones_corrections(build, res
     run_jobs()
     system = Output.objects.get(pk=created["id"]).system
     assert [link[:2] for link in system.alignment.links.row(120)] == RIGHT[:-1]
-    assert system.record["rebuilt"]["traced"] == [1, 7]
+    assert system.record.rebuilt.traced == [1, 7]
 
 
 @pytest.mark.django_db(transaction=True)

@@ -8,11 +8,11 @@ from translation.engine.bleu_objective import BleuObjective
 from translation.engine.evalset import EvalSet
 from translation.engine.metrics.scoring import Scorer
 from translation.engine.metrics.settings import ScoreSettings
-from translation.engine.model import Factored
-from translation.engine.preprocessing import Side
+from translation.engine.model import Factored, TrainingSide
+from translation.engine.recipes import build_system
 from translation.engine.settings import SYSTEMS, SystemSettings
 from translation.engine.system import System
-from translation.engine.training import Trainer
+from translation.engine.training import TrainingText
 from workbench.core.corpus import Bitext, Corpus
 from workbench.core.text import read_lines
 
@@ -25,8 +25,8 @@ def plain(lines):
 
 
 def build(source, target, links, **settings):
-    sides = Side(plain(source), "es"), Side(plain(target), "en")
-    return Trainer(*sides, SystemSettings(**settings)).system(links)
+    sides = TrainingSide(plain(source), "es"), TrainingSide(plain(target), "en")
+    return build_system(TrainingText(*sides), links, SystemSettings(**settings))
 
 
 @pytest.fixture
@@ -162,12 +162,12 @@ def test_the_objective_is_the_bleu_of_a_whole_tuned_system(name, data):
     links = Links.from_rows([tuple(map(int, link.split("-"))) for link in row.split()] for row in rows)
     mert, dev = EvalSet(source[250:275], [target[250:275]]), EvalSet(source[275:], [target[275:]])
     settings = SystemSettings(system=name, rounds=2, restarts=2)
-    objective = BleuObjective(Bitext.from_lines(source[:250], target[:250]), mert, dev, settings)
+    text = TrainingText.of(Bitext.from_lines(source[:250], target[:250]))
+    objective = BleuObjective(text, mert, dev, settings)
 
-    sides = Side(plain(source[:250])), Side(plain(target[:250]))
-    output = Trainer(*sides, settings).system(links).tuned(mert).translate(dev.text()).target
+    output = build_system(text, links, settings, mert=mert).translate(dev.text()).target
     expected = (
         Scorer(dev.references, ScoreSettings("none")).measure(list(output.lines()), ["bleu"])["bleu"].score
     )
-    assert objective(links) == expected
-    assert objective(links.where(np.arange(len(links.source)) % 9 == 0)) != expected
+    assert objective.evaluate(links).score == objective.repeat(links, [2, 1]).scores[1] == expected
+    assert objective.evaluate(links.where(np.arange(len(links.source)) % 9 == 0)).score != expected

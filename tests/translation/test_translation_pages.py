@@ -10,8 +10,8 @@ from alignment.tuning.registry import REGISTERED
 from tests.translation.toy import pairs
 from tests.web import signed_in, upload
 from translation.engine.settings import SYSTEMS
+from translation.outputs.building import BuildForm
 from translation.outputs.models import Output
-from translation.systems.forms import SystemForm
 from translation.systems.models import Export, System
 from workbench.jobs.models import Job
 
@@ -36,7 +36,7 @@ def held_out(make_corpus):
 @pytest.fixture
 def build(project, alignment, run_jobs):
     def build_system(check=True, **values):
-        system = SystemForm.filled({"alignment": alignment.pk, **QUICK, **values}, project=project).submit()
+        system = BuildForm.filled({"alignment": alignment.pk, **QUICK, **values}, project=project).submit()
         run_jobs(check)
         return System.objects.get(pk=system.pk)
 
@@ -91,7 +91,7 @@ def test_a_test_set_is_translated_once_by_each_system(build, held_out, researche
 def test_a_retried_job_does_not_build_again(build, run_jobs, monkeypatch):
     system = build()
     Job.objects.filter(pk=system.job_id).update(status="queued")
-    monkeypatch.delattr("translation.systems.jobs.Trainer")
+    monkeypatch.delattr("translation.engine.recipes.Trainer")
     run_jobs()
     assert System.objects.get().record == system.record
 
@@ -104,8 +104,8 @@ def test_files_of_the_form_reach_the_system(build):
         build(),
         build(system="pbf-msd", source_treebank=treebank, monolingual=upload("more", ["zebra"])),
     )
-    assert "es.conllu" in fed.record["source"]["tags"]["description"]
-    assert fed.record["language_models"][0]["words"] == plain.record["language_models"][0]["words"] + 1
+    assert "es.conllu" in fed.record.source["tags"]["description"]
+    assert fed.record.language_models[0]["words"] == plain.record.language_models[0]["words"] + 1
 
 
 def test_a_bad_treebank_is_refused_at_once(researcher, api, alignment):
@@ -178,7 +178,7 @@ def test_tuning_runs_may_aim_at_the_bleu_of_any_system(project, alignment, held_
     assert set(REGISTERED) == set(SYSTEMS)
     sets = {"corpus": alignment.corpus, "mert": held_out, "dev": held_out}
     run = TuningRun(project=project, objective="nb-monotone", record={"settings": {"seed": 1}}, **sets)
-    assert REGISTERED[run.objective].prepare(run)(alignment.links) > 80
+    assert REGISTERED[run.objective].prepare(run).evaluate(alignment.links).score > 80
 
 
 def test_a_typed_sentence_is_translated_in_the_browser(transactional_db, build, visit, owner):

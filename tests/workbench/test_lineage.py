@@ -76,6 +76,7 @@ def test_an_output_is_marked_when_its_system_has_seen_the_test_set(project, rese
         assert shown.get("informed", False) == bool(output.informed)
         return [(exposure.use, type(exposure.by)) for exposure in output.informed]
 
+    assert researcher.get(f"/projects/{project.pk}/outputs/new/").context["form"]["test_set"].initial == test
     assert uses(test) == []
     assert uses(mert) == uses(again) == [(Use.TUNED, System)]
     assert uses(dev) == [(Use.TUNED, TuningRun)]

@@ -17,8 +17,9 @@ from tests.annotation.campaigns.people import Worker, tag
 from tests.web import signed_in, toy_pairs, upload
 from tests.workbench.test_access import address, routes
 from tests.workbench.world import populate
+from translation.outputs.building import BuildForm
 from translation.outputs.forms import UploadOutputForm
-from translation.systems.forms import ExportForm, SystemForm
+from translation.systems.forms import ExportForm
 from workbench.projects.forms import NewProjectForm
 from workbench.projects.models import Person
 
@@ -61,7 +62,7 @@ def fill(person, size, run_jobs):
     )
     for _ in range(size):
         combined = submit(SymmetrizeForm, forward=forward.pk, reverse=reverse.pk)
-        system = submit(SystemForm, alignment=combined.pk, system="pb-distance", test_set=test_set)
+        system = submit(BuildForm, alignment=combined.pk, system="pb-distance", test_set=test_set)
         submit(ExportForm, system=system.pk)
         campaigns = [submit(ImportForm, file=upload("judged.csv", rankings), test_set=test_set)]
         for kind, answer in ANSWERS.items():

@@ -20,12 +20,12 @@ def run(args: argparse.Namespace) -> None:
     with stage("Reading the data", 0):
         plan, data = read_study(args.file)
 
-    from translation.engine.studies.local import run_plan
+    from translation.engine.studies.local import run_in_folder
     from translation.engine.studies.report import make_report
     from translation.studies.rendering import report_files
 
     with stage("Running the study", 0.98):
-        results = run_plan(plan, data, args.out)
+        results = run_in_folder(plan, data, args.out)
     with stage("Writing the report", 0.02):
         report = make_report(plan, data, results)
         for name, make in report_files(report, args.file.stem).items():

@@ -7,12 +7,11 @@ from pathlib import Path
 from alignment.engine.formats.arguments import add_link_settings, link_settings
 from alignment.engine.formats.reading import read_links
 from translation.engine.evalset import EvalSet
-from translation.engine.model import Factored
+from translation.engine.model import Factored, TrainingSide, Treebank
 from translation.engine.settings import SystemSettings, for_moses_weights
 from workbench.commands.terminal import add_encoding, add_settings, add_threads
 from workbench.core import store
 from workbench.core.corpus import Bitext, Corpus
-from workbench.core.progress import stage
 from workbench.core.tagging.factors import split_factors
 from workbench.core.text import read_lines
 
@@ -48,8 +47,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from translation.engine.lm.arpa import read_arpa
-    from translation.engine.preprocessing import Side, Treebank
-    from translation.engine.training import Trainer
+    from translation.engine.recipes import build_system
+    from translation.engine.training import TrainingText
 
     settings = SystemSettings.pick(for_moses_weights(vars(args)) if args.weights else vars(args))
     store.require_free(args.out)
@@ -61,19 +60,16 @@ def run(args: argparse.Namespace) -> None:
         factors = split_factors(corpus, getattr(args, side)) if side in args.factors else (corpus,)
         path = getattr(args, f"{side}_treebank")
         treebank = Treebank(Path(path).name, read_lines(path, args.encoding)) if path else None
-        sides.append(Side(Factored(*factors), language, treebank))
+        sides.append(TrainingSide(Factored(*factors), language, treebank))
     extra = (line for path in args.monolingual or () for line in read_lines(path, args.encoding))
     lm = read_arpa(args.arpa, args.encoding) if args.arpa else None
-
-    with stage("Preparing the text", 0.15):
-        trainer = Trainer(sides[0], sides[1], settings, Corpus.from_lines(extra), lm)
-    with stage("Building the model", 0.25 if mert else 0.85):
-        system = trainer.system(links)
-    if args.weights:
-        system = system.with_moses_weights(args.weights)
-    if mert:
-        with stage("Tuning", 0.6):
-            system = system.tuned(mert)
+    system = build_system(
+        TrainingText(sides[0], sides[1], Corpus.from_lines(extra), lm),
+        links,
+        settings,
+        mert=mert,
+        weights=args.weights and Path(args.weights),
+    )
     inputs = ("source", "target", "links", "mert", "weights", "monolingual", "arpa")
     files = {name: getattr(args, name) for name in inputs}
     replace(system, training={**system.training, "files": files}).save(args.out)

@@ -1,27 +1,22 @@
-"""workbench tune SRC TGT --objective f|pb|nb"""
+"""workbench tune SRC TGT [--method joint] --objective f|pb|nb"""
 
 import argparse
 from dataclasses import dataclass
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import Any
 
 from alignment.engine.discriminative.arguments import add_extra_links, extra_links_from
 from alignment.engine.discriminative.weights import EXTENDED
 from alignment.engine.formats.arguments import add_gold, gold_from
-from alignment.engine.tuning.checkpoint import Checkpoint
-from alignment.engine.tuning.history import tuning_record
+from alignment.engine.table import require_taken
+from alignment.engine.tuning.checkpoint import CheckpointFile
 from alignment.engine.tuning.settings import F_OBJECTIVE, TuneSettings
 from translation.engine.evalset import EvalSet
-from translation.engine.settings import SYSTEMS, SystemSettings
+from translation.engine.settings import SHORT_NAMES, SYSTEMS, SystemSettings
 from workbench.commands.terminal import add_encoding, add_settings, add_threads, write_json
-from workbench.core import store
 from workbench.core.corpus import Bitext
 from workbench.core.errors import InputError
 from workbench.core.options import Option, option
-from workbench.core.progress import stage
 
-SHORT_NAMES = {"pb": "pb-distance", "nb": "nb-graph"}
 FILES = ("source", "target", "gold", "mert", "dev", "extra_links")
 
 
@@ -57,32 +52,32 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    if args.method and args.extra_links:
+        require_taken(args.method, "extra", "--extra-links")
     chosen = {"objective": SHORT_NAMES.get(args.objective, args.objective)}
     chosen["features"] = args.features or (args.extra_links and EXTENDED)
     settings = TuneSettings.pick(vars(args) | chosen)
     _require_inputs(args, settings.objective)
     text, gold = Bitext.read(args.source, args.target, args.encoding), gold_from(args)
-    extra = extra_links_from(args, text, gold)
-    record: dict[str, Any] = {}
-    sets = []
+    mert = dev = None
+    if settings.objective != F_OBJECTIVE:
+        mert, dev = (EvalSet.read(paths, args.encoding) for paths in (args.mert, args.dev))
 
-    from alignment.engine.tuning.run import Tuning
+    from translation.engine.recipes import tune_aligner
+    from translation.engine.training import TrainingText
 
-    with TemporaryDirectory() as folder, store.sharing_work(Path(folder)):
-        objective = None
-        if settings.objective != F_OBJECTIVE:
-            from translation.engine.bleu_objective import BleuObjective
-
-            system = SystemSettings.pick(vars(args) | {"system": settings.objective})
-            sets = [EvalSet.read(paths, args.encoding) for paths in (args.mert, args.dev)]
-            with stage("Preparing the translation system", 0.01):
-                objective = BleuObjective(text, sets[0], sets[1], system)
-            record["system"] = system.record()
-        tuning = Tuning(text, settings, gold=gold, objective=objective, extra=extra)
-        history = tuning.run(args.checkpoint and Checkpoint(args.checkpoint, [tuning.inputs, record, sets]))
-    write_json(
-        tuning_record(settings, history) | record | {"files": {name: getattr(args, name) for name in FILES}}
+    result = tune_aligner(
+        TrainingText.of(text),
+        settings,
+        gold=gold,
+        mert=mert,
+        dev=dev,
+        system=SystemSettings.pick(vars(args)),
+        extra=extra_links_from(args, text, gold),
+        checkpoint=args.checkpoint and CheckpointFile(args.checkpoint),
     )
+    result.files = {name: getattr(args, name) for name in FILES}
+    write_json(result.to_json())
 
 
 def _require_inputs(args: argparse.Namespace, objective: str) -> None:

@@ -1,19 +1,30 @@
 """The BLEU objective of alignment tuning: how well a system built on the links translates."""
 
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
 import numpy as np
 
 from alignment.engine.links import Links
+from alignment.engine.tuning.objective import FEWEST_SENTENCES, Repeated, Scored
 from translation.engine.evalset import EvalSet
-from translation.engine.metrics.scoring import Scorer
+from translation.engine.metrics import bootstrap
+from translation.engine.metrics.scoring import Measurement, Scorer
 from translation.engine.metrics.settings import ScoreSettings
 from translation.engine.model import Factored
-from translation.engine.preprocessing import Side
 from translation.engine.settings import SystemSettings
-from translation.engine.training import Trainer
+from translation.engine.training import Trainer, TrainingText
 from translation.engine.tuning.bleu import References
 from translation.engine.tuning.loop import tune_weights
-from workbench.core.corpus import Bitext
-from workbench.core.progress import stage
+from workbench.core.progress import stage, steps
+
+
+class _Trial(NamedTuple):
+    """A system under one seed."""
+
+    dev: Measurement
+    mert_bleu: float
 
 
 class BleuObjective:
@@ -23,36 +34,60 @@ class BleuObjective:
     extracted. It depends on the links alone, and not on earlier calls.
     """
 
-    def __init__(
-        self, train: Bitext | tuple[Side, Side], mert: EvalSet, dev: EvalSet, settings: SystemSettings
-    ) -> None:
-        """`train` is plain text, or its two sides with their languages and factors."""
-        if isinstance(train, Bitext):
-            train = Side(Factored(train.source)), Side(Factored(train.target))
-        self.settings = settings
-        self.trainer = Trainer(*train, settings)
-        source, target = self.trainer.source_preprocessing, self.trainer.target_preprocessing
-        mert, dev = (own.lowered(source.lowercase, target.lowercase) for own in (mert, dev))
-        self.mert, self.dev = (source.prepare(own.text(), settings) for own in (mert, dev))
+    def __init__(self, text: TrainingText, mert: EvalSet, dev: EvalSet, settings: SystemSettings) -> None:
+        self.mert, self.dev, self.settings = mert, dev, settings
+        with stage("Preparing the translation system", 0.01):
+            self._shared = _Shared(Trainer(text, settings), mert, dev)
+
+    @property
+    def inputs(self) -> Sequence[object]:
+        system = self.settings.record()
+        trainer = self._shared.trainer
+        if not trainer.source_preprocessing.truecaser and not trainer.target_preprocessing.truecaser:
+            del system["truecase"]  # so that the first release's checkpoints are recognised
+        sets = [
+            [own.source, own.references, *(factor and factor.digest for factor in (own.tags, own.lemmas))]
+            for own in (self.mert, self.dev)
+        ]
+        return [{"system": system}, sets]
+
+    def evaluate(self, links: Links) -> Scored:
+        """The guide counts the MERT set's BLEU too: tuning flatters all links alike there."""
+        (trial,) = self._trials(links, [self.settings.seed])
+        sizes = len(self.dev.source), len(self.mert.source)
+        return Scored(trial.dev.score, float(np.average([trial.dev.score, trial.mert_bleu], weights=sizes)))
+
+    def repeat(self, links: Links, seeds: Sequence[int]) -> Repeated:
+        measured = [trial.dev for trial in self._trials(links, seeds)]
+        resampled = np.empty(0)
+        if len(self.dev.source) >= FEWEST_SENTENCES:
+            resampled = np.mean([bootstrap.resample(own.statistics, own.formula) for own in measured], axis=0)
+        return Repeated([own.score for own in measured], resampled)
+
+    def _trials(self, links: Links, seeds: Sequence[int]) -> Iterator[_Trial]:
+        shared = self._shared
+        with stage("Building the system", 0.2 / len(seeds)):
+            model = shared.trainer.model(links, only_for=shared.both)
+            mert, dev = model.decoder(shared.mert), model.decoder(shared.dev)
+        first = np.array(list(model.default_weights.values()), np.float64)
+        for seed in steps(seeds):
+            with stage("Tuning the system", 0.8):
+                tuned = tune_weights(mert, shared.references, first, replace(self.settings, seed=seed))
+            with stage("Translating the development set", 0.2):
+                found = shared.trainer.target_preprocessing.restored(dev.decode(tuned.weights), shared.given)
+            yield _Trial(shared.scorer.measure(list(found.words.lines()), ["bleu"])["bleu"], tuned.bleu)
+
+
+class _Shared:
+    """What does not depend on the links."""
+
+    def __init__(self, trainer: Trainer, mert: EvalSet, dev: EvalSet) -> None:
+        self.trainer = trainer
+        source, target = trainer.source_preprocessing, trainer.target_preprocessing
+        self.given = source.text_of(dev).words
+        self.mert, self.dev = (source.prepare(source.text_of(own), trainer.settings) for own in (mert, dev))
         pairs = zip(self.mert, self.dev, strict=True)
         self.both = Factored._make(first + second if first and second else None for first, second in pairs)
-        self.references = References(mert.references)
-        self.scorer = Scorer(dev.references, ScoreSettings("none"))
-        self.known: dict[str, float] = {}
-
-    def __call__(self, links: Links) -> float:
-        """BLEU from 0 to 100."""
-        if links.digest not in self.known:
-            self.known[links.digest] = self._evaluate(links)
-        return self.known[links.digest]
-
-    def _evaluate(self, links: Links) -> float:
-        with stage("Building the system", 0.2):
-            model = self.trainer.model(links, only_for=self.both)
-        with stage("Tuning the system", 0.65):
-            first = np.array(list(model.default_weights.values()), np.float64)
-            weights = tune_weights(model.decoder(self.mert), self.references, first, self.settings).weights
-        with stage("Translating the development set", 0.14):
-            output = list(model.decoder(self.dev).decode(weights).words.lines())
-        with stage("Scoring", 0.01):
-            return self.scorer.measure(output, ["bleu"])["bleu"].score
+        self.references = References([target.as_modelled(lines) for lines in mert.references])
+        references = [list(map(target.cased, lines)) for lines in dev.references]
+        self.scorer = Scorer(references, ScoreSettings("none"))

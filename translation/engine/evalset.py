@@ -34,10 +34,3 @@ class EvalSet(NamedTuple):
 
     def text(self) -> Factored:
         return Factored(Corpus.from_lines(self.source), self.tags, self.lemmas)
-
-    def lowered(self, source: bool, target: bool) -> "EvalSet":
-        """The set with these sides in lower case, for a system that knows no other."""
-        return self._replace(
-            source=[line.lower() for line in self.source] if source else self.source,
-            references=[[line.lower() for line in own] if target else own for own in self.references],
-        )

@@ -1,11 +1,12 @@
 """What a phrase-based and an n-gram-based model have in common, as tuning and systems see them."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
 
 from workbench.core.compute.arrays import Array
 from workbench.core.corpus import Corpus
+from workbench.core.tokenising import TOKENISER_VERSION
 
 
 class Factored(NamedTuple):
@@ -14,6 +15,20 @@ class Factored(NamedTuple):
     words: Corpus
     tags: Corpus | None = None  # given where the system uses them
     lemmas: Corpus | None = None
+
+
+class Treebank(NamedTuple):
+    name: str
+    lines: Sequence[str]  # CoNLL-U
+
+
+class TrainingSide(NamedTuple):
+    """One side of a training text, with whatever the user has to tag it by."""
+
+    text: Factored
+    language: str = ""
+    treebank: Treebank | None = None
+    tokeniser: int = TOKENISER_VERSION  # the version that cut the text
 
 
 @dataclass(frozen=True, eq=False)

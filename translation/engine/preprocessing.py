@@ -1,32 +1,21 @@
 """How one side of a system's text is tokenised, cased and tagged."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import compress
-from typing import Any, NamedTuple
+from typing import Any
 
 from translation.engine.common_form import is_lowercase
-from translation.engine.model import Factored
+from translation.engine.evalset import EvalSet
+from translation.engine.model import Factored, Hypotheses, TrainingSide
 from translation.engine.settings import SystemSettings
-from workbench.core.compute.arrays import Array
+from translation.engine.truecasing import Truecaser
+from workbench.core import store
+from workbench.core.compute.arrays import Array, row_numbers
 from workbench.core.corpus import Corpus
 from workbench.core.progress import note
 from workbench.core.tagging.analyser import Analyser
 from workbench.core.tokenising import TOKENISER_VERSION, detokenize, lowercaser, tokenize_lines
-
-
-class Treebank(NamedTuple):
-    name: str
-    lines: Sequence[str]  # CoNLL-U
-
-
-class Side(NamedTuple):
-    """One side of a training text, with whatever the user has to tag it by."""
-
-    text: Factored
-    language: str = ""
-    treebank: Treebank | None = None
-    tokeniser: int = TOKENISER_VERSION  # the version that cut the text
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,12 +24,17 @@ class Preprocessing:
     lowercase: bool
     analyser: Analyser | None  # where the system uses tags
     tokeniser: int = TOKENISER_VERSION  # the version that cut the training text
+    truecaser: Truecaser | None = None
 
     @classmethod
-    def learn(cls, side: Side, settings: SystemSettings) -> "Preprocessing":
+    def learn(cls, side: TrainingSide, settings: SystemSettings) -> "Preprocessing":
         """Tags come from the text's factors, or else from a treebank, or else from induced classes."""
         words, tags, lemmas = side.text
         lowercase = is_lowercase(compress(words.words, words.counts))
+        truecaser = Truecaser.learn(words, side.language) if settings.truecase and not lowercase else None
+        if truecaser and not truecaser.common_words:  # a script without case
+            truecaser = None
+        words = truecaser.truecased(words) if truecaser else words
         if not settings.uses_tags:
             analyser = None
             if side.treebank:
@@ -53,15 +47,19 @@ class Preprocessing:
             )
         else:
             analyser = Analyser.induce(words, side.language)
-        return cls(side.language, lowercase, analyser, side.tokeniser)
+        return cls(side.language, lowercase, analyser, side.tokeniser, truecaser)
 
     @classmethod
     def from_stored(cls, record: Mapping[str, Any], arrays: Mapping[str, Array]) -> "Preprocessing":
         analyser = record["annotator"] and Analyser.from_stored(record["annotator"], arrays)
-        return cls(record["language"], record["lowercase"], analyser, record.get("tokeniser", 1))
+        casing = store.part("truecaser", arrays)
+        truecaser = Truecaser.from_arrays(casing, record["language"]) if casing else None
+        return cls(record["language"], record["lowercase"], analyser, record.get("tokeniser", 1), truecaser)
 
     def to_stored(self) -> tuple[dict[str, Any], Mapping[str, Array]]:
         record, arrays = self.analyser.to_stored() if self.analyser else (None, {})
+        if self.truecaser:
+            arrays = {**arrays, **store.prefixed("truecaser", self.truecaser.to_arrays())}
         return {
             "language": self.language,
             "lowercase": self.lowercase,
@@ -77,6 +75,26 @@ class Preprocessing:
         """The text in lower case, if the system knows no other."""
         return lowercaser(self.language, self.tokeniser)(text) if self.lowercase else text
 
+    def text_of(self, sentences: EvalSet) -> Factored:
+        """The source of a set, as the system is to be given it."""
+        return Factored(
+            Corpus.from_lines(map(self.cased, sentences.source)), sentences.tags, sentences.lemmas
+        )
+
+    def truecased(self, text: Corpus) -> Corpus:
+        return self.truecaser.truecased(text) if self.truecaser else text
+
+    def as_modelled(self, lines: Sequence[str]) -> list[str]:
+        """Tokenised lines in the case that the models have."""
+        cased = list(map(self.cased, lines))
+        return list(self.truecased(Corpus.from_lines(cased)).lines()) if self.truecaser else cased
+
+    def restored(self, found: Hypotheses, source: Corpus) -> Hypotheses:
+        """The translations of `source`, with the first capitals that truecasing took away."""
+        if self.truecaser is None:
+            return found
+        return replace(found, words=self.truecaser.restored(found.words, source, row_numbers(found.lists)))
+
     def tokenize(self, raw_lines: Sequence[str]) -> Factored:
         return Factored(
             Corpus.from_lines(tokenize_lines(raw_lines, self.language, self.lowercase, self.tokeniser))
@@ -86,7 +104,8 @@ class Preprocessing:
         return [detokenize(text.sentence(row), self.language, self.tokeniser) for row in range(len(text))]
 
     def prepare(self, text: Factored, settings: SystemSettings) -> Factored:
-        """The text with the factors that the system uses. Its own serve if the training text had some too."""
+        """The text as the models see it. Its own factors serve if the training text had some too."""
+        text = text._replace(words=self.truecased(text.words))
         if self.analyser is None:
             return Factored(text.words)
         words, tags, lemmas = text if self.analyser.source == "factors" else Factored(text.words)

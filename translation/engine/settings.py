@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 from workbench.core.errors import InputError
 from workbench.core.options import Settings, option
@@ -17,6 +17,7 @@ SYSTEMS = {
     "nb-smr": "N-gram-based, after statistical reordering",
     "nb-graph": "N-gram-based, with a reordering graph",
 }
+SHORT_NAMES = {"pb": "pb-distance", "nb": "nb-graph"}  # of the first paper's two, as tuning objectives
 # The beginnings of settings' names, with those of the only systems that use them.
 USED_BY = {
     ("max_phrase_length", "table_limit", "distortion_limit", "beam", "phrase_", "count_features"): ("pb",),
@@ -35,6 +36,9 @@ SEARCH_SETTINGS = ("table_limit", "distortion_limit", "beam", "phrase_smoothing"
 class SystemSettings(Settings):
     system: str = option("pb-msd", "Kind of system", choices=list(SYSTEMS), advanced=False)
     seed: int = option(1, "Seed of the optimiser's random choices", low=0, high=2**31 - 1, advanced=False)
+    truecase: bool = option(
+        False, "Model a line's first word without its capital, and restore that afterwards"
+    )
 
     # Tuning
     optimizer: str = option("mert", "How the feature weights are tuned", choices=["mert", "simplex"])
@@ -75,6 +79,11 @@ class SystemSettings(Settings):
     rule_probability: float = option(0.05, "Lowest probability of a reordering rule", low=0, high=1)
     smr_classes: int = option(50, "Word classes of statistical machine reordering", low=2, high=500)
     smr_order: int = option(2, "Order of the reordering n-gram model", low=1, high=6)
+
+    @classmethod
+    def from_stored(cls, record: Mapping[str, Any]) -> Self:
+        """The settings that `record()` gave. The first release's had no truecaser."""
+        return cls.pick({"truecase": False, **record})
 
     @property
     def phrase_based(self) -> bool:

@@ -17,7 +17,7 @@ from translation.engine.search.derivations import Derivations
 from translation.engine.settings import SystemSettings
 from workbench.core import store
 from workbench.core.compute.arrays import Array
-from workbench.core.corpus import pack_words, unpack_words
+from workbench.core.corpus import Bitext, Corpus, pack_words, unpack_words
 from workbench.core.progress import note, stage, steps
 
 if TYPE_CHECKING:
@@ -44,7 +44,7 @@ class System:
     def open(cls, path: Path, changes: Mapping[str, Any] | None = None) -> "System":
         """Map a saved system. `changes` replace settings of the search."""
         record, arrays = store.load(path, KIND)
-        settings = replace(SystemSettings.pick(record["settings"]), **(changes or {}))
+        settings = replace(SystemSettings.from_stored(record["settings"]), **(changes or {}))
         lm = LanguageModel.from_arrays(store.part("lm", arrays))
         tag_lm = LanguageModel.from_arrays(store.part("tag_lm", arrays)) if settings.uses_tags else None
         model = _model_class(settings).from_stored(
@@ -130,10 +130,10 @@ class System:
         from translation.engine.tuning.bleu import References
         from translation.engine.tuning.loop import tune_weights
 
-        mert = mert.lowered(self.source.lowercase, self.target.lowercase)
+        references = References([self.target.as_modelled(lines) for lines in mert.references])
         with stage("Looking up the MERT set", 0.05):
-            decoder = self.model.decoder(self.source.prepare(mert.text(), self.settings))
-        weights, rounds = tune_weights(decoder, References(mert.references), self._vector, self.settings)
+            decoder = self.model.decoder(self.source.prepare(self.source.text_of(mert), self.settings))
+        weights, rounds, _ = tune_weights(decoder, references, self._vector, self.settings)
         if rounds:
             note(f"Tuning took BLEU from {rounds[0].decoded:.2f} to {rounds[-1].after:.2f} on the MERT set.")
         else:
@@ -143,6 +143,10 @@ class System:
 
     def decode(self, text: Factored, n_best: int = 1) -> Iterator[Hypotheses]:
         """The n-best lists of tokenised text, a batch of sentences at a time."""
+        return (self.target.restored(found, batch) for batch, found in self._search(text, n_best))
+
+    def _search(self, text: Factored, n_best: int) -> Iterator[tuple[Corpus, Hypotheses]]:
+        """Each batch's words, and its n-best lists in the case that the models have."""
         size = max(100, BATCH // n_best)
         for start in steps(range(0, len(text.words), size)):
             rows = np.arange(start, min(start + size, len(text.words)))
@@ -151,7 +155,7 @@ class System:
                 decoder = self.model.decoder(self.source.prepare(batch, self.settings))
             with stage("Translating", 0.9):
                 hypotheses = decoder.decode(self._vector, n_best)
-            yield hypotheses
+            yield batch.words, hypotheses
 
     def n_best_lines(self, text: Factored, n_best: int) -> Iterator[str]:
         """N-best lists in Moses's format."""
@@ -164,7 +168,13 @@ class System:
 
     def translate(self, text: Factored) -> Derivations:
         """The best translation of each tokenised sentence, with the phrases or tuples that made it."""
-        return Derivations.of(text.words, list(self.decode(text)))
+        found = Derivations.of(text.words, [hypotheses for _, hypotheses in self._search(text, 1)])
+        if not self.source.truecaser and not self.target.truecaser:
+            return found
+        target = found.target
+        if self.target.truecaser:
+            target = self.target.truecaser.restored(target, text.words, np.arange(len(target)))
+        return replace(found, target=target, modelled=Bitext(self.source.truecased(text.words), found.target))
 
     def translate_raw(self, lines: Sequence[str]) -> tuple[list[str], Derivations]:
         """Raw text in, raw text out."""
@@ -176,7 +186,8 @@ class System:
 
         An untranslated word stands in the training source but not in its target (Lambert et al. 2009).
         """
-        counts = Counter(dict(zip(found.target.words, found.target.counts.tolist(), strict=True)))
+        target = found.as_modelled().target
+        counts = Counter(dict(zip(target.words, target.counts.tolist(), strict=True)))
         untranslated = sum(counts[word] for word in self.source_only_words)
         return {"words": counts.total(), "copied": found.copied_words, "untranslated": untranslated}
 

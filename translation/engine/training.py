@@ -1,13 +1,16 @@
 """From text and links to a system. What does not depend on the links is done once, for any number of them."""
 
+from collections.abc import Sequence
+from typing import NamedTuple, Self
+
 import numpy as np
 
 from alignment.engine.links import Links
 from translation.engine.lm.arpa import spelled_like
 from translation.engine.lm.model import LanguageModel
-from translation.engine.model import Factored, Model
+from translation.engine.model import Factored, Model, TrainingSide
 from translation.engine.phrases.training import train_phrase_model
-from translation.engine.preprocessing import Preprocessing, Side
+from translation.engine.preprocessing import Preprocessing
 from translation.engine.settings import SystemSettings
 from translation.engine.system import System
 from translation.engine.tuples.training import train_tuple_model
@@ -20,19 +23,32 @@ from workbench.core.progress import note, stage
 LANGUAGE_MODEL_VERSION = 1  # of the algorithm, in the key of shared models
 
 
-class Trainer:
-    """The target language model is `lm` if given, or else is trained on the target and `monolingual` text."""
+class TrainingText(NamedTuple):
+    """All the text that a system learns from."""
 
-    def __init__(
-        self,
-        source: Side,
-        target: Side,
-        settings: SystemSettings,
-        monolingual: Corpus | None = None,
-        lm: LanguageModel | None = None,
-    ) -> None:
+    source: TrainingSide
+    target: TrainingSide
+    monolingual: Corpus | None = None  # more tokenised target text for the language model
+    lm: LanguageModel | None = None  # used as it is, in place of a trained one
+
+    @classmethod
+    def of(cls, text: Bitext, languages: Sequence[str] = ("", "")) -> Self:
+        """Plain tokenised text. The languages serve lemmas, and the translation of raw text."""
+        source, target = languages
+        return cls(TrainingSide(Factored(text.source), source), TrainingSide(Factored(text.target), target))
+
+    @property
+    def bitext(self) -> Bitext:
+        return Bitext(self.source.text.words, self.target.text.words)
+
+
+class Trainer:
+    """Holds the tagged text and the language models."""
+
+    def __init__(self, text: TrainingText, settings: SystemSettings) -> None:
+        source, target, monolingual, lm = text
         self.settings = settings
-        self.usable = _usable_pairs(Bitext(source.text.words, target.text.words))
+        self.usable = _usable_pairs(text.bitext)
         with stage("Tagging the source text", 0.3):
             self.source_preprocessing, self.source = self._prepare(source)
         with stage("Tagging the target text", 0.3):
@@ -40,14 +56,15 @@ class Trainer:
         with stage("Training the language models", 0.4):
             words, tags = self.target.words, self.target.tags
             if monolingual is not None:
-                words += monolingual.map_words(self.target_preprocessing.cased)
+                casing = self.target_preprocessing
+                words += casing.truecased(monolingual.map_words(casing.cased))
             lm = lm and spelled_like(lm, words.words)
             self.lm = lm or _shared_model(words, settings.lm_order, settings.lm_smoothing)
             self.tag_lm = (
                 None if tags is None else _shared_model(tags, settings.tag_lm_order, settings.lm_smoothing)
             )
 
-    def _prepare(self, side: Side) -> tuple[Preprocessing, Factored]:
+    def _prepare(self, side: TrainingSide) -> tuple[Preprocessing, Factored]:
         text = Factored._make(None if factor is None else factor.keep(self.usable) for factor in side.text)
         preprocessing = Preprocessing.learn(side._replace(text=text), self.settings)
         return preprocessing, preprocessing.prepare(text, self.settings)

@@ -13,6 +13,7 @@ from translation.outputs.comparison import Comparison
 from translation.outputs.models import OUTPUT_KIND, Output, OutputRecord
 from translation.outputs.starting import start_output
 from translation.systems.forms import system_field
+from translation.systems.texts import first_unseen
 from workbench.core import store
 from workbench.core.corpus import pack_words
 from workbench.core.errors import InputError
@@ -34,6 +35,15 @@ class TranslateForm(ProjectForm):
 
     system = system_field()
     test_set = CorpusField(Purpose.EVALUATION, needs_target=False)
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        """The page starts with a set that no system has seen, or else with none."""
+        super().__init__(*args, **kwargs)
+        if self.project and not self.is_bound:
+            field: Any = self.fields["test_set"]
+            self.initial["test_set"] = first_unseen(field.queryset, self.project)
+            if self.initial["test_set"] is None:
+                field.empty_label = "Choose a set"
 
     def save(self) -> Output:
         return start_output(self.cleaned_data["system"], self.cleaned_data["test_set"])

@@ -8,12 +8,14 @@ from translation.engine.studies.plan import make_plan
 from translation.engine.studies.settings import COMPARISON, ONLY_FOR, TREEBANKS, TUNING, Setup, applies
 from translation.studies.launching import launch
 from translation.studies.models import INPUTS, Study
+from translation.systems.starting import InputFile
 from workbench.core.errors import InputError
 from workbench.core.options import Option
 from workbench.core.store import product_version
 from workbench.core.tagging.conllu import read_treebank
 from workbench.corpora.forms import CorpusField
 from workbench.corpora.models import Purpose
+from workbench.jobs.models import Result
 from workbench.projects.base import ProjectForm
 from workbench.web.forms import name_field, upload_lines
 
@@ -78,7 +80,7 @@ class StudyForm(ProjectForm):
         self.setup = Setup.pick(data)
         self.inputs: dict[str, Any] = {role: data[role] for role in INPUTS if data.get(role)}
         make_plan(self.setup, self.inputs)
-        require_apart(self.inputs, self.setup)
+        require_apart(self.inputs, self.setup, Result.is_same_text_as)
         for role in ("gold_dev", "gold_test"):
             if role in self.inputs and not data[role].record.sure:
                 raise InputError(f"“{data[role]}” holds no Sure link, so it gives no F. Choose another set.")
@@ -86,12 +88,12 @@ class StudyForm(ProjectForm):
         languages = self.project.source_language, self.project.target_language
         for field, language in zip(TREEBANKS, languages, strict=True):
             if file := data.get(field):
-                self.treebanks[field] = upload_lines(file)
-                read_treebank(self.treebanks[field], file.name, language)
+                self.treebanks[field] = InputFile(file.name, upload_lines(file))
+                read_treebank(self.treebanks[field].lines, file.name, language)
 
     def save(self) -> Study:
         study = Study(project=self.project, **self.inputs)
         study.name = self.cleaned_data["name"] or study.free_name(self.setup.study.design)
-        files = {field: self.cleaned_data[field].name for field in self.treebanks}
-        study.record = {"settings": self.setup.record(), "files": files, "version": product_version()}
+        study.record.settings, study.record.version = self.setup.record(), product_version()
+        study.record.files = {role: file.name for role, file in self.treebanks.items()}
         return launch(study, self.treebanks)

@@ -1,107 +1,96 @@
 """Queueing a study's plan. Each step becomes an ordinary result, made by its own job."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
+from contextlib import AbstractContextManager, ExitStack, nullcontext
 from typing import Any
 
 from django.db import transaction
 
-from alignment.sets.forms import AlignForm
-from alignment.tuning.forms import TuningForm
+from alignment.engine.settings import AlignSettings
+from alignment.sets.encoders import allowed_encoders
+from alignment.sets.models import AlignmentSet
+from alignment.sets.starting import start_alignment
+from alignment.tuning.models import TuningRun
+from alignment.tuning.starting import start_tuning
 from translation.engine.studies.data import GOLD, sample_size
 from translation.engine.studies.plan import Align, Build, Sample, Step, Tune, percent
-from translation.outputs.forms import TranslateForm
+from translation.engine.studies.runner import run_plan
+from translation.outputs.starting import start_output
 from translation.studies.models import Study
-from translation.systems.forms import SystemForm
-from workbench.core.corpus import pack_words
+from translation.systems.models import System
+from translation.systems.starting import InputFile, start_system
 from workbench.corpora.models import ParallelCorpus, Purpose
 from workbench.jobs import queue
-from workbench.projects.base import ProjectForm
 
 
-@transaction.atomic
-def launch(study: Study, treebanks: Mapping[str, Sequence[str]]) -> Study:
-    """Save a new study and queue all its jobs. `treebanks` holds the lines of the files in its record."""
-    study.save()
-    launcher = _Launcher(study, treebanks)
-    for step in study.plan.steps:
-        launcher.start(step)
-    needs = [result for results in study.made.values() for result in results]
-    return queue.start(study, "translation.report_study", f"Write the report of {study}", needs)
+def launch(study: Study, treebanks: Mapping[str, InputFile]) -> Study:
+    """Save a new study and queue all its jobs. `treebanks` are by role, as a system takes them."""
+    with ExitStack() as storing, transaction.atomic():
+        study.save()
+        run_plan(study.plan, _JobQueue(study, treebanks, storing))
+        needs = [result for results in study.made.values() for result in results]
+        return queue.start(study, "translation.report_study", f"Write the report of {study}", needs)
 
 
-class _Launcher:
-    def __init__(self, study: Study, treebanks: Mapping[str, Sequence[str]]) -> None:
-        self.study, self.treebanks = study, treebanks
+class _JobQueue:
+    """The `Workplace` of a server. If any step is refused, `storing` removes the files of all of them."""
+
+    def __init__(self, study: Study, treebanks: Mapping[str, InputFile], storing: ExitStack) -> None:
+        self.study, self.treebanks, self.storing = study, treebanks, storing
         self.corpora = {1.0: study.train}  # by fraction
-        self.results: dict[Step, Any] = {}
+        self.results: dict[Step, Any] = {}  # the first result of each step
 
-    def start(self, step: Step) -> None:
-        if isinstance(step, Sample):
-            self._keep(step, corpus=self._sample(step))
-        elif isinstance(step, Tune):
-            self._keep(step, tuning=self._tune(step))
-        elif isinstance(step, Align):
-            self._keep(step, alignment=self._align(step))
-        elif isinstance(step, Build):
-            self._keep(step, system=(system := self._build(step)))
-            for name in step.sets:
-                values = {"system": system.pk, "test_set": self.study.inputs[name].pk}
-                self._keep(step, output=self._submit(TranslateForm, values))
+    def has(self, step: Step) -> bool:
+        return step in self.results
+
+    def doing(self, step: Step) -> AbstractContextManager[None]:
+        return nullcontext()
 
     def _keep(self, step: Step, **result: Any) -> None:
         self.results.setdefault(step, self.study.parts.create(step=step.label, **result).result)
 
-    def _submit(self, form: type[ProjectForm], values: Mapping[str, Any]) -> Any:
-        return form.filled(values, project=self.study.project).submit()
+    def _named(self, label: str) -> dict[str, Any]:
+        return {"project": self.study.project, "name": f"{label} ({self.study})"[:100]}
 
-    def _name(self, label: str) -> str:
-        return f"{label} ({self.study})"[:100]
-
-    def _common(self, step: Step) -> dict[str, Any]:
-        return {"corpus": self.corpora[step.fraction].pk, "name": self._name(step.label)}
-
-    def _sample(self, step: Sample) -> ParallelCorpus:
+    def sample(self, step: Sample) -> None:
         whole = self.study.train
         corpus = self.corpora[step.fraction] = ParallelCorpus(
-            project=whole.project,
-            name=self._name(f"{percent(step.fraction)} of {whole}"),
+            **self._named(f"{percent(step.fraction)} of {whole}"),
             purpose=Purpose.TRAINING,
             text_form=whole.text_form,
             pairs=sample_size(whole.pairs, step.fraction),
         )
-        return queue.start(corpus, "translation.draw_sample", step.title, [whole])
+        self._keep(step, corpus=queue.start(corpus, "translation.draw_sample", step.title, [whole]))
 
-    def _tune(self, step: Tune) -> Any:
+    def tune(self, step: Tune) -> None:
         study = self.study
-        inputs = {"gold": study.gold_dev_id, "mert": study.mert_id, "dev": study.dev_id}
-        run = self._submit(TuningForm, {**self._common(step), **inputs, **step.settings.record()})
+        run = TuningRun(**self._named(step.label), corpus=self.corpora[step.fraction], gold=study.gold_dev)
         if step.system:
-            run.record["system"] = step.system.record()
-            run.save()
-        return run
+            run.mert, run.dev, run.record.system = study.mert, study.dev, step.system.record()
+        self._keep(step, tuning=start_tuning(run, step.settings))
 
-    def _align(self, step: Align) -> Any:
+    def align(self, step: Align) -> None:
         """A tuned set waits for all its runs, and learns only then whose weights it takes."""
-        gold = [self.study.inputs[name].pk for name in GOLD if name in self.study.inputs]
-        teacher = self.study.gold_dev_id if step.learns else None
-        values = {**self._common(step), **step.settings.record(), "scored_on": gold, "gold": teacher}
-        alignment = self._submit(AlignForm, values | {"threshold": None})
-        alignment.record.trains_on_scored = True
-        alignment.save()
-        if step.runs:
-            alignment.job.kind = "translation.align_with_winner"
-            alignment.job.save()
-            alignment.job.needs.add(*(self.results[run].job for run in step.runs))
-        return alignment
-
-    def _build(self, step: Build) -> Any:
-        inputs = {"alignment": self.results[step.alignment].pk, "mert": self.study.mert_id}
-        system = self._submit(
-            SystemForm, {**inputs, **step.settings.record(), "name": self._name(step.label)}
+        study, settings = self.study, step.settings
+        alignment = AlignmentSet(**self._named(step.label), corpus=self.corpora[step.fraction])
+        alignment.gold = study.gold_dev if step.learns else None
+        alignment.record.taught, alignment.record.trains_on_scored = alignment.gold is not None, True
+        if settings.entry.takes("encoder"):
+            settings = AlignSettings(settings.method, **settings.chosen, encoder=allowed_encoders()[0])
+        start_alignment(
+            alignment,
+            settings,
+            [study.inputs[name] for name in GOLD if name in study.inputs],
+            kind="translation.align_with_winner" if step.runs else "alignment.align_corpus",
+            needs=[self.results[run] for run in step.runs],
         )
-        if step.settings.uses_tags:  # given to the form, a treebank would be checked again for each system
-            for field, lines in self.treebanks.items():
-                (system.folder / "inputs" / field).write_bytes(pack_words(lines).tobytes())
-            system.record["files"] |= self.study.record["files"]
-            system.save()
-        return system
+        self._keep(step, alignment=alignment)
+
+    def build(self, step: Build) -> None:
+        study = self.study
+        system = System(**self._named(step.label), alignment=self.results[step.alignment], mert=study.mert)
+        self.storing.enter_context(system.storing())
+        start_system(system, step.settings, self.treebanks if step.settings.uses_tags else {})
+        self._keep(step, system=system)
+        for name in step.sets:
+            self._keep(step, output=start_output(system, study.inputs[name]))

@@ -13,9 +13,15 @@ from workbench.core.errors import InputError
 from workbench.corpora.models import ParallelCorpus
 from workbench.jobs.lineage import Use
 from workbench.jobs.models import ACTIVE, Job, Result
+from workbench.jobs.records import RecordField, ResultRecord
 
 INPUTS = ("train", "mert", "dev", "test", "gold_dev", "gold_test")
 MADE = ("corpus", "tuning", "alignment", "system", "output")
+
+
+class StudyRecord(ResultRecord):
+    settings: dict[str, bool | int | float | str] = {}
+    files: dict[str, str] = {}  # the names of its treebanks, by role
 
 
 class Study(Result):
@@ -23,6 +29,7 @@ class Study(Result):
 
     uses = dict.fromkeys(INPUTS, Use.READ)  # its parts learn from them, and say so themselves
 
+    record = RecordField(StudyRecord)
     train = models.ForeignKey(ParallelCorpus, models.RESTRICT, related_name="+")
     mert = models.ForeignKey(ParallelCorpus, models.RESTRICT, related_name="+")
     dev = models.ForeignKey(ParallelCorpus, models.RESTRICT, null=True, related_name="+")
@@ -40,7 +47,7 @@ class Study(Result):
 
     @cached_property
     def plan(self) -> Plan:
-        return make_plan(Setup.pick(self.record["settings"]), self.inputs)
+        return make_plan(Setup.pick(self.record.settings), self.inputs)
 
     @cached_property
     def made(self) -> dict[str, list[Any]]:

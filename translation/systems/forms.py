@@ -7,16 +7,15 @@ from django.db import transaction
 
 from alignment.sets.models import AlignmentSet
 from translation.engine.settings import SYSTEMS, SystemSettings, for_moses_weights, systems_using
-from translation.outputs.starting import start_output
 from translation.systems import translating
 from translation.systems.models import Export, System
-from workbench.core import store
-from workbench.core.corpus import pack_words
+from translation.systems.starting import InputFile, start_system
 from workbench.core.errors import InputError
 from workbench.core.tagging.conllu import read_treebank
 from workbench.corpora.forms import CorpusField
 from workbench.corpora.models import Purpose
 from workbench.jobs import queue
+from workbench.jobs.lineage import with_shared_lineage
 from workbench.projects.base import ProjectForm
 from workbench.web.forms import ActionForm, encoding_field, name_field, upload_lines
 
@@ -54,7 +53,6 @@ class SystemForm(ProjectForm):
         label="MERT set",
         help_text="Tunes the weights. With none, the defaults stay",
     )
-    test_set = CorpusField(Purpose.EVALUATION, required=False, label="Then translate and score")
     name = name_field("By default, the kind of system")
     source_treebank = forms.FileField(
         required=False,
@@ -71,6 +69,18 @@ class SystemForm(ProjectForm):
         help_text="A moses.ini whose weights replace the default ones. It turns phrase smoothing off",
     )
     encoding = encoding_field()
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        """The page starts with the newest links that no test set has informed, and marks the others."""
+        super().__init__(*args, **kwargs)
+        if self.project and not self.is_bound:
+            field: Any = self.fields["alignment"]
+            sets = with_shared_lineage(field.queryset.order_by("-id"))
+            informed = {own.pk: ", ".join(own.informed_by.values()) for own in sets}
+            field.label_from_instance = lambda own: (
+                f"{own} (informed by {informed[own.pk]})" if informed.get(own.pk) else str(own)
+            )
+            self.initial["alignment"] = next((pk for pk, names in informed.items() if not names), None)
 
     def clean(self) -> None:
         if self.errors:
@@ -101,23 +111,16 @@ class SystemForm(ProjectForm):
 
     def save(self) -> System:
         data = self.cleaned_data
-        alignment, mert = data["alignment"], data["mert"]
-        system = System(project=self.project, kind=self.settings.system, alignment=alignment, mert=mert)
-        system.name = data["name"] or system.free_name(system.kind)
-        system.record = {
-            "settings": self.settings.record(),
-            "files": {name: data[name].name for name in self.inputs},
-            "version": store.product_version(),
-        }
-        with system.storing():
-            with store.writing_folder(system.folder / "inputs") as draft:
-                for name, lines in self.inputs.items():
-                    (draft / name).write_bytes(pack_words(lines).tobytes())
-            with transaction.atomic():
-                queue.start(system, "translation.build_system", f"Build {system}", [alignment, mert])
-                if data["test_set"]:
-                    start_output(system, data["test_set"])
+        system = System(
+            project=self.project, name=data["name"], alignment=data["alignment"], mert=data["mert"]
+        )
+        files = {role: InputFile(data[role].name, lines) for role, lines in self.inputs.items()}
+        with system.storing(), transaction.atomic():
+            self.after_queueing(start_system(system, self.settings, files))
         return system
+
+    def after_queueing(self, system: System) -> None:
+        """For a subclass that queues more work behind the system, in the same transaction."""
 
 
 def system_field() -> "forms.ModelChoiceField[System]":

@@ -2,18 +2,20 @@
 
 import gzip
 import shutil
-from collections.abc import Callable, Iterable
-from dataclasses import replace
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeVar
 from zipfile import ZipFile
 
+from translation.engine import recipes
 from translation.engine import system as engine
 from translation.engine.lm.arpa import arpa_lines, read_arpa
-from translation.engine.preprocessing import Side, Treebank
-from translation.engine.training import Trainer
+from translation.engine.model import Treebank
+from translation.engine.training import TrainingText
 from translation.systems.models import Export, System
-from translation.systems.texts import eval_set, factored, source_text
+from translation.systems.records import SystemRecord
+from translation.systems.texts import eval_set, source_text, training_side
 from workbench.core import store
 from workbench.core.corpus import Corpus
 from workbench.core.errors import InputError
@@ -30,56 +32,61 @@ T = TypeVar("T")
 def build_system(run: Run) -> None:
     system = run.result(System)
     if not system.model_folder.exists():
-        built = _build(system)
+        with stage("", 0.95), _naming_files(system):
+            built = _build(system)
         with stage("Saving the system", 0.03):
             built.save(system.model_folder)
     with stage("Trying the system", 0.02):
         saved = engine.System.open(system.model_folder)
         saved.translate_raw(["1"])  # compiles the decoder here, so that no page has to
         saved.lm.score(Corpus.from_lines(["1"]))  # and likewise what a trace calls
-    system.record |= saved.summary()
+    system.record = SystemRecord.model_validate(system.record.to_json() | saved.summary())
     with run.finish():
         system.save()
 
 
 def _build(system: System) -> engine.System:
-    with stage("Preparing the text", 0.15):
-        lm = _read_input(system, "arpa", read_arpa)
-        trainer = Trainer(_side(system, 0), _side(system, 1), system.settings, _monolingual(system), lm)
-    with stage("Building the model", 0.2 if system.mert else 0.8):
-        built = trainer.system(system.alignment.links)
-    built = _read_input(system, "weights", built.with_moses_weights) or built
-    if kept := system.record.get("kept_weights"):
-        built = replace(built, weights={name: kept[name] for name in built.weights})
-    if not system.mert:
-        return built
-    with stage("Tuning", 0.6):
-        return built.tuned(eval_set(system.mert))
+    corpus, record = system.alignment.corpus, system.record
+    source, target = (
+        training_side(corpus, number, _treebank(system, f"{side}_treebank"))
+        for number, side in enumerate(("source", "target"))
+    )
+    moses_weights = system.inputs_folder / "weights" if "weights" in record.files else None
+    return recipes.build_system(
+        TrainingText(source, target, _monolingual(system), _read_input(system, "arpa", read_arpa)),
+        system.alignment.links,
+        system.settings,
+        mert=eval_set(system.mert, corpus.tokeniser) if system.mert else None,
+        weights=record.kept_weights or moses_weights,
+    )
 
 
-def _read_input(system: System, name: str, read: Callable[[Path], T]) -> T | None:
-    """Read a file that came with the form, if one did. Messages give the name that the user knows it by."""
-    path = system.folder / "inputs" / name
+def _read_input(system: System, role: str, read: Callable[[Path], T]) -> T | None:
+    """Read a file that came with the form, if one did."""
+    return read(system.inputs_folder / role) if role in system.record.files else None
+
+
+@contextmanager
+def _naming_files(system: System) -> Iterator[None]:
+    """Let a message call each file by the name that the user knows."""
     try:
-        return read(path) if name in system.record["files"] else None
+        yield
     except InputError as error:
-        raise InputError(str(error).replace(str(path), system.record["files"][name])) from error
+        message = str(error)
+        for role, name in system.record.files.items():
+            message = message.replace(str(system.inputs_folder / role), name)
+        raise InputError(message) from error
 
 
-def _side(system: System, number: int) -> Side:
-    name = ("source", "target")[number]
-    lines = _read_input(system, f"{name}_treebank", read_lines)
-    treebank = Treebank(system.record["files"][f"{name}_treebank"], lines) if lines else None
-    corpus = system.alignment.corpus
-    return Side(factored(corpus, number), corpus.language(number), treebank, corpus.tokeniser)
+def _treebank(system: System, role: str) -> Treebank | None:
+    lines = _read_input(system, role, read_lines)
+    return Treebank(system.record.files[role], lines) if lines else None
 
 
 def _monolingual(system: System) -> Corpus:
-    lines = _read_input(system, "monolingual", read_lines) or []
-    if system.alignment.corpus.text_form == TextForm.RAW:
-        lines = tokenize_lines(
-            lines, system.project.target_language, version=system.alignment.corpus.tokeniser
-        )
+    lines, corpus = _read_input(system, "monolingual", read_lines) or [], system.alignment.corpus
+    if corpus.text_form == TextForm.RAW:
+        lines = tokenize_lines(lines, corpus.language(1), version=corpus.tokeniser)
     return Corpus.from_lines(lines)
 
 

@@ -1,17 +1,20 @@
 """Translation systems, and their files for other tools."""
 
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
+from uuid import UUID
 
 from django.db import models, transaction
 from django.urls import reverse
 
 from alignment.sets.models import AlignmentSet
 from translation.engine.settings import SYSTEMS, SystemSettings
+from translation.systems.records import ExportRecord, SystemRecord
 from workbench.corpora.models import ParallelCorpus
-from workbench.jobs.lineage import Use
+from workbench.jobs.lineage import Input, Use
 from workbench.jobs.models import Result
-from workbench.jobs.records import RecordField, ResultRecord
+from workbench.jobs.records import RecordField
 
 
 class System(Result):
@@ -19,12 +22,24 @@ class System(Result):
 
     uses = {"mert": Use.TUNED}
 
+    record = RecordField(SystemRecord)
     kind = models.CharField(max_length=20)  # a name in SYSTEMS
     alignment = models.ForeignKey(AlignmentSet, models.RESTRICT, related_name="+")
     mert = models.ForeignKey(ParallelCorpus, models.RESTRICT, null=True, related_name="+")
 
     def get_absolute_url(self) -> str:
         return reverse("translation:system", args=[self.project_id, self.pk])
+
+    def recorded_inputs(self) -> Iterator[Input]:
+        """A rebuilt system keeps the weights of the one whose output was traced, and is compared with it."""
+        yield from super().recorded_inputs()
+        if self.record.rebuilt:
+            yield Input("traced_output", UUID(self.record.rebuilt.output), Use.TRACED)
+
+    @property
+    def inputs_folder(self) -> Path:
+        """Holds the files that `record.files` names, each under its role."""
+        return self.folder / "inputs"
 
     @property
     def model_folder(self) -> Path:
@@ -37,18 +52,13 @@ class System(Result):
 
     @property
     def settings(self) -> SystemSettings:
-        return SystemSettings.pick(self.record["settings"])
+        return SystemSettings.from_stored(self.record.settings)
 
     @transaction.atomic
     def delete(self, *args: Any, **kwargs: Any) -> tuple[int, dict[str, int]]:
         for export in self.exports.all():
             export.delete()
         return super().delete(*args, **kwargs)
-
-
-class ExportRecord(ResultRecord):
-    n_best: int = 100  # translations of each sentence, in n-best lists
-    bytes: int = 0  # of the file, once it is written
 
 
 class Export(Result):

@@ -7,17 +7,12 @@ from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_POST
 
 from translation.systems import translating
-from translation.systems.forms import ExportForm, SystemForm, TypedTextForm
+from translation.systems.forms import ExportForm, TypedTextForm
 from translation.systems.models import Export, System
 from workbench.core.errors import InputError
 from workbench.projects.access import MemberRequest, researcher_required
 from workbench.projects.models import Project
 from workbench.web.views import delete_and_return, form_page
-
-
-@researcher_required
-def build(request: MemberRequest, project: Project) -> HttpResponse:
-    return form_page(request, SystemForm, project=project)
 
 
 @researcher_required

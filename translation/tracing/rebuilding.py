@@ -15,6 +15,7 @@ from translation.outputs.comparison import Comparison
 from translation.outputs.models import Output
 from translation.outputs.starting import start_output
 from translation.systems.models import System
+from translation.systems.records import Rebuilt, SystemRecord
 from workbench.core import store
 from workbench.core.compute.arrays import Array
 from workbench.core.corpus import Bitext
@@ -59,20 +60,21 @@ def rebuild(
     alignment.record.campaigns = [origin.key.hex for origin in origins]
     system = System(project=old.project, kind=old.system.kind, alignment=alignment)
     system.name = name or system.free_name(f"{old.system.name[:80]}, corrected")
-    system.record = {
-        **{key: old.system.record[key] for key in ("settings", "files")},
-        "kept_weights": dict(old.system.record["weights"]),
-        "rebuilt": {"system": old.system.name, "output": old.key.hex, "traced": sorted(traced)},
-        "version": store.product_version(),
-    }
+    system.record = SystemRecord(
+        settings=old.system.settings.record(),
+        files=old.system.record.files,
+        kept_weights=dict(old.system.record.weights),
+        rebuilt=Rebuilt(system=old.system.name, output=old.key.hex, traced=sorted(traced)),
+        version=store.product_version(),
+    )
     arrays = {"rows": np.array(list(corrections)), **links.to_arrays()}
     with alignment.storing(), system.storing():
         store.save(alignment.folder / "corrections", LINKS_KIND, {}, arrays)
-        if system.record["files"]:
-            shutil.copytree(old.system.folder / "inputs", system.folder / "inputs")
+        if system.record.files:
+            shutil.copytree(old.system.inputs_folder, system.inputs_folder)
         with transaction.atomic():
             Output.objects.select_for_update().get(pk=old.pk)
-            if not (earlier := _made_before(old, system.record["rebuilt"], arrays, name)):
+            if not (earlier := _made_before(old, system.record.rebuilt, arrays, name)):
                 queue.start(alignment, "translation.correct_links", f"Correct {base}")
                 queue.start(system, "translation.build_system", f"Build {system}", [alignment])
                 return start_output(system, test_set)
@@ -81,12 +83,14 @@ def rebuild(
     return earlier
 
 
-def _made_before(old: Output, rebuilt: Any, arrays: Mapping[str, Array], name: str) -> Output | None:
+def _made_before(
+    old: Output, rebuilt: Rebuilt | None, arrays: Mapping[str, Array], name: str
+) -> Output | None:
     """The output of a system with this `rebuilt` record and these corrections, as after a double click."""
     outputs = Output.of(old.project).filter(test_set=old.test_set_id, system__alignment__method=CORRECTED)
     for output in outputs.select_related("system__alignment"):
         assert output.system
-        if output.system.record.get("rebuilt") == rebuilt and name in ("", output.system.name):
+        if output.system.record.rebuilt == rebuilt and name in ("", output.system.name):
             stored = store.load(output.system.alignment.folder / "corrections", LINKS_KIND)[1]
             if all(np.array_equal(stored[key], own) for key, own in arrays.items()):
                 return output
@@ -118,22 +122,22 @@ def _correction_of_each(text: Bitext, rows: Array) -> Array:
 
 def predecessor(output: Output) -> Output | None:
     """The output whose errors led to this one's system, if it is of the same test set and still there."""
-    rebuilt = output.system.record.get("rebuilt") if output.system else None
-    return (
-        rebuilt and Output.of(output.project).filter(key=rebuilt["output"], test_set=output.test_set).first()
-    )
+    if output.system is None or output.system.record.rebuilt is None:
+        return None
+    key = output.system.record.rebuilt.output
+    return Output.of(output.project).filter(key=key, test_set=output.test_set_id).first()
 
 
 def effect(new: Output) -> dict[str, Any]:
     """The rebuilt system against the old one, on the traced lines and on the others, once it is scored."""
     if not (old := predecessor(new)):
         raise InputError(f"“{new}” has no earlier output to be compared with. Rebuild a system from a trace.")
-    assert new.system
-    comparison, lines = Comparison(new.test_set), new.system.record["rebuilt"]["traced"]
+    assert new.system and new.system.record.rebuilt
+    comparison, lines = Comparison(new.test_set), new.system.record.rebuilt.traced
     found = {"old": {"id": old.pk, "name": old.name}, "traced_lines": lines, "parts": []}
     if not new.ready:
         return found
-    sources = new.test_set.text.sides[0].fingerprints
+    sources = new.test_set.text.sides[0].identities
     traced = np.isin(sources, sources[[line - 1 for line in lines]])  # a repeat is as well informed
     changed = np.array(old.lines, object) != np.array(new.lines, object)
     before, after = (scores.scores_of(comparison, output) for output in (old, new))

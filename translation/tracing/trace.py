@@ -1,5 +1,6 @@
 """From a word of a system's output to its phrase or tuple, that one's rivals, and its training pairs."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -16,7 +17,7 @@ from translation.engine.search.derivations import Unit
 from translation.outputs.comparison import Comparison
 from translation.outputs.models import Output
 from translation.systems.models import System
-from translation.systems.texts import eval_set
+from translation.systems.texts import source_text
 from translation.systems.translating import open_system
 from workbench.core.corpus import Bitext, Corpus
 from workbench.core.errors import InputError
@@ -57,7 +58,7 @@ class Trace:
     @cached_property
     def units(self) -> list[Unit]:
         assert self.system and self.output.derivations
-        return self.output.derivations.row(self.row)
+        return self.output.derivations.as_modelled().row(self.row)
 
     @cached_property
     def sides(self) -> dict[str, list[str]]:
@@ -66,7 +67,10 @@ class Trace:
     @cached_property
     def _references(self) -> list[list[str]]:
         """In the tokens of the training text, as the model's options are."""
-        return [side.sentence(self.row) for side in self.output.test_set.text.sides[1:]]
+        return [
+            self._engine.target.truecased(side.select([self.row])).sentence(0)
+            for side in self.output.test_set.text.sides[1:]
+        ]
 
     @cached_property
     def expected(self) -> Tokens:
@@ -80,7 +84,11 @@ class Trace:
         for word in typed:
             pieces = [word]
             if word.casefold() not in known:
-                pieces = split_tokens(*tokenize_lines([word], self.output.project.target_language))
+                pieces = split_tokens(
+                    *tokenize_lines(
+                        [word], self._engine.target.language, version=self._engine.target.tokeniser
+                    )
+                )
             tokens += pieces if known.issuperset(map(str.casefold, pieces)) else [word]
         return tokens
 
@@ -103,7 +111,14 @@ class Trace:
         position = self.word if self.side == "source" else self._linked_position
         if position is None:
             position = self._position_across
-        return next(number for number, unit in enumerate(units) if position in unit.positions)
+        return next(number for number, unit in enumerate(units) if self._read[position] in unit.positions)
+
+    @cached_property
+    def _read(self) -> Sequence[int]:
+        """The system's position for each source token that pages show. It may cut text otherwise."""
+        assert self.output.derivations
+        shown, read = self.sides["source"], self.output.derivations.source.sentence(self.row)
+        return range(len(read)) if len(shown) == len(read) else counterparts(shown, read)
 
     @cached_property
     def _written(self) -> list[str]:
@@ -119,7 +134,7 @@ class Trace:
     def marked(self) -> dict[str, list[int]]:
         """The traced tokens of each side."""
         return {
-            "source": self.unit.positions,
+            "source": [place for place, own in enumerate(self._read) if own in self.unit.positions],
             "reference": [self.word] if self.side == "reference" else [],
             "output": [place for place, maker in enumerate(self._makers) if maker == self.at],
         }
@@ -144,9 +159,13 @@ class Trace:
         """The source position that is as far into its sentence as the reference word."""
         return self.word * len(self.sides["source"]) // len(self.sides["reference"])
 
-    @property
+    @cached_property
     def _training(self) -> Bitext:
-        return self.system.alignment.corpus.text.bitext
+        """In the case that the system's tables have."""
+        text, system = self.system.alignment.corpus.text.bitext, self._engine
+        if not system.source.truecaser and not system.target.truecaser:
+            return text
+        return Bitext(system.source.truecased(text.source), system.target.truecased(text.target))
 
     @property
     def _links(self) -> Links:
@@ -156,7 +175,7 @@ class Trace:
     def options(self) -> list[Option]:
         from translation.engine.analysis.rivals import Place, options_at
 
-        text = eval_set(self.output.test_set).lowered(self._engine.source.lowercase, target=False).text()
+        text = source_text(self.output.test_set, self._engine)
         sentence = Factored._make(factor and factor.select([self.row]) for factor in text)
         return options_at(self._engine, Place(sentence, self.units, self.at), self.expected)
 
@@ -238,9 +257,7 @@ class Trace:
             {"source": i, "target": j, "kind": "first" if i in origin.source else "sure", "confidence": None}
             for i, j, _ in self._links.row(origin.row)
         ]
-        source, target = (
-            side.sentence(origin.row) for side in (self._training.source, self._training.target)
-        )
+        source, target = (side.sentence(origin.row) for side in self.system.alignment.corpus.text.sides[:2])
         marked = {"source": origin.source, "target": origin.target}
         return {"line": origin.row + 1, "source": source, "target": target, "links": links, "marked": marked}
 

@@ -168,6 +168,12 @@ class Result(models.Model):
         """The source sentences of a result that `holds_text`."""
         raise NotImplementedError
 
+    def is_same_text_as(self, other: "Result") -> bool:
+        """For two that hold text: whether they are one, or two uploads of the same source sentences."""
+        if self == other or not (self.ready and other.ready):
+            return self == other
+        return set(self.source_side.identities.tolist()) == set(other.source_side.identities.tolist())
+
     @property
     def informed_by(self) -> dict[str, str]:
         """The names, by key, of the test sets whose errors chose links that were corrected for it."""

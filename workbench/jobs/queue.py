@@ -94,6 +94,24 @@ def cancel(job: Job) -> None:
 
 
 @transaction.atomic
+def end_early(job: Job, reason: str) -> None:
+    """Count an unfinished job as done at its last checkpoint, so that the jobs behind it go on."""
+    done = {
+        "status": Status.DONE,
+        "progress": 1,
+        "activity": "",
+        "error": "",
+        "blocked": False,
+        "lease": None,
+    }
+    Job.objects.filter(pk=job.pk).update(**done)
+    job.log.create(text=reason)
+    for waiting in job.needed_by.filter(blocked=True).exclude(needs__status__in=STOPPED):
+        retry(waiting)
+    publish(job.needed_by.all())
+
+
+@transaction.atomic
 def retry(job: Job) -> None:
     """Queue a stopped job again from its checkpoint, with what it needs and what it stopped."""
     same = Job.objects.filter(pk=job.pk)

@@ -7,9 +7,14 @@ import numpy as np
 
 from alignment.engine.contract import BOTH, FORWARD_ONLY
 from alignment.engine.joint.entry import JointSettings
-from alignment.engine.link_keys import links_of, pack, run_starts, unpack
+from alignment.engine.link_keys import POSITIONS, found_in, links_of, pack, run_starts, unpack
 from alignment.engine.links import Links
 from workbench.core.compute.arrays import Array, offsets_of, select_rows
+
+LIKELY = 0.5  # the confidence from which a link supports its neighbours
+# The steps from a cell, as (source, target), to those in its row or column and to those across from it.
+BESIDE = [(0, 1), (0, -1), (1, 0), (-1, 0)]
+ACROSS = [(i, j) for i in (-2, -1, 1, 2) for j in (-2, -1, 1, 2)]
 
 
 class Evidence(NamedTuple):
@@ -44,13 +49,28 @@ class Evidence(NamedTuple):
 
     def _attached(self, confidence: Array, settings: JointSettings) -> Array:
         """The mask of the cells that reach the threshold, and of the best cell of a word that has none."""
-        kept = confidence >= settings.threshold
+        threshold = self._thresholds(confidence, settings)
+        kept = confidence >= threshold
         for of_source, reach in ((True, settings.attach_source), (False, settings.attach_target)):
             if reach:
                 # A word's best cell is kept already if the word has any link at the threshold.
-                near = np.flatnonzero((confidence >= settings.threshold * (1 - reach)) & (confidence > 0))
+                near = np.flatnonzero((confidence >= threshold * (1 - reach)) & (confidence > 0))
                 kept[near[_best_of_each(self._words(of_source)[near], confidence[near])]] = True
         return kept
+
+    def _thresholds(self, confidence: Array, settings: JointSettings) -> Array | float:
+        """Each cell's threshold. A stray link costs a system many phrases, and one beside another few."""
+        threshold, cohesion = settings.threshold, settings.cohesion
+        if not cohesion:
+            return threshold
+        likely = self.keys[confidence >= LIKELY]
+
+        def supported(steps: Sequence[tuple[int, int]]) -> Array:
+            # A step past a sentence's start gives a position that no sentence has.
+            return np.any([found_in(self.keys + i * POSITIONS + j, likely) for i, j in steps], axis=0)
+
+        lowered, raised = threshold * (1 - cohesion), threshold + cohesion * (1 - threshold)
+        return np.select([supported(BESIDE), supported(ACROSS)], [lowered, threshold], raised)
 
     def _words(self, of_source: bool) -> Array:
         """For each cell, a number that tells its source or its target word from all others in the text."""

@@ -23,6 +23,12 @@ class JointSettings(Settings):
         high=1,
     )
     attach_target: float = option(0.0, "The same for a target word without a link", low=0, high=1)
+    cohesion: float = option(
+        0.0,
+        "Lowers the threshold by this share beside a likely link, and raises it far from any",
+        low=0,
+        high=1,
+    )
     direction: str = direction_option()
 
 
@@ -36,10 +42,11 @@ JOINT = Method(
     model="alignment.engine.joint.model:JointModel",
     model_kind=KIND,
     tunable={
-        "threshold": Tunable(0.1, 0.9, 0.1),
-        "balance": Tunable(0.1, 0.9, 0.15),
-        "attach_source": Tunable(0.0, 1.0, 0.3),
-        "attach_target": Tunable(0.0, 1.0, 0.3),
+        "threshold": Tunable(0.15, 0.8, 0.1),
+        "balance": Tunable(0.2, 0.8, 0.3),
+        "attach_source": Tunable(0.0, 0.9, 0.3),
+        "attach_target": Tunable(0.0, 0.9, 0.3),
+        "cohesion": Tunable(0.0, 0.9, 0.3),
     },
     decoder="alignment.engine.joint.running:decoder",
 )

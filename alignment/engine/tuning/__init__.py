@@ -1,1 +1,1 @@
-"""Tuning the discriminative aligner's weights to any objective."""
+"""Tuning an aligner to any objective."""

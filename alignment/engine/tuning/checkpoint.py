@@ -1,35 +1,46 @@
-"""A tuning run's history in a file, for runs outside a job."""
+"""Where a tuning run keeps its state between evaluations."""
 
 import hashlib
 import json
-from collections.abc import Sequence
 from pathlib import Path
+from typing import Protocol
 
-from alignment.engine.tuning.history import Evaluation
+from alignment.engine.tuning.history import RunState
 from workbench.core.errors import InputError
 
 
-class Checkpoint:
-    """`inputs` is JSON with all that the scores depend on. A file from other inputs is never overwritten."""
+class Checkpoint(Protocol):
+    """A command keeps the state in a file, a job in its rows, and a study in its folder."""
 
-    def __init__(self, path: Path, inputs: object) -> None:
+    def load(self, inputs: object) -> RunState:
+        """The state so far. `inputs` is JSON with all that the run's scores depend on."""
+
+    def save(self, state: RunState) -> None:
+        """Called after each evaluation and each finalist. It may raise, to stop the run there."""
+
+
+class CheckpointFile:
+    """A file from other inputs is refused, and never overwritten."""
+
+    def __init__(self, path: Path) -> None:
         self.path = path
-        self.run = hashlib.sha256(json.dumps(inputs, sort_keys=True).encode()).hexdigest()
+        self.run = ""  # a hash of the inputs
 
-    def load(self) -> list[Evaluation]:
-        """The evaluations so far. A new file is made at once, so that a bad path fails before long work."""
+    def load(self, inputs: object) -> RunState:
+        """A new file is made at once, so that a bad path fails before long work."""
+        self.run = hashlib.sha256(json.dumps(inputs, sort_keys=True).encode()).hexdigest()
         if not self.path.exists():
-            self.save([])
+            self.save(RunState([], []))
         try:
             stored = json.loads(self.path.read_bytes())
             if stored["run"] == self.run:
-                return list(stored["history"])
+                return RunState(list(stored["history"]), list(stored.get("finalists", [])))
         except (ValueError, KeyError, TypeError):
             pass
         cause = "this is not a checkpoint of a run with these inputs and settings"
         raise InputError.at(self.path, None, cause, "Repeat that run's arguments, or name a new file")
 
-    def save(self, history: Sequence[Evaluation]) -> None:
+    def save(self, state: RunState) -> None:
         draft = self.path.with_name(f".{self.path.name}.draft")
-        draft.write_text(json.dumps({"run": self.run, "history": history}), encoding="utf-8")
+        draft.write_text(json.dumps({"run": self.run, **state._asdict()}), encoding="utf-8")
         draft.replace(self.path)

@@ -1,40 +1,36 @@
-"""A tuning run's evaluations as plain JSON: its checkpoint, its curve and the source of its result."""
+"""What a tuning run has measured, as plain JSON: its checkpoint, its curve and the source of its result."""
 
 from collections.abc import Sequence
-from typing import Any, TypedDict
-
-from alignment.engine.discriminative.weights import Weights
-from alignment.engine.tuning.settings import TuneSettings
-from workbench.core.store import product_version
+from typing import Any, NamedTuple, NotRequired, TypedDict
 
 
 class Evaluation(TypedDict):
+    """One point of the search."""
+
     weights: dict[str, float]
     score: float  # the objective, from 0 to 100
     gold: dict[str, float] | None  # precision, recall, f and aer, if the run has gold links
     digest: str  # of the links that were scored
+    statistics: NotRequired[dict[str, Any]]  # of those links; the first release kept none
+    guide: NotRequired[float]  # the objective over all the data that it reads, if that is more than `score`'s
+
+
+class Finalist(TypedDict):
+    """A point that was scored again after the search."""
+
+    evaluation: int  # its number, from 1
+    seeds: list[int]  # fresh MERT seeds; none for an objective without chance
+    scores: list[float]  # one for each seed, or else the only one
+    resampled: list[float]  # their mean on each bootstrap resample; none if there are too few sentences
+
+
+class RunState(NamedTuple):
+    """All that a run has done. Resumed from this, it ends as an undisturbed run would."""
+
+    history: list[Evaluation]
+    finalists: list[Finalist]  # the start first
 
 
 def best_evaluation(history: Sequence[Evaluation]) -> Evaluation:
     """The earliest of those with the highest score."""
     return max(history, key=lambda evaluation: evaluation["score"])
-
-
-def best_weights(settings: TuneSettings, history: Sequence[Evaluation]) -> Weights:
-    return Weights(best_evaluation(history)["weights"], settings.aligner)
-
-
-def tuning_record(settings: TuneSettings, history: Sequence[Evaluation]) -> dict[str, Any]:
-    """The result so far, which `Weights.from_record` reads."""
-    best = best_evaluation(history)
-    return {
-        **best_weights(settings, history).record(),
-        "score": best["score"],
-        "gold": best["gold"],
-        "objective": settings.objective,
-        "evaluations": len(history),
-        "seed": settings.seed,
-        "two_sided": settings.two_sided,
-        "version": product_version(),
-        "scores": [evaluation["score"] for evaluation in history],
-    }

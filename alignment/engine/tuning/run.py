@@ -1,121 +1,78 @@
-"""A tuning run, one evaluation at a time."""
+"""A tuning run: the search, then the confirmation of its best points."""
 
-from collections.abc import Callable, Sequence
-from functools import cached_property
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from alignment.engine.discriminative.aligner import Aligner
-from alignment.engine.discriminative.weights import FEATURES, MAX_WEIGHT, Weights
 from alignment.engine.gold import join_gold
 from alignment.engine.links import Gold, Links
 from alignment.engine.scores import score_links
+from alignment.engine.statistics import link_statistics
 from alignment.engine.tuning.checkpoint import Checkpoint
-from alignment.engine.tuning.history import Evaluation, best_evaluation
-from alignment.engine.tuning.settings import F_OBJECTIVE, TuneSettings
-from alignment.engine.tuning.spsa import Problem, Trial, next_point
+from alignment.engine.tuning.history import Evaluation, Finalist, RunState, best_evaluation
+from alignment.engine.tuning.objective import FObjective, Objective
+from alignment.engine.tuning.result import TuningResult, tuning_result
+from alignment.engine.tuning.searches import search_for
+from alignment.engine.tuning.settings import CONFIRMED, F_OBJECTIVE, TuneSettings
 from workbench.core.corpus import MAX_TRAINING_WORDS, Bitext
 from workbench.core.errors import InputError
-from workbench.core.progress import note, stage, steps
+from workbench.core.progress import note, skip, stage, steps
 
-Objective = Callable[[Links], float]  # from the links of the training text to a score from 0 to 100
-
-F_GAIN, BLEU_GAIN = 8.0, 25.0  # BLEU moves less than F does
+FRESH_SEEDS_FROM = 10_000  # above the run's own seed, and so apart from the seeds of a study's systems
 
 
-class Tuning:
-    """The fixed part of a run. All that changes is the history, which the caller keeps.
+def tune(
+    text: Bitext,
+    settings: TuneSettings,
+    *,
+    gold: Gold | None = None,
+    objective: Objective | None = None,
+    extra: Links | None = None,
+    checkpoint: Checkpoint | None = None,
+) -> TuningResult:
+    """Search for an aligner's best weights on a tokenised text.
 
-    Gold sentences join the aligner's text, but `objective` gets links for the pairs of `text` alone. It must
-    be given unless the objective is F, and must always give the same links the same score. `extra` holds
-    another aligner's links for the rows of `text`, or for all those of `join_gold(text, gold)`.
+    gold: the pairs that F is measured on. Their sentences join the aligner's text, and teach it nothing.
+    objective: scores the links of `text` alone. It must be given unless the settings' objective is F.
+    extra: another aligner's links, for the rows of `text` or for all those of `join_gold(text, gold)`.
+    checkpoint: keeps each evaluation, and gives back those of an earlier attempt.
     """
+    run = _Run(text, settings, gold, objective, extra, checkpoint)
+    confirming = settings.choose == CONFIRMED
+    with stage("", settings.evaluations / settings.scorings):
+        run.search_all()
+    if confirming:
+        run.confirm()
+    result = tuning_result(settings, run.state, confirming)
+    if result.gain:
+        note(result.gain.verdict)
+    return result
 
+
+class _Run:
     def __init__(
         self,
         text: Bitext,
         settings: TuneSettings,
-        *,
-        gold: Gold | None = None,
-        objective: Objective | None = None,
-        extra: Links | None = None,
+        gold: Gold | None,
+        objective: Objective | None,
+        extra: Links | None,
+        checkpoint: Checkpoint | None,
     ) -> None:
-        if (objective is None) != (settings.objective == F_OBJECTIVE):
+        self.to_f = settings.objective == F_OBJECTIVE
+        if (objective is None) != self.to_f:
             raise ValueError(f"{settings.objective!r} does not name the objective that was given")
-        self.settings, self.gold, self.objective, self.extra = settings, gold, objective, extra
-        self.pairs = len(text)
+        self.text, self.settings, self.gold, self.extra = text, settings, gold, extra
         self.joined = join_gold(text, gold)
-        self.start = Weights.untuned(settings.aligner, extra is not None)
+        self.search = search_for(settings, self.joined.text, extra)
         if not self.joined.text.usable.any():
             raise InputError(f"No pair has 1 to {MAX_TRAINING_WORDS} words on each side. Give parallel text.")
-        if objective is None:
-            self._require_gold()
+        self.objective = objective or FObjective(self._gold_for_f().links)
+        self.checkpoint = checkpoint
+        earlier = checkpoint.load(self._inputs()) if checkpoint else RunState([], [])
+        self.state = RunState(earlier.history[: settings.evaluations], earlier.finalists)
 
-    @cached_property
-    def aligner(self) -> Aligner:
-        return Aligner(self.joined.text, self.settings.features, self.extra)
-
-    @property
-    def inputs(self) -> dict[str, object]:
-        """All that the evaluations depend on, apart from what lies inside `objective`."""
-        links = [self.gold and self.gold.links.digest, self.extra.digest if self.extra else None]
-        rows = [self.pairs, *self.joined.rows.tolist()]
-        settings = self.settings.record() | {"evaluations": None}
-        return {"text": self.joined.text.digest, "rows": rows, "links": links, "settings": settings}
-
-    def run(self, checkpoint: Checkpoint | None = None) -> list[Evaluation]:
-        """Make all the evaluations, or those that the checkpoint lacks."""
-        history = checkpoint.load()[: self.settings.evaluations] if checkpoint else []
-        for _ in steps(range(len(history), self.settings.evaluations)):
-            history.append(self.evaluate_next(history))
-            if checkpoint:
-                checkpoint.save(history)
-        return history
-
-    def evaluate_next(self, history: Sequence[Evaluation]) -> Evaluation:
-        """The evaluation that follows these. The first one is of the untuned weights."""
-        if not history and (left_out := int((~self.joined.text.usable).sum())):
-            note(f"Left out {left_out:,} pairs with an empty side or more than {MAX_TRAINING_WORDS} words.")
-        weights, number = self._next_weights(history), len(history) + 1
-        with stage(f"Evaluation {number} of {self.settings.evaluations}", 1):
-            evaluation = self._evaluate(weights, history)
-        best = best_evaluation([*history, evaluation])["score"]
-        note(f"Evaluation {number}: {self.settings.objective} {evaluation['score']:.2f}, best {best:.2f}")
-        return evaluation
-
-    def _next_weights(self, history: Sequence[Evaluation]) -> Weights:
-        names, settings = list(self.start.values), self.settings
-        problem = Problem(
-            start=list(self.start.values.values()),
-            lowest=[FEATURES[name].lowest for name in names],
-            highest=MAX_WEIGHT,
-            gain=F_GAIN if self.objective is None else BLEU_GAIN,
-            seed=settings.seed,
-            two_sided=settings.two_sided,
-        )
-        trials = (
-            Trial(np.array([past["weights"][name] for name in names]), past["score"] / 100)
-            for past in history
-        )
-        return Weights(dict(zip(names, next_point(problem, trials).tolist(), strict=True)), settings.aligner)
-
-    def _evaluate(self, weights: Weights, history: Sequence[Evaluation]) -> Evaluation:
-        if self.objective is None:
-            links = on_gold = self.aligner.align(weights, self.joined.rows)
-        else:
-            with stage("", 0.2):
-                joined = self.aligner.align(weights)
-            links, on_gold = joined.select(np.arange(self.pairs)), joined.select(self.joined.rows)
-        gold = score_links(on_gold, self.gold.links)._asdict() if self.gold else {}
-        known = {past["digest"]: past["score"] for past in history}
-        if links.digest in known:
-            score = known[links.digest]
-        else:
-            with stage("", 1):
-                score = gold["f"] if self.objective is None else float(self.objective(links))
-        return Evaluation(weights=dict(weights.values), score=score, gold=gold or None, digest=links.digest)
-
-    def _require_gold(self) -> None:
+    def _gold_for_f(self) -> Gold:
         if self.gold is None or not self.gold.links.sure.any():
             raise InputError("Tuning to F needs gold pairs with at least one Sure link. Give gold links.")
         if self.extra is not None and (missing := int((self.joined.rows >= len(self.extra)).sum())):
@@ -123,3 +80,87 @@ class Tuning:
                 f"The extra links do not cover {missing:,} of the gold pairs, so F cannot weigh them. "
                 "Have the other aligner link the gold sentences too, after the training text."
             )
+        return self.gold
+
+    def _inputs(self) -> list[object]:
+        """All that the evaluations depend on."""
+        own = {
+            "text": self.joined.text.digest,
+            "rows": [len(self.text), *self.joined.rows.tolist()],
+            "links": [self.gold and self.gold.links.digest, self.extra.digest if self.extra else None],
+            "settings": self.settings.of_search(),
+        }
+        return [own, *self.objective.inputs]
+
+    def _save(self) -> None:
+        if self.checkpoint:
+            self.checkpoint.save(self.state)
+
+    def search_all(self) -> None:
+        """Make the evaluations that the history lacks."""
+        history, total = self.state.history, self.settings.evaluations
+        if not history and (left_out := int((~self.joined.text.usable).sum())):
+            note(f"Left out {left_out:,} pairs with an empty side or more than {MAX_TRAINING_WORDS} words.")
+        skip(len(history) / total)
+        for number in steps(range(len(history) + 1, total + 1)):
+            with stage(f"Evaluation {number} of {total}", 1):
+                history.append(self._evaluate(self.search.next_point(history)))
+            score, best = history[-1]["score"], best_evaluation(history)["score"]
+            note(f"Evaluation {number}: {self.settings.objective} {score:.2f}, best {best:.2f}")
+            self._save()
+
+    def _links(self, point: Mapping[str, float]) -> tuple[Links, Links]:
+        """The links that the objective scores, and those of the gold pairs."""
+        if self.to_f:
+            on_gold = self.search.links(point, self.joined.rows)
+            return on_gold, on_gold
+        with stage("", 0.2):
+            links = self.search.links(point)
+        return links.first_rows(len(self.text)), links.select(self.joined.rows)
+
+    def _evaluate(self, point: dict[str, float]) -> Evaluation:
+        links, on_gold = self._links(point)
+        gold = score_links(on_gold, self.gold.links)._asdict() if self.gold else None
+        if same := next((past for past in self.state.history if past["digest"] == links.digest), None):
+            return {**same, "weights": point, "gold": gold}
+        with stage("", 1):
+            score, guide = self.objective.evaluate(links)
+        statistics = link_statistics(links, self.gold.text if self.gold and self.to_f else self.text)
+        evaluation = Evaluation(
+            weights=point, score=score, gold=gold, digest=links.digest, statistics=statistics._asdict()
+        )
+        return evaluation if guide is None else {**evaluation, "guide": guide}
+
+    @property
+    def fresh_seeds(self) -> list[int]:
+        first = self.settings.seed + FRESH_SEEDS_FROM
+        return [] if self.to_f else [(first + n) % 2**31 for n in range(self.settings.fresh_seeds)]
+
+    def confirm(self) -> None:
+        """Score the start and the most promising points again, unless an earlier attempt has."""
+        history, finalists = self.state
+        earlier = {own["evaluation"]: own for own in finalists if own["seeds"] == self.fresh_seeds}
+        finalists.clear()
+        wanted = 1 if self.to_f else self.settings.finalists  # F would only repeat itself
+        numbers = _finalists(history, self.search.promise(history).tolist(), wanted)
+        for number in steps(numbers):
+            finalists.append(earlier.get(number) or self._repeat(number))
+            if number not in earlier:
+                self._save()
+
+    def _repeat(self, number: int) -> Finalist:
+        with stage(f"Scoring evaluation {number} again", 1):
+            links, _ = self._links(self.state.history[number - 1]["weights"])
+            scores, resampled = self.objective.repeat(links, self.fresh_seeds)
+        if self.fresh_seeds:
+            note(f"Evaluation {number} with fresh seeds: {', '.join(f'{score:.2f}' for score in scores)}")
+        rounded = np.round(resampled, 3).tolist()  # to keep the checkpoint small
+        return Finalist(evaluation=number, seeds=self.fresh_seeds, scores=scores, resampled=rounded)
+
+
+def _finalists(history: Sequence[Evaluation], promise: Sequence[float], count: int) -> list[int]:
+    """The numbers of the start and of the `count` most promising evaluations with other links."""
+    by_links = {history[0]["digest"]: 1}
+    for place in sorted(range(len(history)), key=lambda place: -promise[place]):
+        by_links.setdefault(history[place]["digest"], place + 1)
+    return list(by_links.values())[: count + 1]

@@ -4,7 +4,7 @@ import re
 import pytest
 from sacrebleu import corpus_bleu
 
-from alignment.engine.tuning.run import Tuning
+from alignment.engine.tuning.searches import WeightSearch
 from tests.translation.studies.toy import COMPARISON, TUNING, rows, texts, write_study
 
 EVERYTHING = ("train", "mert", "dev", "test", "gold_dev", "gold_test")
@@ -28,6 +28,18 @@ def test_alignment_tuning_writes_the_papers_tables_and_figures(command, tmp_path
     assert (float(gold["Link length"]), float(gold["Crossings per pair"])) == pytest.approx((2 / 7, 1))
     assert 2 <= int(rows((out / "correlations.csv").read_bytes())["Recall"]["n"]) <= 10
 
+    runs = rows((out / "tuning-runs.csv").read_bytes()).values()
+    untuned = {run["Kept as"] for run in runs if run["At evaluation"] == "1"}
+    assert {name for name, row in scores.items() if row.get("Tuning")} == untuned != set()
+
+    assert rows((out / "paper-table-1.csv").read_bytes())["GDF"]["PB BLEU es"] == "51.0"
+    claims = rows((out / "claims.csv").read_bytes())
+    assert claims["Tuning to F gives the best F"]["Here Verdict"] == "within noise"  # on eight pairs
+    links = [out / "links" / name for name in ("gold_test.source", "gold_test.target", "GDF.gold_test.links")]
+    code, printed, _ = command("links", links[2], "--text", *links[:2])
+    assert (code, printed) == (0, links[2].read_text())
+    assert len((out / "links/F1.train.links").read_text().splitlines()) == 60
+
     page = (out / "report.html").read_text()
     assert page.count("<svg") == 3
     assert "nrefs:2" in page and "The setting evaluations is 2" in page
@@ -36,8 +48,8 @@ def test_alignment_tuning_writes_the_papers_tables_and_figures(command, tmp_path
 
 
 def test_a_stopped_study_resumes_and_without_gold_leaves_out_f(command, tmp_path, monkeypatch):
-    file = write_study(tmp_path, texts(*EVERYTHING[:4]), **TUNING | {"seeds": 1})
-    evaluate, calls = Tuning.evaluate_next, []
+    file = write_study(tmp_path, texts(*EVERYTHING[:4]), **TUNING | {"seeds": 1, "tuned_joint": True})
+    evaluate, calls = WeightSearch.next_point, []
 
     def stop_once(tuning, history):
         calls.append((tuning.settings.objective, len(history)))
@@ -45,12 +57,12 @@ def test_a_stopped_study_resumes_and_without_gold_leaves_out_f(command, tmp_path
             raise KeyboardInterrupt
         return evaluate(tuning, history)
 
-    monkeypatch.setattr(Tuning, "evaluate_next", stop_once)
+    monkeypatch.setattr(WeightSearch, "next_point", stop_once)
     assert command("study", file, "--out", tmp_path / "out")[0] == 130
     assert command("study", file, "--out", tmp_path / "out")[0] == 0
     assert calls == [("nb-graph", 0), ("nb-graph", 1), ("pb-distance", 0), *[("pb-distance", 1)] * 2]
     scores = rows((tmp_path / "out/table-1.csv").read_bytes())
-    assert list(scores) == ["NB1", "PB1", "I", "U", "GDF", "joint"]
+    assert list(scores) == ["NB1", "PB1", "I", "U", "GDF", "joint", "joint-NB", "joint-PB"]
     assert "Test gold F" not in scores["I"]
     assert "No development gold was given" in (tmp_path / "out/report.html").read_text()
 

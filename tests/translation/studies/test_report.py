@@ -2,6 +2,7 @@
 
 import shutil
 import subprocess
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -39,7 +40,12 @@ def test_the_best_two_runs_on_development_data_are_kept():
     sets = {step.name: step for step in make_plan(Setup.pick({}), ["dev"]).of(Align)}
     scores = ([30, 31], [35, 20], [30, 33])
     histories = {run: [{"score": s} for s in own] for run, own in zip(sets["PB1"].runs, scores, strict=True)}
-    assert [sets[name].winner(histories).settings.seed for name in ("PB1", "PB2")] == [2, 3]
+    assert [
+        sets[name]
+        .winner(lambda run: SimpleNamespace(final_score=max(e["score"] for e in histories[run])))
+        .settings.seed
+        for name in ("PB1", "PB2")
+    ] == [2, 3]
 
 
 def test_a_smaller_fraction_lies_within_a_larger_one():

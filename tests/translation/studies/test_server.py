@@ -91,7 +91,7 @@ def test_tables_3_and_4_fill_in_as_people_work(start, run_jobs, researcher, proj
     start(inputs, **COMPARISON | {"seeds": 1}, source_treebank=upload("es.conllu", [words, ""] * 3))
     run_jobs()
     study = Study.objects.get()
-    assert study.made["nb-graph, seed 1"][0].record["source"]["tags"]["source"] == "treebank"
+    assert study.made["nb-graph, seed 1"][0].record.source["tags"]["source"] == "treebank"
     api, fragment = (f"{root}/projects/{project.pk}/judged-studies/{study.pk}/" for root in ("/api", ""))
     assert fragment in researcher.get(study.get_absolute_url()).text
     assert "Open the campaigns" in researcher.get(fragment).text

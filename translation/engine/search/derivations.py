@@ -1,7 +1,7 @@
 """Translations with the phrases or tuples that made them. Reading them needs no numba."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import reduce
 from operator import add
 from typing import NamedTuple
@@ -10,7 +10,7 @@ import numpy as np
 
 from translation.engine.model import Hypotheses
 from workbench.core.compute.arrays import Array, offsets_of
-from workbench.core.corpus import Corpus
+from workbench.core.corpus import Bitext, Corpus
 
 
 class Unit(NamedTuple):
@@ -33,6 +33,7 @@ class Derivations:
     unit_offsets: Array  # sentence s is made of units[unit_offsets[s]:unit_offsets[s + 1]]
     units: Array  # as in `Hypotheses`
     order: Array  # shares the source's offsets: its positions, in the order that the units cover them
+    modelled: Bitext | None = None  # both sides as the models saw them, if the system truecases
 
     @classmethod
     def of(cls, source: Corpus, batches: Sequence[Hypotheses]) -> "Derivations":
@@ -50,11 +51,25 @@ class Derivations:
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, Array]) -> "Derivations":
         source, target = Corpus.from_arrays(arrays, "source"), Corpus.from_arrays(arrays, "target")
-        return cls(source, target, arrays["unit_offsets"], arrays["units"], arrays["order"])
+        modelled = None
+        if "modelled_source.tokens" in arrays:
+            modelled = Bitext(
+                *(Corpus.from_arrays(arrays, f"modelled_{side}") for side in ("source", "target"))
+            )
+        return cls(source, target, arrays["unit_offsets"], arrays["units"], arrays["order"], modelled)
 
     def to_arrays(self) -> dict[str, Array]:
         arrays = {"unit_offsets": self.unit_offsets, "units": self.units, "order": self.order}
+        if self.modelled:
+            arrays |= self.modelled.source.to_arrays("modelled_source")
+            arrays |= self.modelled.target.to_arrays("modelled_target")
         return {**arrays, **self.source.to_arrays("source"), **self.target.to_arrays("target")}
+
+    def as_modelled(self) -> "Derivations":
+        """With the words as they stand in the system's tables."""
+        if self.modelled is None:
+            return self
+        return replace(self, source=self.modelled.source, target=self.modelled.target, modelled=None)
 
     @property
     def copied_words(self) -> int:

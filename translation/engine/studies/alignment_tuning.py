@@ -1,14 +1,12 @@
 """The findings of the design alignment-tuning: the tables and figures of Lambert et al. (2009)."""
 
-from collections.abc import Iterator, Mapping
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Iterator
 
-from alignment.engine.scores import score_links
 from alignment.engine.statistics import link_statistics
-from alignment.engine.tuning.history import best_evaluation
-from translation.engine.studies import figures
-from translation.engine.studies.measures import NOISE_RULE, Scoring, Seeded, correlation, gap, gap_columns
-from translation.engine.studies.plan import Align, Build, Plan, Tune, percent
+from translation.engine.studies import figures, lambert
+from translation.engine.studies.measures import NOISE_RULE, Scoring, correlation, gap, gap_columns
+from translation.engine.studies.plan import Align, Plan, Tune, percent
+from translation.engine.studies.set_rows import GOLD_SCORES, SHAPE, SetRow, distinct, set_row
 from translation.engine.studies.tables import (
     Cell,
     Column,
@@ -23,15 +21,8 @@ from translation.engine.studies.tables import (
 from workbench.core.progress import steps
 
 BASELINE = "GDF"
+NEVER_LEFT = "never left its start"
 FAMILIES = ("NB", "PB")
-SHAPE = {
-    "link_length": "Link length",
-    "crossings": "Crossings per pair",
-    "distortion": "Distortion",
-    "embedded_source": "Embedded source words",
-    "embedded_target": "Embedded target words",
-}
-GOLD_SCORES = {"recall": "Recall", "precision": "Precision", "f": "F"}
 OF_LINKS = {
     **GOLD_SCORES,
     "links_per_pair": "Links per pair",
@@ -43,31 +34,20 @@ OF_SYSTEMS = {"units": "Phrases or tuples", "ambiguity": "Ambiguity", "untransla
 LINKS_AXIS = ("links", "Links in the training corpus")
 
 
-class Row(NamedTuple):
-    """An alignment set and its two systems."""
-
-    step: Align
-    values: dict[str, Any]  # the corpus's statistics, gold scores, and each system's figures as "PB_units"
-    shape: Mapping[str, Any]  # the statistics of Table 2
-    bleu: dict[str, Seeded]  # by family
-    builds: dict[str, list[Build]]
-
-    @property
-    def cell(self) -> Cell:
-        return Cell(value=self.step.name, link=self.step.label)
-
-
 def findings(plan: Plan, scoring: Scoring) -> Iterator[Section]:
     parts = [Part(plan, scoring, fraction) for fraction in steps(plan.setup.study.parts)]
     whole, *smaller = parts
-    yield section("Alignments and translations", whole.main_tables(), notes=list(_gold_notes(scoring)))
+    yield section(
+        "Alignments and translations", whole.main_tables(), notes=[*_gold_notes(scoring), *whole.notes()]
+    )
+    yield lambert.beside_the_paper(whole.rows, whole.gold)
     yield section("Links, models and coverage", [whole.models()], list(whole.figures()))
-    yield section("What goes with BLEU", [whole.correlations()])
+    yield section("What goes with BLEU", whole.correlations())
     yield section("Tuning runs", [whole.runs()])
     if smaller:
         yield _by_fraction(parts[::-1])
     for part in smaller:
-        tables = [*part.main_tables(), part.models(), part.correlations(), part.runs()]
+        tables = [*part.main_tables(), part.models(), *part.correlations(), part.runs()]
         yield section(f"On {percent(part.fraction)} of the corpus", tables, list(part.figures()))
 
 
@@ -84,35 +64,18 @@ class Part:
     def __init__(self, plan: Plan, scoring: Scoring, fraction: float) -> None:
         self.plan, self.scoring, self.fraction = plan, scoring, fraction
         self.results, self.gold = scoring.results, scoring.data.gold.get("gold_test")
-        self.systems = {"NB": plan.setup.study.nb_system, "PB": plan.setup.study.pb_system}
-        self.rows = {step.name: self._row(step) for step in steps(plan.of(Align, fraction))}
-
-    def _row(self, step: Align) -> Row:
-        statistics, links = self.results.aligned(step)
-        row = Row(step, {"name": step.name, **statistics}, statistics, {}, {})
-        if self.gold and links is not None:
-            row = row._replace(shape=link_statistics(links, self.gold.text)._asdict())
-            row.values.update(score_links(links, self.gold.links)._asdict())
-        for family, system in self.systems.items():
-            builds = [
-                own for own in self.plan.of(Build) if (own.alignment, own.settings.system) == (step, system)
-            ]
-            built = [self.results.built(own) for own in builds]
-            bleu = self.scoring.measure(builds, "test")["bleu"]
-            own = {
-                **built[0].summary["statistics"],
-                "untranslated": sum(each.untranslated for each in built) / len(built),
-                "bleu": bleu.mean,
-                "bleu_low": min(bleu.scores),
-                "bleu_high": max(bleu.scores),
-            }
-            row.values.update({f"{family}_{name}": value for name, value in own.items()})
-            row.bleu[family], row.builds[family] = bleu, builds
-        return row
+        self.systems = plan.setup.study.systems
+        self.rows = {step.name: set_row(step, plan, scoring) for step in steps(plan.of(Align, fraction))}
 
     def _named(self, name: str, title: str) -> tuple[str, str]:
         part = percent(self.fraction)
         return (name, title) if self.fraction == 1 else (f"{name}-on-{part[:-1]}", f"{title}, on {part}")
+
+    def notes(self) -> Iterator[str]:
+        if untuned := [name for name, row in self.rows.items() if row.untuned]:
+            yield f"Tuning never left its start for {', '.join(untuned)}: these are the untuned links."
+        if self.plan.setup.study.tuned_joint and "gold_dev" in self.scoring.data.gold:
+            yield "joint learned from the development gold. joint-NB and joint-PB are tuned, and did not."
 
     def main_tables(self) -> list[Table]:
         return [self._table_1(), self._differences(), self._table_2()]
@@ -126,8 +89,15 @@ class Part:
                 column("95% interval", 1, group, span=True),
                 column(f"Against {BASELINE}", group=group),
             ]
+        columns.append(column("Tuning"))
         rows = [
-            [row.cell, *map(row.values.get, GOLD_SCORES), *self._bleu(row, "NB"), *self._bleu(row, "PB")]
+            [
+                row.cell,
+                *map(row.values.get, GOLD_SCORES),
+                *self._bleu(row, "NB"),
+                *self._bleu(row, "PB"),
+                NEVER_LEFT if row.untuned else None,
+            ]
             for row in self.rows.values()
         ]
         note = (
@@ -139,7 +109,7 @@ class Part:
             *self._named("table-1", "Table 1: Alignment and translation scores"), columns, rows, note
         )
 
-    def _bleu(self, row: Row, family: str) -> list[Cell | Value]:
+    def _bleu(self, row: SetRow, family: str) -> list[Cell | Value]:
         own, baseline = row.bleu[family], self.rows[BASELINE].bleu[family]
         score = Cell(value=own.mean, link=row.builds[family][0].label)
         return [score, own.range, own.interval, None if own is baseline else gap(own, baseline).verdict]
@@ -207,9 +177,17 @@ class Part:
             name, title = self._named(f"figure-{number}", f"Figure {number}: {subject}")
             yield Figure(name=name, title=title, note=note, spec=spec)
 
-    def correlations(self) -> Table:
-        distinct = {repr(self.results.aligned(row.step).statistics): row for row in self.rows.values()}
-        points = [row.values for row in distinct.values()]
+    def correlations(self) -> list[Table]:
+        """The paper's sets come first and alone: one set far from the others can turn r round."""
+        papers = [row for name, row in self.rows.items() if name in lambert.TABLE_1]
+        added = ", ".join(name for name in self.rows if name not in lambert.TABLE_1)
+        return [
+            self._correlations(papers, "correlations", "Correlations with test BLEU over the paper's sets"),
+            self._correlations(self.rows.values(), "correlations-of-all", f"The same with {added} too"),
+        ]
+
+    def _correlations(self, sets: Iterable[SetRow], file: str, title: str) -> Table:
+        points = [row.values for row in distinct(sets)]
         columns = [column("Characteristic"), column("n", 0)]
         for group in ("NB BLEU", "PB BLEU"):
             columns += [column("r", 2, group, signed=True), column("95% interval", 2, group, True, True)]
@@ -231,20 +209,26 @@ class Part:
             f"bold where that leaves out zero. {where} on the training corpus. The sets are few and related, "
             "so read these as hints. A blank means that nothing varied."
         )
-        return table(*self._named("correlations", "Correlations with test BLEU"), columns, rows, note)
+        return table(*self._named(file, title), columns, rows, note)
 
     def runs(self) -> Table:
-        histories = {run: self.results.history(run) for run in self.plan.of(Tune, self.fraction)}
-        kept = {row.step.winner(histories): name for name, row in self.rows.items() if row.step.runs}
+        tuned = self.results.tuned
+        kept = {row.step.winner(tuned): name for name, row in self.rows.items() if row.step.runs}
         rows: list[list[Cell | Value]] = []
-        for run, history in histories.items():
-            best = best_evaluation(history)
-            scores = [history[0]["score"], best["score"], history.index(best) + 1, len(history)]
-            rows.append([Cell(value=run.name, link=run.label), *scores, kept.get(run, "")])
+        for run in self.plan.of(Tune, self.fraction):
+            result = tuned(run)
+            cells: list[Cell | Value] = [Cell(value=run.name, link=run.label), result.scores[0], result.score]
+            cells += [result.number, result.evaluations, kept.get(run, "")]
+            gain = result.gain
+            cells += [gain.value, gain.interval] if gain else [None, None]
+            rows.append([*cells, None if result.left_its_start else NEVER_LEFT])
         columns = [column("Objective"), column("Untuned", 2), column("Best", 2), column("At evaluation", 0)]
         columns += [column("Evaluations", 0), column("Kept as")]
+        columns += [column("Gain", 2, "Scored again", signed=True)]
+        columns += [column("95% interval", 2, "Scored again", span=True, signed=True), column("Tuning")]
         note = (
-            "F is on the development gold and BLEU on the dev set. These scores alone choose the runs kept."
+            "F is on the development gold and BLEU on the dev set. These scores alone choose the runs kept. "
+            "The best of many noisy evaluations owes much to luck, so Best less Untuned overstates a gain."
         )
         return table(*self._named("tuning-runs", "Scores on development data"), columns, rows, note)
 

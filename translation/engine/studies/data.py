@@ -1,12 +1,14 @@
 """A study's inputs, and what its steps give back, wherever they ran."""
 
-from collections.abc import Mapping, Sequence
+import operator
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol, TypeVar
 
 from alignment.engine.links import Gold, Links
-from alignment.engine.tuning.history import Evaluation
+from alignment.engine.tuning.result import TuningResult
 from translation.engine.evalset import EvalSet
+from translation.engine.model import TrainingSide
 from translation.engine.studies.plan import Align, Build, Step, Tune, percent
 from translation.engine.studies.settings import TUNING, Setup
 from workbench.core.compute.arrays import Array
@@ -14,8 +16,7 @@ from workbench.core.corpus import Bitext
 from workbench.core.errors import InputError
 from workbench.core.formats.preparing import PreparationSettings, prepare
 
-if TYPE_CHECKING:  # it imports numba, which forms must not
-    from translation.engine.preprocessing import Side
+T = TypeVar("T")
 
 SETS = ("mert", "dev", "test")
 GOLD = ("gold_dev", "gold_test")
@@ -29,8 +30,8 @@ class HeldOut(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class StudyData:
-    source: "Side"
-    target: "Side"
+    source: TrainingSide
+    target: TrainingSide
     sets: Mapping[str, HeldOut]  # those of SETS that were given
     gold: Mapping[str, Gold]  # likewise of GOLD
     names: Mapping[str, str]  # what the user calls each input: train, the sets, the gold and any treebanks
@@ -59,7 +60,7 @@ class Time(NamedTuple):
 class Results(Protocol):
     """The finished steps of a plan."""
 
-    def history(self, step: Tune) -> Sequence[Evaluation]: ...
+    def tuned(self, step: Tune) -> TuningResult: ...
 
     def aligned(self, step: Align) -> Aligned: ...
 
@@ -79,13 +80,15 @@ def sample_rows(text: Bitext, fraction: float, seed: int) -> Array:
     return prepare(text, PreparationSettings(sample=sample_size(len(text), fraction), seed=seed)).rows
 
 
-def require_apart(inputs: Mapping[str, object], setup: Setup) -> None:
-    """Refuse test data that also serves to choose. Equal values stand for the same text."""
-    if setup.study.design == TUNING and inputs["mert"] == inputs["dev"]:
+def require_apart(
+    inputs: Mapping[str, T], setup: Setup, same_text: Callable[[T, T], bool] = operator.eq
+) -> None:
+    """Refuse test data that also serves to choose."""
+    if setup.study.design == TUNING and same_text(inputs["mert"], inputs["dev"]):
         raise InputError("mert and dev are the same text. Give one set for systems and one for the aligner.")
     pairs = (("test", "mert"), ("test", "dev"), ("gold_test", "gold_dev"))
     for final, chooser in pairs:
-        if inputs.get(final) is not None and inputs[final] == inputs.get(chooser):
+        if final in inputs and chooser in inputs and same_text(inputs[final], inputs[chooser]):
             raise InputError(
                 f"{final} and {chooser} are the same text, so winners would be chosen on test data. "
                 "Give two different sets."

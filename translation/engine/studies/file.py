@@ -12,8 +12,7 @@ from alignment.engine.formats.reading import LinkSettings
 from alignment.engine.formats.sentences import read_gold
 from alignment.engine.links import Gold
 from translation.engine.evalset import EvalSet
-from translation.engine.model import Factored
-from translation.engine.preprocessing import Side, Treebank
+from translation.engine.model import Factored, TrainingSide, Treebank
 from translation.engine.studies.data import GOLD, SETS, HeldOut, StudyData, require_apart, sample_size
 from translation.engine.studies.plan import Plan, make_plan
 from translation.engine.studies.settings import TREEBANKS, Setup, applies
@@ -139,8 +138,8 @@ class _Reader:
     def _cased(self, lines: Sequence[str]) -> list[str]:
         return [line.lower() for line in lines] if self.settings.lowercase else list(lines)
 
-    def _side(self, number: int, lines: Sequence[str], treebanks: Sequence[Path] | None) -> Side:
-        side = Side(Factored(Corpus.from_lines(self._tokens(lines, number))), self.languages[number])
+    def _side(self, number: int, lines: Sequence[str], treebanks: Sequence[Path] | None) -> TrainingSide:
+        side = TrainingSide(Factored(Corpus.from_lines(self._tokens(lines, number))), self.languages[number])
         if not treebanks:
             return side
         joined = []

@@ -13,7 +13,7 @@ from translation.engine.metrics import bootstrap, significance
 from translation.engine.metrics.scoring import Measurement, score_outputs
 from translation.engine.studies.data import Results, StudyData
 from translation.engine.studies.plan import Build
-from translation.engine.studies.tables import Column, Value, column
+from translation.engine.studies.tables import Column, column
 
 NOISE, BETTER, WORSE = "within noise", "better", "worse"
 NOISE_RULE = (
@@ -53,10 +53,10 @@ class Seeded:
 class Gap(NamedTuple):
     """The cells under `gap_columns`."""
 
-    difference: Value
-    interval: Value
-    p: Value
-    verdict: Value
+    difference: float
+    interval: list[float] | None
+    p: float | None
+    verdict: str
 
 
 def gap_columns(group: str = "") -> list[Column]:
@@ -69,11 +69,18 @@ def gap_columns(group: str = "") -> list[Column]:
 
 
 def gap(own: Seeded, other: Seeded) -> Gap:
-    """One system's BLEU less another's."""
-    test = significance.paired_bootstrap(own.resampled, other.resampled)
+    """One system's score less another's. "Better" means higher."""
+    found = resampled_gap(own.resampled, other.resampled)
     apart = min(own.scores) > max(other.scores) or max(own.scores) < min(other.scores)
-    verdict = NOISE if not (test.significant and apart) else BETTER if test.difference > 0 else WORSE
-    return Gap(test.difference, [test.low, test.high], test.p, verdict)
+    return found if apart else found._replace(verdict=NOISE)
+
+
+def resampled_gap(own: bootstrap.Resampled, other: bootstrap.Resampled) -> Gap:
+    """The same for figures that owe nothing to a seed."""
+    test = significance.paired_bootstrap(own, other)
+    verdict = NOISE if not test.significant else BETTER if test.difference > 0 else WORSE
+    interval = None if test.low is None or test.high is None else [test.low, test.high]
+    return Gap(test.difference, interval, test.p, verdict)
 
 
 class Scoring:

@@ -1,14 +1,15 @@
-"""A study as a list of steps, each after those that it needs. Jobs run it, or else `local` does."""
+"""A study as a list of steps, each after those that it needs. `runner` goes through it."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import TypeVar
 
 from alignment.engine.discriminative.entry import DISCRIMINATIVE
 from alignment.engine.joint.entry import JOINT
+from alignment.engine.neural.entry import NEURAL
 from alignment.engine.settings import AlignSettings
-from alignment.engine.tuning.history import Evaluation, best_evaluation
-from alignment.engine.tuning.settings import F_OBJECTIVE, TuneSettings
+from alignment.engine.tuning.result import TuningResult
+from alignment.engine.tuning.settings import CONFIRMED, DECODING_EVALUATIONS, F_OBJECTIVE, TuneSettings
 from translation.engine.settings import SystemSettings
 from translation.engine.studies.settings import COMPARISON, TUNING, Setup
 from workbench.core.errors import InputError
@@ -59,7 +60,7 @@ class Tune(Step):
 
     @property
     def cost(self) -> float:
-        return self.settings.evaluations * (BLEU_EVALUATION if self.system else F_EVALUATION) * self.fraction
+        return self.settings.scorings * (BLEU_EVALUATION if self.system else F_EVALUATION) * self.fraction
 
 
 @dataclass(frozen=True)
@@ -78,12 +79,12 @@ class Align(Step):
 
     @property
     def learns(self) -> bool:
-        """Whether the aligner itself is taught by the development gold, if there is any."""
-        return self.settings.entry.learns_from_gold
+        """Whether the aligner itself is taught by the development gold, if there is any. Tuning never is."""
+        return self.settings.entry.learns_from_gold and not self.runs
 
-    def winner(self, histories: Mapping[Tune, Sequence[Evaluation]]) -> Tune:
+    def winner(self, result_of: Callable[[Tune], TuningResult]) -> Tune:
         """The run of this rank by its score on development data. Of equal ones, the earlier seed leads."""
-        return sorted(self.runs, key=lambda run: -best_evaluation(histories[run])["score"])[self.rank]
+        return sorted(self.runs, key=lambda run: -result_of(run).final_score)[self.rank]
 
 
 @dataclass(frozen=True)
@@ -136,7 +137,7 @@ def _tuning(setup: Setup, fraction: float, has_gold: bool) -> Iterator[Step]:
         yield Sample("sample", fraction)
     objectives = {"F": F_OBJECTIVE} if has_gold else {}
     sets = []
-    for family, objective in (objectives | {"NB": study.nb_system, "PB": study.pb_system}).items():
+    for family, objective in (objectives | study.systems).items():
         runs = tuple(_run(setup, family, objective, seed, fraction) for seed in study.all_seeds)
         yield from runs
         for rank in range(min(KEPT_RUNS, study.seeds)):
@@ -145,27 +146,46 @@ def _tuning(setup: Setup, fraction: float, has_gold: bool) -> Iterator[Step]:
             )
     sets += [Align(name, fraction, _ibm4(setup, heuristic)) for name, heuristic in BASELINES.items()]
     sets.append(Align(JOINT.name, fraction, AlignSettings(method=JOINT.name)))
+    if study.tuned_joint:
+        for family, system in study.systems.items():
+            yield (run := _joint_run(setup, family, system, fraction))
+            sets.append(Align(f"{JOINT.name}-{family}", fraction, AlignSettings(JOINT.name), (run,)))
+    if study.neural:
+        sets.append(Align(NEURAL.name, fraction, AlignSettings(NEURAL.name)))
     yield from sets
     for alignment in sets:
-        for system in (study.nb_system, study.pb_system):
+        for system in study.systems.values():
             yield from _builds(setup, f"{system} on {alignment.name}", system, alignment, ("test",))
 
 
 def _run(setup: Setup, family: str, objective: str, seed: int, fraction: float) -> Tune:
     study, to_f = setup.study, objective == F_OBJECTIVE
     settings = TuneSettings(
-        features=study.features, objective=objective, evaluations=study.evaluations, seed=seed
+        features=study.features,
+        objective=objective,
+        evaluations=study.evaluations,
+        seed=seed,
+        choose=study.choose,
     )
     name = f"{family}{'' if to_f else ' BLEU'}, seed {seed}"
     return Tune(name, fraction, settings, None if to_f else setup.system(objective, seed))
+
+
+def _joint_run(setup: Setup, family: str, system: str, fraction: float) -> Tune:
+    """One run is enough, since it is always confirmed with fresh seeds."""
+    seed, evaluations = setup.study.seed, min(setup.study.evaluations, DECODING_EVALUATIONS)
+    settings = TuneSettings(
+        method=JOINT.name, objective=system, evaluations=evaluations, seed=seed, choose=CONFIRMED
+    )
+    return Tune(f"{family} BLEU, {JOINT.name}", fraction, settings, setup.system(system, seed))
 
 
 def _comparison(setup: Setup, chosen_on: str) -> Iterator[Step]:
     study = setup.study
     heuristics = {"pb": study.pb_symmetrize, "nb": study.nb_symmetrize}
     sets = {family: Align(f"IBM4 {name}", 1.0, _ibm4(setup, name)) for family, name in heuristics.items()}
-    if study.aligner == JOINT.name:
-        sets = dict.fromkeys(sets, Align(JOINT.name, 1.0, AlignSettings(method=JOINT.name)))
+    if study.aligner != "ibm4":
+        sets = dict.fromkeys(sets, Align(study.aligner, 1.0, AlignSettings(study.aligner)))
     yield from dict.fromkeys(sets.values())
     for system in COMPARED:
         yield from _builds(setup, system, system, sets[system[:2]], (chosen_on, "test"))

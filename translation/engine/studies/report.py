@@ -2,9 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-import numpy as np
-
 from alignment.engine.gold import join_gold
+from alignment.engine.settings import AlignSettings
 from translation.engine.metrics import bootstrap
 from translation.engine.metrics.table import METRICS
 from translation.engine.studies import alignment_tuning, system_comparison
@@ -51,10 +50,10 @@ def _warnings(plan: Plan, data: StudyData) -> Iterator[str]:
         taught, tested = (data.gold[name] for name in GOLD)
         if shared := int((join_gold(taught.text, tested).rows < len(taught.text)).sum()):
             yield f"{shared:,} pairs of the test gold are also in the development gold, and flatter F."
-    test = Corpus.from_lines(data.sets["test"].tokens.source).map_words(str.lower)
+    test = Corpus.from_lines(data.sets["test"].tokens.source)
     others = {name: Corpus.from_lines(own.tokens.source) for name, own in data.sets.items() if name != "test"}
     for name, other in {"train": data.text.source, **others}.items():
-        seen = np.isin(test.fingerprints, other.map_words(str.lower).fingerprints) & (test.lengths > 0)
+        seen = (test.rows_in(other) >= 0) & (test.lengths > 0)
         if count := int(seen.sum()):
             yield f"{count:,} of the {len(test):,} test sentences are also in {name}, and flatter the scores."
 
@@ -86,13 +85,11 @@ def _settings(plan: Plan) -> Table:
     options = Setup.options()
     rows = [[name, str(value), options[name].help] for name, value in plan.setup.record().items()]
     for run in plan.of(Tune)[:1]:
-        others = {
-            name: spec for name, spec in run.settings.options().items() if name not in (*options, "objective")
-        }
+        used = run.settings.applicable().keys() - {*options, "objective", "method"}
+        others = {name: spec for name, spec in run.settings.options().items() if name in used}
         rows += [[name, str(getattr(run.settings, name)), spec.help] for name, spec in others.items()]
-    aligner = plan.of(Build)[-1].alignment.settings
-    classes = aligner.options()["classes"]
-    rows.append(["classes", str(aligner.record().get("classes", classes.default)), classes.help])
+    classes = AlignSettings.options()["classes"]
+    rows.append(["classes", str(classes.default), classes.help])
     seeds = ", ".join(map(str, plan.setup.study.all_seeds))
     note = f"The seeds are {seeds}. The bootstrap's seed is {bootstrap.SEED}."
     return table(

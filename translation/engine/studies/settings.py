@@ -8,7 +8,9 @@ from alignment.engine.discriminative.weights import EXTENDED, PAPER
 from alignment.engine.giza.settings import SCHEDULES
 from alignment.engine.heuristics import HEURISTICS
 from alignment.engine.joint.entry import JOINT
+from alignment.engine.neural.entry import NEURAL
 from alignment.engine.settings import AlignSettings
+from alignment.engine.tuning.settings import BEST, CONFIRMED
 from translation.engine.settings import SYSTEMS, SystemSettings
 from workbench.core.errors import InputError
 from workbench.core.options import Option, Settings, option
@@ -29,7 +31,7 @@ TREEBANKS = ("source_treebank", "target_treebank")
 # The settings and inputs that only one design uses.
 ONLY_FOR = {
     **dict.fromkeys(("evaluations", "fractions", "features", "pb_system", "nb_system"), TUNING),
-    **dict.fromkeys(("gold_dev", "gold_test"), TUNING),
+    **dict.fromkeys(("choose", "neural", "tuned_joint", "gold_dev", "gold_test"), TUNING),
     **dict.fromkeys(("aligner", "pb_symmetrize", "nb_symmetrize"), COMPARISON),
     **dict.fromkeys(TREEBANKS, COMPARISON),
 }
@@ -52,11 +54,22 @@ class StudySettings(Settings):
     fractions: str = option(
         "", "Also repeat the study on these parts of the corpus, such as 0.25 0.5", advanced=False
     )
+    tuned_joint: bool = option(False, "Add the joint aligner's links as tuned to each system's BLEU")
+    neural: bool = option(False, "Add the neural aligner's links")
+    choose: str = option(
+        BEST,
+        "How the discriminative aligner's runs choose their weights: by the best single evaluation, as the "
+        "paper does, or confirmed with fresh seeds",
+        choices=(BEST, CONFIRMED),
+    )
+    truecase: bool = option(False, "Truecase cased text, which neither paper does")
     seed: int = option(1, "The first seed; the others follow it", low=0, high=2**30)
     features: str = option(PAPER, "The discriminative aligner's features", choices=(PAPER, EXTENDED))
     pb_system: str = option("pb-distance", "The phrase-based system", choices=_systems("pb"))
     nb_system: str = option("nb-graph", "The n-gram-based system", choices=_systems("nb"))
-    aligner: str = option("ibm4", "The aligner behind all six systems", choices=("ibm4", JOINT.name))
+    aligner: str = option(
+        "ibm4", "The aligner behind all six systems", choices=("ibm4", JOINT.name, NEURAL.name)
+    )
     schedule: str = option(AS_PAPER, "IBM4's training, such as 1x5,hx5,4x3")
     pb_symmetrize: str = option("grow-diag-final", "IBM4's links for phrases", choices=HEURISTICS)
     nb_symmetrize: str = option("union", "IBM4's links for tuples", choices=HEURISTICS)
@@ -82,6 +95,11 @@ class StudySettings(Settings):
     @property
     def all_seeds(self) -> range:
         return range(self.seed, self.seed + self.seeds)
+
+    @property
+    def systems(self) -> dict[str, str]:
+        """The first design's two, by family."""
+        return {"NB": self.nb_system, "PB": self.pb_system}
 
     @property
     def parts(self) -> list[float]:
@@ -132,6 +150,7 @@ class Setup(NamedTuple):
             self.systems,
             system=name,
             seed=seed,
+            truecase=study.truecase,
             optimizer=study.pb_optimizer if name.startswith("pb") else study.nb_optimizer,
             lm_smoothing=study.lm_smoothing,
             phrase_smoothing=study.phrase_smoothing,

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from translation.engine.metrics.table import metric_labels
+from translation.engine.studies import khalilov
 from translation.engine.studies.data import StudyData
 from translation.engine.studies.measures import NOISE_RULE, Scoring, Seeded, gap, gap_columns
 from translation.engine.studies.plan import COMPARED, Build, Plan
@@ -60,6 +61,8 @@ class Comparison:
             f"{verdict}. Tables 3 and 4 come from people who judge the outputs of {judged}."
         )
         yield section("Automatic scores", [self._table_2(), self._differences()], notes=[summary])
+        scores = {name: {"dev": row.dev, **row.test} for name, row in self.rows.items()}
+        yield khalilov.beside_the_paper(scores, self.best)
 
     def _gap(self, own: str, other: str) -> Sequence[Value]:
         return gap(self.rows[own].test["bleu"], self.rows[other].test["bleu"])

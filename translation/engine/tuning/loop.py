@@ -26,6 +26,7 @@ class Round(NamedTuple):
 class Tuned(NamedTuple):
     weights: Array
     rounds: list[Round]  # up to the one that gave the weights; none if the first weights stayed the best
+    bleu: float  # of the decoder's output under the weights
 
 
 def tune_weights(decoder: Decoder, references: References, weights: Array, settings: SystemSettings) -> Tuned:
@@ -48,7 +49,7 @@ def tune_weights(decoder: Decoder, references: References, weights: Array, setti
             break
         score = after
     kept = _round_to_keep(rounds)
-    return Tuned(tried[kept], rounds[:kept])
+    return Tuned(tried[kept], rounds[:kept], rounds[kept - 1].after if kept else rounds[0].decoded)
 
 
 def _decode(decoder: Decoder, references: References, weights: Array, n_best: int) -> tuple[Pool, float]:

@@ -1,0 +1,59 @@
+"""Stopping and comparing tuning runs."""
+
+import pytest
+
+from alignment.gold.forms import GoldForm
+from alignment.sets.models import AlignmentSet
+from alignment.tuning.models import TuningRun
+from tests.web import TOY_LINKS, toy_pairs, upload
+from workbench.jobs import queue, running
+
+
+@pytest.fixture
+def post(project, researcher, make_corpus):
+    corpus = make_corpus(*toy_pairs(40))
+    source, target = (upload("gold", side) for side in toy_pairs(25, seed=1))
+    files = {"source": source, "target": target, "links": upload("links", [TOY_LINKS] * 25)}
+    gold = GoldForm.filled(files, project=project).submit()
+
+    def posted(path, **values):
+        inputs = {"corpus": corpus.pk} | ({"gold": gold.pk} if path == "tuning-runs" else {})
+        return researcher.post(f"/api/projects/{project.pk}/{path}/", inputs | values).json()["id"]
+
+    return posted
+
+
+@pytest.mark.parametrize("cancelled", [False, True])
+def test_the_alignment_behind_a_stopped_run_takes_its_best_weights(post, researcher, run_jobs, cancelled):
+    run = TuningRun.objects.get(pk=post("tuning-runs", evaluations=50))
+    post("tuning-runs", evaluations=1)  # it waits, so the first run pauses after each evaluation
+    waiting = post("alignments", method="discriminative", tuning=run.pk)
+    stop = f"/api{run.get_absolute_url()}stop/"
+    assert "no evaluation yet" in researcher.post(stop).json()["detail"]
+    for _ in range(3):
+        running.execute(run.job_id)
+    if cancelled:
+        queue.cancel(run.job)
+    stopped = researcher.post(stop).json()
+    assert researcher.post(stop).json() == stopped
+    run_jobs()
+    run.refresh_from_db()
+    assert (stopped["ready"], len(run.history)) == (True, 3)
+    alignment = AlignmentSet.objects.get(pk=waiting)
+    assert alignment.ready and alignment.record.weights["weights"] == run.result.weights
+
+
+def test_the_page_suggests_joint_and_draws_runs_together(post, project, researcher, run_jobs):
+    assert (
+        researcher.get(f"/projects/{project.pk}/tuning-runs/new/").context["form"]["method"].initial
+        == "joint"
+    )
+    joint, other = post("tuning-runs", method="joint"), post("tuning-runs", evaluations=2, name="<other>")
+    aligned = post("alignments", method="joint", tuning=joint)
+    run_jobs()
+    run = TuningRun.objects.get(pk=joint)
+    assert len(run.history) == 24
+    assert AlignmentSet.objects.get(pk=aligned).record.weights["weights"] == run.result.weights
+    page = researcher.get(run.get_absolute_url(), {"compare": other})
+    assert "&lt;other&gt;" in page.context["curve"]
+    assert run.result.gain.verdict in page.text and "Links per pair" in page.text

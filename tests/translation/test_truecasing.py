@@ -1,0 +1,41 @@
+import numpy as np
+
+from alignment.engine.links import Links
+from translation.engine.model import Factored
+from translation.engine.recipes import build_system
+from translation.engine.settings import SystemSettings
+from translation.engine.system import System
+from translation.engine.training import TrainingText
+from translation.engine.truecasing import Truecaser
+from workbench.core.corpus import Bitext, Corpus
+
+TRAINING = ["The cat sees the dog", "Anna sees Anna", "( a ) The EU sees a cat", "", "1 ."]
+
+
+def test_only_a_common_first_word_loses_its_capital():
+    truecaser = Truecaser.learn(Corpus.from_lines(TRAINING), "en")
+    text = Corpus.from_lines(["The cat sees The", "Anna", "2 . ( a ) Cat", "CAT", "Unknown", "", "7"])
+    expected = ["the cat sees The", "Anna", "2 . ( a ) cat", "CAT", "Unknown", "", "7"]
+    assert list(truecaser.truecased(text).lines()) == expected
+
+
+def test_a_translation_takes_its_sources_first_capital():
+    truecaser = Truecaser.learn(Corpus.from_lines(TRAINING), "tr")
+    source, output = Corpus.from_lines(["El", "el", "猫", ""]), Corpus.from_lines(["1 . iyi iyi"] * 3 + [""])
+    restored = truecaser.restored(output, source, np.arange(4))
+    assert list(restored.lines()) == ["1 . İyi iyi", "1 . iyi iyi", "1 . İyi iyi", ""]
+
+
+def test_a_saved_system_translates_a_word_that_never_began_a_line(tmp_path):
+    text = Bitext.from_lines(["Ana ve gatos", "Ana ve perros"], ["Anna sees cats", "Anna sees dogs"])
+    links = Links.from_rows([[(0, 0), (1, 1), (2, 2)]] * 2)
+    given = Factored(Corpus.from_lines(["Gatos", "gatos"]))
+    for truecase, expected in ((False, "Gatos"), (True, "Cats")):
+        settings, folder = SystemSettings(truecase=truecase), tmp_path / expected
+        build_system(TrainingText.of(text), links, settings).save(folder)
+        system = System.open(folder)
+        found = system.translate(given)
+        assert (
+            list(found.target.lines()) == list(next(system.decode(given)).words.lines()) == [expected, "cats"]
+        )
+    assert found.as_modelled().row(0)[0][2:] == (["gatos"], ["cats"])

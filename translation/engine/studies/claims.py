@@ -1,0 +1,73 @@
+"""A paper's claims, and whether each holds in a run, fails, or is within noise."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+from translation.engine.studies.measures import BETTER, NOISE, WORSE, Gap, correlation
+from translation.engine.studies.tables import Cell, Table, Value, column, table
+
+HOLDS, FAILS, UNTESTED = "holds", "fails", "not tested"
+NOTE = (
+    "A claim holds or fails only where the run's 95% interval leaves out zero and, for a system's score, "
+    "the ranges over seeds are apart. A claim of no difference holds where none is found, so read its "
+    "interval. A claim that fails on this data may still hold on the paper's."
+)
+
+
+class Finding(NamedTuple):
+    """What a run says of one claim."""
+
+    measured: str  # what `value` is
+    value: Value
+    interval: Value
+    verdict: str
+
+
+def untested(reason: str) -> Finding:
+    return Finding(reason, None, None, UNTESTED)
+
+
+def above_all(gaps: Mapping[str, Gap]) -> Finding:
+    """That each of these named differences is positive. It shows the one that is least kind to the claim."""
+    order = (WORSE, NOISE, BETTER)
+    name, weakest = min(gaps.items(), key=lambda item: (order.index(item[1].verdict), item[1].difference))
+    verdict = {WORSE: FAILS, NOISE: NOISE, BETTER: HOLDS}[weakest.verdict]
+    return Finding(name, weakest.difference, weakest.interval, verdict)
+
+
+def denied(finding: Finding) -> Finding:
+    """The finding for the opposite claim."""
+    return finding._replace(verdict={HOLDS: FAILS, FAILS: HOLDS}.get(finding.verdict, finding.verdict))
+
+
+def no_difference(name: str, gap: Gap) -> Finding:
+    if gap.p is None:
+        return untested("Too few test sentences")
+    return Finding(name, gap.difference, gap.interval, HOLDS if gap.verdict == NOISE else FAILS)
+
+
+def correlated(xs: Sequence[float], ys: Sequence[float], sign: int) -> Finding:
+    """That Pearson's r over some alignment sets has this sign."""
+    r, interval = correlation(xs, ys)
+    if r is None:
+        return untested("Too few sets, or nothing varied")
+    is_clear = interval is not None and interval[0] * interval[1] > 0
+    verdict = NOISE if not is_clear else HOLDS if r * sign > 0 else FAILS
+    return Finding(f"r over {len(xs)} sets", r, interval, verdict)
+
+
+def claims_table(claims: Iterable[tuple[str, str, Finding]]) -> Table:
+    """From each claim, the paper's evidence for it, and the run's finding."""
+    columns = [
+        column("The paper finds"),
+        column("Its figures"),
+        column("Verdict", group="Here"),
+        column("Measured", group="Here"),
+        column("Value", 2, "Here", signed=True),
+        column("95% interval", 2, "Here", span=True, signed=True),
+    ]
+    rows: list[list[Cell | Value]] = [
+        [claim, figures, Cell(value=own.verdict, strong=own.verdict in (HOLDS, FAILS)), *own[:3]]
+        for claim, figures, own in claims
+    ]
+    return table("claims", "The paper's claims", columns, rows, NOTE)

@@ -1,0 +1,214 @@
+"""The figures and claims of Lambert et al. (2009), beside those of a run."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
+
+import numpy as np
+
+from alignment.engine.links import Gold, Links
+from alignment.engine.scores import score_links
+from alignment.engine.statistics import link_statistics
+from translation.engine.metrics import bootstrap, significance
+from translation.engine.studies.claims import Finding, above_all, claims_table, correlated, denied, untested
+from translation.engine.studies.measures import Gap, gap, resampled_gap
+from translation.engine.studies.plan import BASELINES
+from translation.engine.studies.set_rows import GOLD_SCORES, SHAPE, SetRow, distinct
+from translation.engine.studies.tables import Section, Table, Value, column, section, table
+
+# Recall, precision, F, NB BLEU and PB BLEU: for Chinese-English, then for Spanish-English.
+TABLE_1 = {
+    "F1": ((79.1, 87.0, 82.9, 30.5, 35.3), (69.9, 93.9, 80.1, 50.6, 50.9)),
+    "F2": ((77.2, 90.9, 83.5, 33.0, 35.1), (69.0, 94.7, 79.8, 50.5, 51.0)),
+    "NB1": ((79.3, 85.5, 82.3, 33.2, 34.3), (68.8, 91.3, 78.5, 50.6, 50.9)),
+    "NB2": ((79.0, 86.2, 82.5, 34.4, 34.6), (68.8, 93.1, 79.1, 50.6, 51.1)),
+    "PB1": ((79.0, 85.4, 82.1, 31.5, 35.5), (70.1, 90.0, 78.9, 50.3, 51.2)),
+    "PB2": ((78.5, 87.2, 82.7, 32.8, 35.9), (70.7, 89.6, 79.0, 50.0, 51.6)),
+    "I": ((63.4, 97.5, 76.8, 28.9, 34.0), (68.8, 97.1, 80.5, 50.2, 50.7)),
+    "U": ((87.5, 78.2, 82.6, 29.1, 33.2), (81.4, 78.6, 80.0, 50.6, 51.1)),
+    "GDF": ((86.9, 79.9, 83.2, 29.9, 33.5), (80.3, 80.9, 80.6, 50.8, 51.0)),
+}
+TABLE_2 = {  # for Spanish-English, in the order of SHAPE
+    "gold": (4.13, 3.18, 2.98, 2.87, 2.51),
+    "F1": (3.75, 2.54, 1.89, 0.08, 0.08),
+    "F2": (3.74, 2.35, 1.87, 0.06, 0.20),
+    "NB1": (3.75, 2.40, 1.70, 0.07, 0.21),
+    "NB2": (3.69, 2.52, 1.42, 0.05, 0.11),
+    "PB1": (3.86, 3.10, 2.22, 0.07, 0.29),
+    "PB2": (3.83, 3.41, 2.14, 0.05, 0.98),
+    "I": (3.91, 2.50, 3.02, 0.0, 0.0),
+    "U": (4.96, 5.37, 6.50, 27.29, 20.94),
+    "GDF": (4.78, 5.15, 6.02, 18.18, 9.73),
+}
+GOLD_RESAMPLES = 200  # fewer than for BLEU, since each one measures the links anew
+OTHER_DATA = "The paper's figures are on its own data, so compare differences and not levels."
+
+
+def beside_the_paper(rows: Mapping[str, SetRow], gold: Gold | None) -> Section:
+    """`rows` are the run's sets by name, of which only the paper's count here. `gold` is the test gold."""
+    rows = {name: row for name, row in rows.items() if name in TABLE_1}
+    tables = [claims_table(_Claims(rows, gold).all()), _table_1(rows), _table_2(rows, gold)]
+    return section("Beside the paper", tables)
+
+
+def _table_1(rows: Mapping[str, SetRow]) -> Table:
+    fields = {**GOLD_SCORES, "NB_bleu": "NB BLEU", "PB_bleu": "PB BLEU"}
+    columns = [column("Set")]
+    columns += [column(whose, 1, label) for label in fields.values() for whose in ("Here", "zh", "es")]
+    cells: list[list[Value]] = []
+    for name, (chinese, spanish) in TABLE_1.items():
+        own = [rows[name].values.get(field) if name in rows else None for field in fields]
+        cells.append([name, *(value for three in zip(own, chinese, spanish, strict=True) for value in three)])
+    note = f"zh and es are the paper's Chinese-English and Spanish-English tasks. {OTHER_DATA}"
+    return table("paper-table-1", "Table 1, here and in the paper", columns, cells, note)
+
+
+def _table_2(rows: Mapping[str, SetRow], gold: Gold | None) -> Table:
+    shapes = {name: row.shape for name, row in rows.items()}
+    if gold:
+        shapes["gold"] = link_statistics(gold.links, gold.text)._asdict()
+    columns = [
+        column("Set"),
+        *(column(whose, 2, label) for label in SHAPE.values() for whose in ("Here", "es")),
+    ]
+    cells: list[list[Value]] = []
+    for name, printed in TABLE_2.items():
+        own = map(shapes.get(name, {}).get, SHAPE)
+        cells.append([name, *(value for two in zip(own, printed, strict=True) for value in two)])
+    note = f"The paper gives this table for Spanish-English alone. {OTHER_DATA}"
+    return table("paper-table-2", "Table 2, here and in the paper", columns, cells, note)
+
+
+class _Claims:
+    """Each objective is stood for by its best run on development data, such as PB1."""
+
+    def __init__(self, rows: Mapping[str, SetRow], gold: Gold | None) -> None:
+        self.rows, self.gold = rows, gold
+        self.tuned = [name for name in ("F1", "NB1", "PB1") if name in rows]
+        self.on_gold = cache(self._resampled_on_gold)
+
+    def all(self) -> Iterator[tuple[str, str, Finding]]:
+        """The paper's figures are from its Tables 1 and 2, for the same sets."""
+        bleu, links, rivals = self._bleu_above, self._links_above, self._rivals
+        yield "Tuning to F gives the best F", "zh +0.6, es +1.2", links("f", ["F1"], rivals("F1"))
+        yield "Tuning to NB BLEU gives the best NB BLEU", "zh +1.7, es 0.0", bleu("NB", "NB1", rivals("NB1"))
+        yield "Tuning to PB BLEU gives the best PB BLEU", "zh +0.2, es +0.3", bleu("PB", "PB1", rivals("PB1"))
+        yield "Tuned links beat IBM4's for NB", "zh +3.3, es −0.2", bleu("NB", "NB1", list(BASELINES))
+        yield "Tuned links beat IBM4's for PB", "zh +1.5, es +0.1", bleu("PB", "PB1", list(BASELINES))
+        yield (
+            "Tuned links reach no better F than IBM4's",
+            "zh −0.3, es −0.5",
+            denied(links("f", ["F1"], list(BASELINES))),
+        )
+        yield "Tuning to BLEU lowers precision", "zh +1.5, es +2.6", links("precision", ["F1"], rivals("F1"))
+        yield (
+            "NB is more sensitive to the links than PB",
+            "zh 17% to 8%, es 1.6% to 1.8%",
+            self._sensitivity(),
+        )
+        yield "More links give fewer phrases", "Figure 1", self._goes_with("links", "PB_units", -1)
+        yield (
+            "More links give less ambiguous phrases",
+            "Figure 1",
+            self._goes_with("links", "PB_ambiguity", -1),
+        )
+        yield (
+            "More links give more tuples, but for U",
+            "Figure 3",
+            self._goes_with("links", "NB_units", 1, "U"),
+        )
+        for family in ("PB", "NB"):
+            finding = self._goes_with(f"{family}_untranslated", f"{family}_bleu", -1)
+            yield f"Fewer untranslated words go with higher {family} BLEU", "zh yes, es no", finding
+        tuned = [name for name in self.rows if name not in BASELINES]
+        yield "IBM4's highest recall gives its best PB BLEU", "es +0.1", self._recall_pays(list(BASELINES))
+        yield "So does the tuned links' highest recall", "es +0.4", self._recall_pays(tuned)
+        to_bleu = ["NB1", "PB1"]
+        yield (
+            "Links tuned to BLEU are shorter than the gold's",
+            "es +0.27",
+            links("link_length", ["gold"], to_bleu),
+        )
+        yield "They have less distortion than the gold", "es +0.76", links("distortion", ["gold"], to_bleu)
+        yield "NB's have less distortion than PB's", "es +0.52", links("distortion", ["PB1"], ["NB1"])
+        yield (
+            "Tuned links embed fewer words than U and GDF",
+            "es +27.55",
+            links("embedded", ["U", "GDF"], self.tuned),
+        )
+
+    def _rivals(self, name: str) -> list[str]:
+        return [other for other in self.tuned if other != name]
+
+    def _bleu_above(self, family: str, name: str, others: Sequence[str]) -> Finding:
+        own = self.rows[name].bleu[family]
+        gaps = {
+            f"{family} BLEU, {name} less {other}": gap(own, self.rows[other].bleu[family]) for other in others
+        }
+        return above_all(gaps)
+
+    def _links_above(self, measure: str, names: Sequence[str], others: Sequence[str]) -> Finding:
+        """That on the test gold's pairs each of `names` has more of a measure than each of `others`."""
+        if self.gold is None:
+            return untested("It needs test gold")
+        if "F1" in names and "F1" not in self.rows:
+            return untested("It needs development gold")
+        label = {**GOLD_SCORES, **SHAPE, "embedded": "Embedded words"}[measure]
+        gaps: dict[str, Gap] = {
+            f"{label}, {name} less {other}": resampled_gap(
+                self.on_gold(name)[measure], self.on_gold(other)[measure]
+            )
+            for name in names
+            for other in others
+        }
+        return above_all(gaps)
+
+    def _resampled_on_gold(self, name: str) -> dict[str, bootstrap.Resampled]:
+        assert self.gold
+        gold, links = self.gold, self.gold.links if name == "gold" else self.rows[name].gold_links
+        assert links is not None
+        pairs, random = len(gold.text), np.random.default_rng(bootstrap.SEED)
+        resamples = GOLD_RESAMPLES if pairs >= significance.MIN_SENTENCES else 1
+        draws = [np.arange(pairs), *random.integers(pairs, size=(resamples, pairs))]
+        whole, *drawn = (
+            _measures(links.select(rows), Gold(gold.text.select(rows), gold.links.select(rows)))
+            for rows in draws
+        )
+        return {
+            measure: bootstrap.Resampled(value, np.array([own[measure] for own in drawn]), pairs)
+            for measure, value in whole.items()
+        }
+
+    def _goes_with(self, cause: str, effect: str, sign: int, leaving_out: str = "") -> Finding:
+        points = [row.values for row in distinct(self.rows.values()) if row.step.name != leaving_out]
+        return correlated([own[cause] for own in points], [own[effect] for own in points], sign)
+
+    def _recall_pays(self, names: Sequence[str]) -> Finding:
+        if self.gold is None:
+            return untested("It needs test gold")
+        highest = max(names, key=lambda name: self.rows[name].values["recall"])
+        return self._bleu_above("PB", highest, [name for name in names if name != highest])
+
+    def _sensitivity(self) -> Finding:
+        """Each system's range of BLEU over the sets, as a percentage of the range's midpoint."""
+
+        def variation(family: str) -> bootstrap.Resampled:
+            scores = [row.bleu[family].resampled for row in self.rows.values()]
+            table = np.array(
+                [[own.score, *own.samples] for own in scores]
+            )  # [set, the whole and each resample]
+            high, low = table.max(axis=0), table.min(axis=0)
+            percent = 200 * (high - low) / np.maximum(high + low, np.finfo(float).tiny)
+            return bootstrap.Resampled(float(percent[0]), percent[1:], scores[0].sentences)
+
+        nb, pb = variation("NB"), variation("PB")
+        return above_all({f"Variation of BLEU, {nb.score:.1f}% less {pb.score:.1f}%": resampled_gap(nb, pb)})
+
+
+def _measures(links: Links, gold: Gold) -> dict[str, float]:
+    shape = link_statistics(links, gold.text)
+    return {
+        **score_links(links, gold.links)._asdict(),
+        "link_length": shape.link_length,
+        "distortion": shape.distortion,
+        "embedded": shape.embedded_source + shape.embedded_target,
+    }
