@@ -45,6 +45,9 @@ class Rules(ABC):
     def content(self, task: Task) -> dict[str, Any]:
         """What the editor shows. It must not tell systems, checks or repeats apart."""
 
+    def title_of(self, campaign: Campaign) -> str:
+        return self.title
+
     def editor_settings(self, campaign: Campaign) -> dict[str, Any]:
         """What the editor needs to know of the whole campaign."""
         return {}

@@ -12,14 +12,14 @@ from workbench.core.tokenising import is_right_to_left
 
 def for_editor(language: str, sentences: Sequence[Sentence]) -> list[dict[str, Any]]:
     """Sentences of one language. They share a direction, so that none stands out."""
-    text = "".join(sentence.raw for sentence in sentences)
+    direction = "rtl" if is_right_to_left(language, "".join(own.raw for own in sentences)) else "ltr"
     return [
         {
             "raw": sentence.raw,
             "tokens": sentence.words,
             "ranges": [[token.start, token.end] for token in sentence.tokens],
             "language": language.replace("_", "-"),
-            "direction": "rtl" if is_right_to_left(language, text) else "ltr",
+            "direction": direction,
         }
         for sentence in sentences
     ]

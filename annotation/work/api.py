@@ -3,7 +3,7 @@
 from contextlib import nullcontext
 from typing import Any
 
-from django.db.models import Max, QuerySet
+from django.db.models import QuerySet
 from django.http import Http404
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers, status
@@ -155,15 +155,18 @@ class Tasks(ProjectViewSet):
     @extend_schema(request=ChangeSerializer, responses={200: dict, 409: dict})
     def update(self, request: Request, **_: Any) -> Response:
         """Save a task's whole state. A repeated request changes nothing. A 409 enters the history only."""
-        task, change = self.get_object(), ChangeSerializer(data=request.data)
-        change.is_valid(raise_exception=True)
-        if code := saving.save(task, saving.Change(**change.validated_data), self.membership):
-            refusal = {"code": code, "detail": saving.REFUSALS[code], "task": showing.task_records([task])[0]}
-            if code == "conflict":
-                refusal["versions"] = showing.versions(task, change.validated_data["answer"])
-            return Response(refusal, status.HTTP_409_CONFLICT)
-        own = task.revisions.filter(writer=change.validated_data["writer"]).aggregate(last=Max("number"))
-        return Response({"revision": own["last"], "feedback": showing.feedback(task)})
+        sent = ChangeSerializer(data=request.data)
+        if not sent.is_valid():
+            self.get_object()  # somebody else's task is not found, whatever is sent
+            raise serializers.ValidationError(sent.errors)
+        change = saving.Change(**sent.validated_data)
+        task, code, revision = saving.save(int(self.kwargs["pk"]), change, self.membership)
+        if not code:
+            return Response({"revision": revision, "feedback": showing.feedback(task)})
+        refusal = {"code": code, "detail": saving.REFUSALS[code], "task": showing.task_records([task])[0]}
+        if code == "conflict":
+            refusal["versions"] = showing.versions(task, change.answer)
+        return Response(refusal, status.HTTP_409_CONFLICT)
 
     @extend_schema(responses=DocumentSerializer)
     @action(detail=True)

@@ -6,20 +6,19 @@ systems on other sides. And once an item's tokens are corrected, the old indices
 
 import hashlib
 import json
-from collections.abc import Mapping
-from typing import Any
 
-from annotation.campaigns.models import Campaign
+from annotation.campaigns.models import Task
 
 LENGTH = 32
 
 
-def fingerprint(campaign: Campaign, content: Mapping[str, Any]) -> str:
+def fingerprint(task: Task) -> str:
     """A hash of a task's texts and tokens, in the order shown.
 
-    It is made of what the person sees anyway, so it gives no system away. No secret enters it, since a
-    restore into a new folder replaces the server's.
+    It is made of what the person sees anyway, so it gives no system away. That leaves a reference out, which
+    may be hidden. No secret enters it, since a restore into a new folder replaces the server's.
     """
-    sentences = [content.get("source"), content.get("target"), *content.get("outputs", ())]
-    texts = [sentence and (sentence.get("raw"), sentence["tokens"]) for sentence in sentences]
-    return hashlib.sha256(json.dumps([campaign.key.hex, texts]).encode()).hexdigest()[:LENGTH]
+    item = task.item
+    sentences = [item.source, *(task.as_seen(item.outputs) or [item.target])]
+    texts = [(sentence.raw, sentence.words) for sentence in sentences]
+    return hashlib.sha256(json.dumps([item.campaign.key.hex, texts]).encode()).hexdigest()[:LENGTH]

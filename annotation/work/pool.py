@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 from datetime import timedelta
 from typing import NamedTuple
 
-from django.db import transaction
+from django.db import connection, transaction
 from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
@@ -57,6 +57,12 @@ def standings(person: int | None, campaigns: Sequence[Campaign]) -> dict[int, St
 def lock(campaign: Campaign) -> None:
     """Draws and saves of one campaign take turns, within a transaction. Renews the campaign's fields."""
     campaign.refresh_from_db(from_queryset=Campaign.objects.select_for_update())
+
+
+def lock_campaign_of(task_id: int) -> None:
+    """As `lock`, before the task is read. On SQLite the transaction has locked the whole database already."""
+    if connection.features.has_select_for_update:
+        list(Campaign.objects.filter(items__tasks=task_id).select_for_update(of=["self"]).values_list("pk"))
 
 
 def set_state(task: Task, state: str) -> None:
@@ -177,6 +183,7 @@ class Dealer:
 
     def _next(self, items: QuerySet[Item]) -> list[Item]:
         """The first of these, with those that are in its document."""
+        items = items.defer("source", "target", "context", "links")
         first = items.first()
         if first is None:
             return []

@@ -4,6 +4,7 @@ import uuid
 from typing import Any, NamedTuple
 
 from django.db import transaction
+from django.shortcuts import get_object_or_404
 from django.utils import timezone
 
 from annotation.campaigns.models import Campaign, Purpose, Revision, Task
@@ -13,6 +14,8 @@ from annotation.work import access, adjudication, pool
 from annotation.work.fingerprint import fingerprint
 from workbench.projects.models import Membership
 
+CHANGING_FIELDS = ("state", "answer", "flagged", "comment", "seconds", "revision", "touched", "passed")
+RENEWAL_SECONDS = 15  # a person's saves renew their hold on all their open tasks this often
 KEPT = "Your change is kept in the item's history, but does not count."
 REFUSALS = {
     "conflict": "This item was changed elsewhere since you loaded it.",
@@ -38,20 +41,26 @@ class Change(NamedTuple):
     fingerprint: str = ""  # the task's, when it was loaded. A change without one is taken on trust
 
 
+class Outcome(NamedTuple):
+    task: Task  # as it now stands
+    refusal: str = ""  # a key of `REFUSALS`, if the change was not applied
+    revision: int | None = None  # the writer's latest that was
+
+
 @transaction.atomic
-def save(task: Task, change: Change, member: Membership) -> str:
-    """Renew `task` and apply the change. Gives the key in `REFUSALS` if it was not applied, or else ""."""
-    pool.lock(task.item.campaign)
-    task.refresh_from_db(from_queryset=Task.objects.select_related("item__campaign", "participant"))
-    if change.fingerprint not in ("", fingerprint(task.item.campaign, rules_of(task).content(task))):
-        return "replaced"  # not even for the history, from which it could be restored onto the wrong words
-    applied = task.revisions.filter(writer=change.writer, number__isnull=False)
-    sequence, own_revision = applied.order_by("sequence").values_list("sequence", "number").last() or (
+def save(task_id: int, change: Change, member: Membership) -> Outcome:
+    """Apply a change to one of the member's tasks. Many people call this every second, so queries count."""
+    pool.lock_campaign_of(task_id)
+    task = get_object_or_404(access.tasks_of(member).defer("item__context", "item__links"), pk=task_id)
+    if change.fingerprint not in ("", fingerprint(task)):
+        return Outcome(task, "replaced")  # not even for the history, which could restore it onto other words
+    applied = Revision.objects.filter(task=task_id, writer=change.writer, number__isnull=False)
+    sequence, own_revision = applied.order_by("-sequence").values_list("sequence", "number").first() or (
         -1,
         None,
     )
     if sequence >= change.sequence:
-        return ""
+        return Outcome(task, revision=own_revision)
     refusal = _refusal(task, member) or (
         "" if task.revision in (change.revision, own_revision) else "conflict"
     )
@@ -67,9 +76,10 @@ def save(task: Task, change: Change, member: Membership) -> str:
     key = {"task": task, "writer": change.writer, "sequence": change.sequence}
     revision = Revision(**key, **work)  # it replaces the same change, if that was refused before
     Revision.objects.bulk_create([revision], update_conflicts=True, unique_fields=key, update_fields=work)
-    if not refusal:
-        _apply(task, change._replace(answer=answer))
-    return refusal
+    if refusal:
+        return Outcome(task, refusal)
+    _apply(task, change._replace(answer=answer))
+    return Outcome(task, revision=work["number"])
 
 
 def restore(revision: Revision, member: Membership) -> str:
@@ -77,7 +87,7 @@ def restore(revision: Revision, member: Membership) -> str:
     task = revision.task
     answer = rules_of(task).shown(task, revision.answer)
     work = (answer, revision.state, revision.flagged, revision.comment)
-    return save(task, Change(uuid.uuid4().hex, 1, task.revision, *work), member)
+    return save(task.pk, Change(uuid.uuid4().hex, 1, task.revision, *work), member).refusal
 
 
 def _refusal(task: Task, member: Membership) -> str:
@@ -102,11 +112,12 @@ def _apply(task: Task, change: Change) -> None:
     task.answer, task.flagged, task.comment = change.answer, change.flagged, change.comment
     task.seconds = max(task.seconds, change.seconds)
     task.revision += 1
-    task.touched = timezone.now()
+    touched_before, task.touched = task.touched, timezone.now()
     # Practice is graded by the first attempt, since later ones have seen the feedback.
     if finished and task.item.expected and (task.passed is None or task.purpose == Purpose.CHECK):
         task.passed = rules_of(task).grade(task, task.item.expected).passed
-    task.save()
-    task.participant.tasks.filter(state=Task.State.OPEN).update(touched=task.touched)
+    task.save(update_fields=CHANGING_FIELDS)
+    if touched_before.timestamp() // RENEWAL_SECONDS != task.touched.timestamp() // RENEWAL_SECONDS:
+        task.participant.tasks.filter(state=Task.State.OPEN).update(touched=task.touched)
     if task.purpose == Purpose.REGULAR and counted_before != (task.answer if finished else None):
         adjudication.review(task, counted_before)

@@ -25,7 +25,7 @@ NO_DISPUTES = "No disputed item waits. One appears here once all its people have
 
 
 def title(campaign: Campaign) -> str:
-    return f"{kind_of(campaign).rules.title} #{campaign.pk}"
+    return f"{kind_of(campaign).rules.title_of(campaign)} #{campaign.pk}"
 
 
 def campaign_records(member: Membership, **only: int) -> list[dict[str, Any]]:
@@ -76,7 +76,6 @@ def task_records(tasks: Sequence[Task]) -> list[dict[str, Any]]:
 
 def _task_record(task: Task, series: list[int]) -> dict[str, Any]:
     rules, place = rules_of(task), series.index(task.pk)
-    content = rules.content(task)
     facts = ("id", "state", "flagged", "comment", "seconds", "revision")
     return {
         **{name: getattr(task, name) for name in facts},
@@ -85,8 +84,8 @@ def _task_record(task: Task, series: list[int]) -> dict[str, Any]:
         "next": series[place + 1] if place + 1 < len(series) else None,
         "practice": task.purpose == Purpose.PRACTICE,
         "feedback": feedback(task),
-        "content": content,
-        "fingerprint": fingerprint(task.item.campaign, content),
+        "content": rules.content(task),
+        "fingerprint": fingerprint(task),
         "answer": rules.shown(task, task.answer),
     }
 

@@ -99,7 +99,12 @@ def _work_page(request: MemberRequest, campaign: Campaign, adjudicating: bool) -
         "last": max(own, default=None),
         **rules.editor_settings(campaign),
     }
-    context = {"page": page, "title": rules.title, "campaign_id": campaign.pk, "adjudicating": adjudicating}
+    context = {
+        "page": page,
+        "title": rules.title_of(campaign),
+        "campaign_id": campaign.pk,
+        "adjudicating": adjudicating,
+    }
     return render(
         request, "annotation/work.html", {**context, "guidelines": guidelines_html(campaign.guidelines)}
     )

@@ -28,6 +28,7 @@ def _sheets(stored: Answer) -> list[Sheet]:
 
 class ErrorRules(Rules):
     title = "Tag errors"
+    title_with_scale = "Score translations"
     editor = "errors"
 
     def blank(self, task: Task) -> Answer:
@@ -36,6 +37,10 @@ class ErrorRules(Rules):
     def content(self, task: Task) -> dict[str, Any]:
         suggestions = task.suggestion or [[] for _ in task.item.outputs]
         return {**translations(task), "suggestions": task.as_seen(suggestions)}
+
+    def title_of(self, campaign: Campaign) -> str:
+        has_scale = campaign.scheme and campaign.scheme.get("scale") is not None
+        return self.title_with_scale if has_scale else self.title
 
     def editor_settings(self, campaign: Campaign) -> dict[str, Any]:
         return {"scheme": _scheme_for_editor(Scheme.from_record(campaign.scheme))}
@@ -82,7 +87,7 @@ class ErrorRules(Rules):
 class ErrorAdjudication(ErrorRules, Adjudication):
     """Starts from the tags that everyone gave. The other tags are offered, with who gave them."""
 
-    title = "Adjudicate error tags"
+    title = title_with_scale = "Adjudicate error tags"
 
     def blank(self, task: Task) -> Answer:
         return {"outputs": [sheet.record() for sheet in _agreed(_counted_answers(task.item))]}
