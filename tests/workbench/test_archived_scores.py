@@ -20,7 +20,9 @@ def test_uploaded_scores_travel_with_their_project_and_go_with_their_output(
     assert command("export_project", project.pk, tmp_path / "project.zip")[0] == 0
     rows.empty_database()
     settings.DATA_DIR = tmp_path / "elsewhere"
-    assert command("import_project", tmp_path / "project.zip")[0] == 0
+    settings.DATA_DIR.mkdir()
+    code, _, problem = command("import_project", tmp_path / "project.zip")
+    assert code == 0, problem
     assert SegmentScores.objects.get().values.tolist() == [0.25, -3]
     SegmentScores.objects.get().output.delete()
     assert not SegmentScores.objects.exists()

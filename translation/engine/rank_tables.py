@@ -77,7 +77,10 @@ class RankTables:
         ]
         rows: list[list[Value]] = [
             [
-                *(row.cluster, list(row.rank), row.system, row.score),
+                row.cluster,
+                list(row.rank),
+                row.system,
+                row.score,
                 None if row.low is None or row.high is None else [row.low, row.high],
                 *(row.segments, row.mean_of_domains, *map(row.domains.get, self.domains)),
             ]

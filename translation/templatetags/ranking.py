@@ -26,7 +26,7 @@ def rank_range(rank: tuple[int, int]) -> str:
 @register.simple_tag(takes_context=True)
 def meeting_cells(context: template.Context, system: str, meetings: list[Meeting], digits: int) -> SafeString:
     """A system's row. A cell is a link if the page has `meeting_addresses`, by the two systems' names."""
-    addresses = context.get("meeting_addresses", {})
+    addresses = context.get("meeting_addresses") or {}
     cells = (_cell(meeting, digits, addresses.get((system, meeting.opponent))) for meeting in meetings)
     return format_html_join("", "{}", ((cell,) for cell in cells))
 

@@ -90,7 +90,7 @@ def rank_by_segments(
     if not len(scored):
         return SegmentRanking([], [])
     scored = scored[best_first(np.nanmean(scores[scored], axis=1), higher_is_better)]
-    names, scores = [systems[row] for row in scored], scores[scored]
+    names, scores = [systems[row] for row in scored.tolist()], scores[scored]
 
     duels, differ = [], np.zeros((len(names), len(names)), bool)
     for first, second in combinations(range(len(names)), 2):
