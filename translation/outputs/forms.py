@@ -100,7 +100,7 @@ class UploadOutputForm(ProjectForm):
         if self.errors:
             return
         data = self.cleaned_data
-        self.test_set: ParallelCorpus = data["test_set"]
+        self.chosen_set: ParallelCorpus = data["test_set"]
         files = [File(file.name, upload_bytes(file)) for file in data["file"]]
         languages = self.project.source_language, self.project.target_language
         found = read_outputs(files, languages, data["encoding"])
@@ -117,31 +117,31 @@ class UploadOutputForm(ProjectForm):
     @cached_property
     def _check(self) -> MisfitCheck | None:
         """None while the test set is being imported."""
-        if not self.test_set.ready:
+        if not self.chosen_set.ready:
             return None
         return MisfitCheck(
-            self.test_set.text.original_lines(0), Comparison(self.test_set, []).reference_lines()
+            self.chosen_set.text.original_lines(0), Comparison(self.chosen_set, []).reference_lines()
         )
 
     def _require_length(self, name: str, lines: list[str]) -> None:
-        test_set = f"the test set “{self.test_set}”"
-        if len(lines) != self.test_set.pairs and self._check:
+        test_set = f"the test set “{self.chosen_set}”"
+        if len(lines) != self.chosen_set.pairs and self._check:
             self._check.require_length(name, lines, test_set)
-        require_parallel([(test_set, self.test_set.pairs), (name, len(lines))])
+        require_parallel([(test_set, self.chosen_set.pairs), (name, len(lines))])
 
     def _new_output(self, read: NamedLines) -> Output:
         text_form = self.cleaned_data["text_form"]
-        output = Output(project=self.project, test_set=self.test_set, lowercase=is_lowercase(read.lines))
+        output = Output(project=self.project, test_set=self.chosen_set, lowercase=is_lowercase(read.lines))
         earlier = [upload.output.name for upload in self.uploads]
         output.name = self.cleaned_data["name"] or output.free_name(read.name, earlier)
         output.record = OutputRecord(file=read.file, text_form=text_form, version=store.product_version())
-        likely = looks_tokenized(read.lines, otherwise=self.test_set.text_form != TextForm.RAW)
+        likely = looks_tokenized(read.lines, otherwise=self.chosen_set.text_form != TextForm.RAW)
         output.tokenized = likely if text_form == "auto" else text_form == "tokenized"
         return output
 
     def preview(self) -> dict[str, Any]:
         """The lines shown are the first output's first, or those around the first fault."""
-        self.test_set.require_ready()
+        self.chosen_set.require_ready()
         assert self._check
         misfits = [self._check(upload.lines) for upload in self.uploads]
         faulty = next((place for place, own in enumerate(misfits) if own), None)
@@ -156,7 +156,7 @@ class UploadOutputForm(ProjectForm):
                 "text": line,
             }
             for row, line in enumerate(shown.lines[first : first + PREVIEW_LINES], first)
-            for source in [self.test_set.text.sentence(0, row)]
+            for source in [self.chosen_set.text.sentence(0, row)]
         ]
         outputs = [
             {
@@ -170,7 +170,7 @@ class UploadOutputForm(ProjectForm):
         ]
         return {
             "tokenized": shown.output.tokenized,
-            "comparison": Comparison(self.test_set, [upload.output for upload in self.uploads]).description,
+            "comparison": Comparison(self.chosen_set, [upload.output for upload in self.uploads]).description,
             "outputs": outputs,
             "shown": shown.output.name,
             "rows": rows,
@@ -181,7 +181,7 @@ class UploadOutputForm(ProjectForm):
 
         Gives the output, or the test set's comparison if there are several.
         """
-        outputs, test_set = [upload.output for upload in self.uploads], self.test_set
+        outputs, test_set = [upload.output for upload in self.uploads], self.chosen_set
         with ExitStack() as storing:
             for output, lines in self.uploads:
                 storing.enter_context(output.storing())
