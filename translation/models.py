@@ -2,6 +2,6 @@
 
 from translation.outputs.models import Output, SegmentScores
 from translation.studies.models import Study, StudyPart
-from translation.systems.models import Export, System
+from translation.systems.models import Export, ProjectSystem
 
-__all__ = ["Export", "Output", "SegmentScores", "Study", "StudyPart", "System"]
+__all__ = ["Export", "Output", "ProjectSystem", "SegmentScores", "Study", "StudyPart"]

@@ -41,7 +41,7 @@ class Wins(NamedTuple):
     second_votes: int
 
 
-class Sides(NamedTuple):
+class ScreenVerdicts(NamedTuple):
     """The verdicts whose sides on the screen are known."""
 
     left: int
@@ -63,7 +63,7 @@ class Judge(NamedTuple):
     judgments: int
     ties: float  # in percent
     consistency: Agreement
-    sides: Sides
+    sides: ScreenVerdicts
 
 
 @dataclass(frozen=True)
@@ -72,7 +72,7 @@ class Results:
     sentences: int
     between: Agreement
     within: Agreement
-    sides: Sides
+    sides: ScreenVerdicts
     wins: list[Wins]
     ranking: list[Rank]
     judges: list[Judge]
@@ -107,9 +107,9 @@ def summarize(judgments: Judgments, grouped: bool = False) -> Results:
     )
 
 
-def _sides(votes: Array) -> Sides:
+def _sides(votes: Array) -> ScreenVerdicts:
     left, equal, right = votes.tolist()
-    return Sides(left, equal, right, Split.of(left, right))
+    return ScreenVerdicts(left, equal, right, Split.of(left, right))
 
 
 def wins_per_pair(judgments: Judgments) -> list[Wins]:

@@ -12,7 +12,7 @@ from tests.web import signed_in, upload
 from translation.engine.settings import SYSTEMS
 from translation.outputs.building import BuildForm
 from translation.outputs.models import Output
-from translation.systems.models import Export, System
+from translation.systems.models import Export, ProjectSystem
 from workbench.jobs.models import Job
 
 QUICK = {"rounds": 2, "restarts": 2}
@@ -38,7 +38,7 @@ def build(project, alignment, run_jobs):
     def build_system(check=True, **values):
         system = BuildForm.filled({"alignment": alignment.pk, **QUICK, **values}, project=project).submit()
         run_jobs(check)
-        return System.objects.get(pk=system.pk)
+        return ProjectSystem.objects.get(pk=system.pk)
 
     return build_system
 
@@ -68,7 +68,7 @@ def test_every_system_is_built_tuned_and_scored_through_the_api(
     assert researcher.get(f"{api}/outputs/{output['id']}/scores/").json()["bleu"]["score"] > 80
     typed = researcher.post(f"{system}/translate/", {"text": "El gato rojo ve un perro.\n\nñu"}).json()
     assert [line["text"] for line in typed["translations"]] == ["The red cat sees a dog.", "", "ñu"]
-    page = researcher.get(System.objects.get().get_absolute_url()).text
+    page = researcher.get(ProjectSystem.objects.get().get_absolute_url()).text
     assert ("word classes induced" in page) == (kind in ("pbf-distance", "pbf-msd", "nb-smr", "nb-graph"))
     assert ("Distortion limit" in page) == kind.startswith("pb")
 
@@ -93,7 +93,7 @@ def test_a_retried_job_does_not_build_again(build, run_jobs, monkeypatch):
     Job.objects.filter(pk=system.job_id).update(status="queued")
     monkeypatch.delattr("translation.engine.recipes.Trainer")
     run_jobs()
-    assert System.objects.get().record == system.record
+    assert ProjectSystem.objects.get().record == system.record
 
 
 def test_files_of_the_form_reach_the_system(build):
@@ -115,7 +115,7 @@ def test_a_bad_treebank_is_refused_at_once(researcher, api, alignment):
         "source_treebank": upload("notes.txt", ["a b"]),
     }
     assert "notes.txt, line 1" in researcher.post(f"{api}/systems/", values).json()["detail"]
-    assert not System.objects.exists()
+    assert not ProjectSystem.objects.exists()
 
 
 @pytest.mark.parametrize("field", ["arpa", "weights"])
@@ -124,7 +124,7 @@ def test_a_bad_model_file_is_refused_at_once(researcher, api, alignment, field):
         f"{api}/systems/", {"alignment": alignment.pk, field: upload("mine.txt", ["x"])}
     )
     assert response.json()["detail"].startswith("mine.txt: it has no ")
-    assert not System.objects.exists()
+    assert not ProjectSystem.objects.exists()
 
 
 def test_a_moses_ini_turns_smoothing_off(build):

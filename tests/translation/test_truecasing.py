@@ -39,3 +39,12 @@ def test_a_saved_system_translates_a_word_that_never_began_a_line(tmp_path):
             list(found.target.lines()) == list(next(system.decode(given)).words.lines()) == [expected, "cats"]
         )
     assert found.as_modelled().row(0)[0][2:] == (["gatos"], ["cats"])
+
+
+def test_a_word_that_always_or_never_has_the_capital_ignores_the_source():
+    truecaser = Truecaser.learn(Corpus.from_lines(["Article 1 of the article", "1 . pants"] * 10), "en")
+    source, output = (
+        Corpus.from_lines(["2 . pants", "Article 2"]),
+        Corpus.from_lines(["article 2", "2 . pants"]),
+    )
+    assert list(truecaser.restored(output, source, np.arange(2)).lines()) == ["Article 2", "2 . pants"]

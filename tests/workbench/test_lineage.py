@@ -10,7 +10,7 @@ from alignment.tuning.models import TuningRun
 from tests.web import TOY_LINKS, toy_pairs, upload
 from translation.outputs.models import Output
 from translation.systems.forms import SystemForm
-from translation.systems.models import System
+from translation.systems.models import ProjectSystem
 from workbench.core.records import Record
 from workbench.corpora.forms import CorpusForm
 from workbench.jobs import queue
@@ -78,7 +78,7 @@ def test_an_output_is_marked_when_its_system_has_seen_the_test_set(project, rese
 
     assert researcher.get(f"/projects/{project.pk}/outputs/new/").context["form"]["test_set"].initial == test
     assert uses(test) == []
-    assert uses(mert) == uses(again) == [(Use.TUNED, System)]
+    assert uses(mert) == uses(again) == [(Use.TUNED, ProjectSystem)]
     assert uses(dev) == [(Use.TUNED, TuningRun)]
     assert uses(trained) == [(Use.LEARNED, type(links))]
 

@@ -12,7 +12,7 @@ from alignment.sets.models import AlignmentSet
 from alignment.tuning.models import TuningRun
 from annotation.campaigns.models import Campaign, Task
 from tests.web import signed_in
-from translation.systems.models import System
+from translation.systems.models import ProjectSystem
 from workbench.projects.models import Project
 from workbench.storage.disk import result_models
 
@@ -31,7 +31,7 @@ def test_a_project_of_format_1_opens_whole(archives, owner, command, run_jobs):
     assert verdict["verdict"] in ("first", "second")
     assert errors["outputs"][0]["tags"][0]["category"] == "Punctuation"
 
-    for system in System.objects.all():
+    for system in ProjectSystem.objects.all():
         reply = client.post(
             f"/api{system.get_absolute_url()}translate/", {"text": "la casa roja ve una flor ."}
         )

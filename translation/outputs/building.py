@@ -5,7 +5,7 @@ from django.http import HttpResponse
 from translation.outputs.starting import start_output
 from translation.systems.api import Systems
 from translation.systems.forms import SystemForm
-from translation.systems.models import System
+from translation.systems.models import ProjectSystem
 from workbench.corpora.forms import CorpusField
 from workbench.corpora.models import Purpose
 from workbench.projects.access import MemberRequest, researcher_required
@@ -18,7 +18,7 @@ class BuildForm(SystemForm):
         Purpose.EVALUATION, needs_target=False, required=False, label="Then translate and score"
     )
 
-    def after_queueing(self, system: System) -> None:
+    def after_queueing(self, system: ProjectSystem) -> None:
         if test_set := self.cleaned_data["test_set"]:
             start_output(system, test_set)
 

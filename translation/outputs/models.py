@@ -12,7 +12,7 @@ from django.urls import reverse
 
 from translation.engine.common_form import Text, has_other_stops, looks_tokenized
 from translation.engine.search.derivations import Derivations
-from translation.systems.models import System
+from translation.systems.models import ProjectSystem
 from workbench.core import store
 from workbench.core.compute.arrays import Array
 from workbench.core.corpus import unpack_words
@@ -39,7 +39,7 @@ class Output(Result):
 
     record = RecordField(OutputRecord)
     test_set = models.ForeignKey(ParallelCorpus, models.RESTRICT, related_name="+")
-    system = models.ForeignKey(System, models.RESTRICT, null=True, related_name="outputs")
+    system = models.ForeignKey(ProjectSystem, models.RESTRICT, null=True, related_name="outputs")
     tokenized = models.BooleanField(default=True)  # or else its lines are raw; read it as `is_tokenized`
     lowercase = models.BooleanField(default=False)
 

@@ -7,7 +7,7 @@ from typing import Any
 from translation.outputs import scheduling, scores
 from translation.outputs.comparison import Comparison
 from translation.outputs.models import Output
-from translation.systems.models import System
+from translation.systems.models import ProjectSystem
 from workbench.jobs.lineage import with_shared_lineage
 from workbench.projects.models import Project
 
@@ -40,7 +40,7 @@ def score_table(
     }
 
 
-def output_rows(project: Project, system: System | None = None) -> list[dict[str, Any]]:
+def output_rows(project: Project, system: ProjectSystem | None = None) -> list[dict[str, Any]]:
     """The project's outputs or one system's, newest first, each scored in its own test set's form."""
     rows = []
     for found in comparisons(project):

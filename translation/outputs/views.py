@@ -14,7 +14,7 @@ from translation.outputs.lines import Lines
 from translation.outputs.models import Output
 from translation.outputs.ranking import RankingForm
 from translation.outputs.segment_scores import SegmentScoresForm, remove_scores
-from translation.systems.models import System
+from translation.systems.models import ProjectSystem
 from workbench.projects.access import MemberRequest, researcher_required
 from workbench.projects.models import Project
 from workbench.web.forms import switched_on
@@ -28,7 +28,7 @@ SUMMARY_ROWS = 6
 @researcher_required
 def index(request: MemberRequest, project: Project) -> HttpResponse:
     context = {
-        "systems": System.of(project).select_related("alignment", "mert"),
+        "systems": ProjectSystem.of(project).select_related("alignment", "mert"),
         "tables": [tables.score_table(found, found.outputs) for found in tables.comparisons(project)],
     }
     return render(request, "translation/index.html", context)
@@ -38,7 +38,7 @@ def index(request: MemberRequest, project: Project) -> HttpResponse:
 def summary(request: MemberRequest, project: Project) -> HttpResponse:
     context = {
         "rows": tables.output_rows(project)[:SUMMARY_ROWS],
-        "systems": System.of(project)[:SUMMARY_ROWS],
+        "systems": ProjectSystem.of(project)[:SUMMARY_ROWS],
     }
     return render(request, "translation/summary.html", context)
 

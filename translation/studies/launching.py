@@ -17,7 +17,7 @@ from translation.engine.studies.plan import Align, Build, Sample, Step, Tune, pe
 from translation.engine.studies.runner import run_plan
 from translation.outputs.starting import start_output
 from translation.studies.models import Study
-from translation.systems.models import System
+from translation.systems.models import ProjectSystem
 from translation.systems.starting import InputFile, start_system
 from workbench.corpora.models import ParallelCorpus, Purpose
 from workbench.jobs import queue
@@ -88,7 +88,9 @@ class _JobQueue:
 
     def build(self, step: Build) -> None:
         study = self.study
-        system = System(**self._named(step.label), alignment=self.results[step.alignment], mert=study.mert)
+        system = ProjectSystem(
+            **self._named(step.label), alignment=self.results[step.alignment], mert=study.mert
+        )
         self.storing.enter_context(system.storing())
         start_system(system, step.settings, self.treebanks if step.settings.uses_tags else {})
         self._keep(step, system=system)

@@ -81,7 +81,7 @@ class StudyPart(models.Model):
     corpus = models.ForeignKey(ParallelCorpus, models.RESTRICT, null=True, related_name="+")
     tuning = models.ForeignKey(TuningRun, models.RESTRICT, null=True, related_name="+")
     alignment = models.ForeignKey(AlignmentSet, models.RESTRICT, null=True, related_name="+")
-    system = models.ForeignKey("translation.System", models.RESTRICT, null=True, related_name="+")
+    system = models.ForeignKey("translation.ProjectSystem", models.RESTRICT, null=True, related_name="+")
     output = models.ForeignKey("translation.Output", models.RESTRICT, null=True, related_name="+")
 
     class Meta:

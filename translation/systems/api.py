@@ -10,13 +10,13 @@ from rest_framework.response import Response
 
 from translation.systems import translating
 from translation.systems.forms import ExportForm, SystemForm, TypedTextForm
-from translation.systems.models import Export, System
+from translation.systems.models import Export, ProjectSystem
 from workbench.jobs.api import RESULT_FIELDS, ResultSerializer, ResultViewSet
 
 
 class SystemSerializer(ResultSerializer):
     class Meta:
-        model = System
+        model = ProjectSystem
         fields = [*RESULT_FIELDS, "kind", "alignment", "mert"]
 
 

@@ -8,7 +8,7 @@ from django.db import transaction
 from alignment.sets.models import AlignmentSet
 from translation.engine.settings import SYSTEMS, SystemSettings, for_moses_weights, systems_using
 from translation.systems import translating
-from translation.systems.models import Export, System
+from translation.systems.models import Export, ProjectSystem
 from translation.systems.starting import InputFile, start_system
 from workbench.core.errors import InputError
 from workbench.core.tagging.conllu import read_treebank
@@ -109,9 +109,9 @@ class SystemForm(ProjectForm):
                 raise InputError("A moses.ini holds a phrase-based system's weights. Choose such a system.")
             parse_weights(self.inputs["weights"], data["weights"].name, list(default_weights(self.settings)))
 
-    def save(self) -> System:
+    def save(self) -> ProjectSystem:
         data = self.cleaned_data
-        system = System(
+        system = ProjectSystem(
             project=self.project, name=data["name"], alignment=data["alignment"], mert=data["mert"]
         )
         files = {role: InputFile(data[role].name, lines) for role, lines in self.inputs.items()}
@@ -119,12 +119,12 @@ class SystemForm(ProjectForm):
             self.after_queueing(start_system(system, self.settings, files))
         return system
 
-    def after_queueing(self, system: System) -> None:
+    def after_queueing(self, system: ProjectSystem) -> None:
         """For a subclass that queues more work behind the system, in the same transaction."""
 
 
-def system_field() -> "forms.ModelChoiceField[System]":
-    return forms.ModelChoiceField(System.objects.select_related("job"))
+def system_field() -> "forms.ModelChoiceField[ProjectSystem]":
+    return forms.ModelChoiceField(ProjectSystem.objects.select_related("job"))
 
 
 class ExportForm(ProjectForm):
@@ -163,7 +163,7 @@ class TypedTextForm(ActionForm):
 
     def __init__(self, *args: Any, system: Any = None, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.system: System = system
+        self.system: ProjectSystem = system
 
     def save(self) -> list[dict[str, Any]]:
         lines = self.cleaned_data["text"].split("\n")

@@ -9,11 +9,11 @@ from typing import TypeVar
 from zipfile import ZipFile
 
 from translation.engine import recipes
-from translation.engine import system as engine
 from translation.engine.lm.arpa import arpa_lines, read_arpa
 from translation.engine.model import Treebank
+from translation.engine.system import System
 from translation.engine.training import TrainingText
-from translation.systems.models import Export, System
+from translation.systems.models import Export, ProjectSystem
 from translation.systems.records import SystemRecord
 from translation.systems.texts import eval_set, source_text, training_side
 from workbench.core import store
@@ -30,14 +30,14 @@ T = TypeVar("T")
 
 
 def build_system(run: Run) -> None:
-    system = run.result(System)
+    system = run.result(ProjectSystem)
     if not system.model_folder.exists():
         with stage("", 0.95), _naming_files(system):
             built = _build(system)
         with stage("Saving the system", 0.03):
             built.save(system.model_folder)
     with stage("Trying the system", 0.02):
-        saved = engine.System.open(system.model_folder)
+        saved = System.open(system.model_folder)
         saved.translate_raw(["1"])  # compiles the decoder here, so that no page has to
         saved.lm.score(Corpus.from_lines(["1"]))  # and likewise what a trace calls
     system.record = SystemRecord.model_validate(system.record.to_json() | saved.summary())
@@ -45,7 +45,7 @@ def build_system(run: Run) -> None:
         system.save()
 
 
-def _build(system: System) -> engine.System:
+def _build(system: ProjectSystem) -> System:
     corpus, record = system.alignment.corpus, system.record
     source, target = (
         training_side(corpus, number, _treebank(system, f"{side}_treebank"))
@@ -61,13 +61,13 @@ def _build(system: System) -> engine.System:
     )
 
 
-def _read_input(system: System, role: str, read: Callable[[Path], T]) -> T | None:
+def _read_input(system: ProjectSystem, role: str, read: Callable[[Path], T]) -> T | None:
     """Read a file that came with the form, if one did."""
     return read(system.inputs_folder / role) if role in system.record.files else None
 
 
 @contextmanager
-def _naming_files(system: System) -> Iterator[None]:
+def _naming_files(system: ProjectSystem) -> Iterator[None]:
     """Let a message call each file by the name that the user knows."""
     try:
         yield
@@ -78,12 +78,12 @@ def _naming_files(system: System) -> Iterator[None]:
         raise InputError(message) from error
 
 
-def _treebank(system: System, role: str) -> Treebank | None:
+def _treebank(system: ProjectSystem, role: str) -> Treebank | None:
     lines = _read_input(system, role, read_lines)
     return Treebank(system.record.files[role], lines) if lines else None
 
 
-def _monolingual(system: System) -> Corpus:
+def _monolingual(system: ProjectSystem) -> Corpus:
     lines, corpus = _read_input(system, "monolingual", read_lines) or [], system.alignment.corpus
     if corpus.text_form == TextForm.RAW:
         lines = tokenize_lines(lines, corpus.language(1), version=corpus.tokeniser)
@@ -94,13 +94,13 @@ def write_export(run: Run) -> None:
     export = run.result(Export)
     if not export.file.exists():
         with stage("Writing the files", 1), store.writing_folder(export.file.parent) as draft:
-            _write(export, engine.System.open(export.system.model_folder), draft / export.file.name)
+            _write(export, System.open(export.system.model_folder), draft / export.file.name)
     export.record.bytes, export.record.version = export.file.stat().st_size, store.product_version()
     with run.finish():
         export.save()
 
 
-def _write(export: Export, system: engine.System, file: Path) -> None:
+def _write(export: Export, system: System, file: Path) -> None:
     if export.test_set:
         _write_gzip(file, system.n_best_lines(source_text(export.test_set, system), export.record.n_best))
     elif export.format == Export.Format.ARPA:

@@ -17,8 +17,8 @@ from workbench.jobs.models import Result
 from workbench.jobs.records import RecordField
 
 
-class System(Result):
-    """A translation system. Its record holds its settings and, once it is built, the engine's summary."""
+class ProjectSystem(Result):
+    """A project's translation system. Its folder holds the engine's `System`, once that is built."""
 
     uses = {"mert": Use.TUNED}
 
@@ -26,6 +26,9 @@ class System(Result):
     kind = models.CharField(max_length=20)  # a name in SYSTEMS
     alignment = models.ForeignKey(AlignmentSet, models.RESTRICT, related_name="+")
     mert = models.ForeignKey(ParallelCorpus, models.RESTRICT, null=True, related_name="+")
+
+    class Meta(Result.Meta):
+        verbose_name = "system"
 
     def get_absolute_url(self) -> str:
         return reverse("translation:system", args=[self.project_id, self.pk])
@@ -72,7 +75,7 @@ class Export(Result):
     uses = {"test_set": Use.READ}
 
     record = RecordField(ExportRecord)
-    system = models.ForeignKey(System, models.RESTRICT, related_name="exports")
+    system = models.ForeignKey(ProjectSystem, models.RESTRICT, related_name="exports")
     format = models.CharField(max_length=10, choices=Format)
     test_set = models.ForeignKey(ParallelCorpus, models.RESTRICT, null=True, related_name="+")
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from translation.engine.settings import SystemSettings
-from translation.systems.models import System
+from translation.systems.models import ProjectSystem
 from workbench.core import store
 from workbench.core.corpus import pack_words
 from workbench.jobs import queue
@@ -15,7 +15,9 @@ class InputFile(NamedTuple):
     lines: Sequence[str]
 
 
-def start_system(system: System, settings: SystemSettings, files: Mapping[str, InputFile]) -> System:
+def start_system(
+    system: ProjectSystem, settings: SystemSettings, files: Mapping[str, InputFile]
+) -> ProjectSystem:
     """Save a system that has its project and inputs, and queue it. One without a name gets its kind's.
 
     `files` are by role, such as "arpa". Call it within `system.storing()`, so that a failure leaves none.

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from translation.engine.evalset import EvalSet
 from translation.engine.model import Factored, TrainingSide, Treebank
-from translation.systems.models import System
+from translation.systems.models import ProjectSystem
 from workbench.core.progress import note
 from workbench.core.tokenising import tokenize_lines
 from workbench.corpora.models import ParallelCorpus, TextForm
@@ -13,7 +13,7 @@ from workbench.jobs.lineage import Lineage
 from workbench.projects.models import Project
 
 if TYPE_CHECKING:  # it loads numba, which pages do without
-    from translation.engine import system as engine
+    from translation.engine.system import System
 
 
 def factored(corpus: ParallelCorpus, side: int) -> Factored:
@@ -37,7 +37,7 @@ def eval_set(corpus: ParallelCorpus, tokeniser: int) -> EvalSet:
     return EvalSet(sides[0], sides[1:], *corpus.text.factors(0) or ())
 
 
-def source_text(test_set: ParallelCorpus, system: "engine.System") -> Factored:
+def source_text(test_set: ParallelCorpus, system: "System") -> Factored:
     if test_set.lowercased and not system.source.lowercase and not system.target.lowercase:
         note(f"“{test_set}” is in lower case and the system is not, so it may not know some names.")
     return system.source.text_of(eval_set(test_set, system.source.tokeniser))
@@ -46,6 +46,6 @@ def source_text(test_set: ParallelCorpus, system: "engine.System") -> Factored:
 def first_unseen(sets: Iterable[ParallelCorpus], project: Project) -> ParallelCorpus | None:
     """A set that is a fair test of all the project's systems, preferably one that is named as a test."""
     lineage = Lineage(project.pk)
-    systems = [result for result in lineage.results.values() if isinstance(result, System)]
+    systems = [result for result in lineage.results.values() if isinstance(result, ProjectSystem)]
     ordered = sorted(sets, key=lambda own: "test" not in own.name.lower())
     return next((own for own in ordered if not any(lineage.seen(system, own) for system in systems)), None)

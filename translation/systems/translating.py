@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Any
 from django.http import FileResponse
 
 from translation.engine.search.derivations import Derivations
-from translation.systems.models import Export, System
+from translation.systems.models import Export, ProjectSystem
 
 if TYPE_CHECKING:
-    from translation.engine import system as engine
+    from translation.engine.system import System
 
 
 def unit_records(derivations: Derivations, row: int) -> list[dict[str, Any]]:
@@ -24,7 +24,7 @@ def unit_records(derivations: Derivations, row: int) -> list[dict[str, Any]]:
     return units
 
 
-def translate_text(system: System, lines: Sequence[str]) -> list[dict[str, Any]]:
+def translate_text(system: ProjectSystem, lines: Sequence[str]) -> list[dict[str, Any]]:
     """Translate running text in this process. The first call loads the kernels, and later ones are quick."""
     system.require_ready()
     texts, derivations = open_system(system.model_folder).translate_raw(lines)
@@ -32,10 +32,10 @@ def translate_text(system: System, lines: Sequence[str]) -> list[dict[str, Any]]
 
 
 @lru_cache(maxsize=4)
-def open_system(folder: Path) -> "engine.System":
-    from translation.engine import system as engine
+def open_system(folder: Path) -> "System":
+    from translation.engine.system import System
 
-    return engine.System.open(folder)
+    return System.open(folder)
 
 
 def export_file(export: Export) -> FileResponse:

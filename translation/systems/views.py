@@ -8,7 +8,7 @@ from django.views.decorators.http import require_POST
 
 from translation.systems import translating
 from translation.systems.forms import ExportForm, TypedTextForm
-from translation.systems.models import Export, System
+from translation.systems.models import Export, ProjectSystem
 from workbench.core.errors import InputError
 from workbench.projects.access import MemberRequest, researcher_required
 from workbench.projects.models import Project
@@ -17,7 +17,7 @@ from workbench.web.views import delete_and_return, form_page
 
 @researcher_required
 def system(request: MemberRequest, project: Project, pk: int) -> HttpResponse:
-    found = get_object_or_404(System.of(project).select_related("alignment__corpus", "mert"), pk=pk)
+    found = get_object_or_404(ProjectSystem.of(project).select_related("alignment__corpus", "mert"), pk=pk)
     context = {
         "system": found,
         "settings": found.settings.applicable(),
@@ -29,7 +29,7 @@ def system(request: MemberRequest, project: Project, pk: int) -> HttpResponse:
 @researcher_required
 @require_POST
 def translate_text(request: MemberRequest, project: Project, pk: int) -> HttpResponse:
-    form = TypedTextForm(request.POST, system=get_object_or_404(System.of(project), pk=pk))
+    form = TypedTextForm(request.POST, system=get_object_or_404(ProjectSystem.of(project), pk=pk))
     try:
         return render(request, "translation/typed.html", {"translations": form.submit()})
     except InputError as error:
@@ -39,7 +39,9 @@ def translate_text(request: MemberRequest, project: Project, pk: int) -> HttpRes
 @researcher_required
 @require_POST
 def delete_system(request: MemberRequest, project: Project, pk: int) -> HttpResponse:
-    return delete_and_return(request, get_object_or_404(System.of(project), pk=pk), "translation:index")
+    return delete_and_return(
+        request, get_object_or_404(ProjectSystem.of(project), pk=pk), "translation:index"
+    )
 
 
 @researcher_required

@@ -12,7 +12,7 @@ from django.utils.safestring import SafeString, mark_safe
 from translation.engine.metrics import significance
 from translation.outputs import scores, tables
 from translation.outputs.models import Output
-from translation.systems.models import System
+from translation.systems.models import ProjectSystem
 
 register = template.Library()
 register.filter("p_text", significance.p_text)
@@ -25,7 +25,7 @@ def sentence_score(score: float | None, column: scores.Column | None) -> str:
 
 
 @register.inclusion_tag("translation/system_scores.html")
-def system_scores(system: System) -> dict[str, Any]:
+def system_scores(system: ProjectSystem) -> dict[str, Any]:
     """The table of a system's outputs, for its page."""
     rows = tables.output_rows(system.project, system)
     return {"system": system, "table": {"columns": scores.columns(), "rows": rows, "has_coverage": True}}

@@ -14,7 +14,7 @@ from translation.outputs import scores
 from translation.outputs.comparison import Comparison
 from translation.outputs.models import Output
 from translation.outputs.starting import start_output
-from translation.systems.models import System
+from translation.systems.models import ProjectSystem
 from translation.systems.records import Rebuilt, SystemRecord
 from workbench.core import store
 from workbench.core.compute.arrays import Array
@@ -58,7 +58,7 @@ def rebuild(
     alignment.name = alignment.free_name(f"{base.name[:80]}, corrected")
     alignment.record.traced_output = old.key.hex
     alignment.record.campaigns = [origin.key.hex for origin in origins]
-    system = System(project=old.project, kind=old.system.kind, alignment=alignment)
+    system = ProjectSystem(project=old.project, kind=old.system.kind, alignment=alignment)
     system.name = name or system.free_name(f"{old.system.name[:80]}, corrected")
     system.record = SystemRecord(
         settings=old.system.settings.record(),

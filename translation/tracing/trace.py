@@ -16,7 +16,7 @@ from translation.engine.model import Factored
 from translation.engine.search.derivations import Unit
 from translation.outputs.comparison import Comparison
 from translation.outputs.models import Output
-from translation.systems.models import System
+from translation.systems.models import ProjectSystem
 from translation.systems.texts import source_text
 from translation.systems.translating import open_system
 from workbench.core.corpus import Bitext, Corpus
@@ -25,7 +25,7 @@ from workbench.core.text import split_tokens
 from workbench.core.tokenising import tokenize_lines
 
 if TYPE_CHECKING:
-    from translation.engine import system as engine
+    from translation.engine.system import System
 
 MAX_PAIRS = 50
 SENT_PAIRS = 20  # of those, to a campaign, by default
@@ -45,14 +45,14 @@ class Trace:
     pairs_of: str = "unit"  # or "better" for the best better option's, or "source" for any with its source
 
     @cached_property
-    def system(self) -> System:
+    def system(self) -> ProjectSystem:
         self.output.require_ready()
         if self.output.system is None:
             raise InputError(f"“{self.output}” was uploaded. Only the project's own systems can be traced.")
         return self.output.system
 
     @cached_property
-    def _engine(self) -> "engine.System":
+    def _engine(self) -> "System":
         return open_system(self.system.model_folder)
 
     @cached_property
@@ -262,7 +262,7 @@ class Trace:
         return {"line": origin.row + 1, "source": source, "target": target, "links": links, "marked": marked}
 
 
-def warm_up(system: System) -> None:
+def warm_up(system: ProjectSystem) -> None:
     """Load the system and the kernel that traces call, which takes a process longer than a trace does."""
     system.require_ready()
     open_system(system.model_folder).lm.score(Corpus.from_lines(["1"]))

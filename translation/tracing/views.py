@@ -8,7 +8,7 @@ from translation.engine.metrics.table import metric_labels
 from translation.outputs import scheduling
 from translation.outputs.comparison import Comparison
 from translation.outputs.models import Output
-from translation.systems.models import System
+from translation.systems.models import ProjectSystem
 from translation.tracing import rebuilding
 from translation.tracing.forms import PAIRS, TraceForm
 from translation.tracing.trace import MAX_PAIRS, SENT_PAIRS, Trace, warm_up
@@ -81,7 +81,7 @@ def _sides(found: Trace, project: Project) -> dict[str, dict[str, Any]]:
 @researcher_required
 def prepare(request: MemberRequest, project: Project, pk: int) -> HttpResponse:
     """Pages with words to trace ask for this in the background, so that the first click is quick too."""
-    warm_up(get_object_or_404(System.of(project), pk=pk))
+    warm_up(get_object_or_404(ProjectSystem.of(project), pk=pk))
     return HttpResponse(status=204)
 
 

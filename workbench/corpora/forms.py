@@ -8,7 +8,7 @@ from workbench.core.errors import InputError
 from workbench.core.formats.notices import form_notices
 from workbench.core.formats.preparing import HELD_OUT, PreparationSettings
 from workbench.core.formats.reading import read_files
-from workbench.core.formats.sides import File, Side
+from workbench.core.formats.sides import File, FileSide
 from workbench.core.formats.tables import ColumnSettings, Language
 from workbench.core.formats.wmt_sets import with_documents
 from workbench.core.languages import base_language
@@ -152,7 +152,7 @@ class CorpusForm(ProjectForm):
         return list(dict.fromkeys(notices))
 
     def _first_pairs(self) -> list[Pair]:
-        heads = [Side(side.name, side.lines[:PREVIEW_PAIRS]) for side in self.parallel.sides]
+        heads = [FileSide(side.name, side.lines[:PREVIEW_PAIRS]) for side in self.parallel.sides]
         texts = [read_side(self.corpus, number, head)[0] for number, head in enumerate(heads)]
 
         def sentence(side: int, row: int) -> Sentence:

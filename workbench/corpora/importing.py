@@ -10,7 +10,7 @@ from workbench.core import store
 from workbench.core.compute.arrays import Array
 from workbench.core.corpus import Bitext, Corpus, pack_words, unpack_words
 from workbench.core.formats.preparing import PreparationSettings, Prepared, prepare
-from workbench.core.formats.sides import Parallel, Side
+from workbench.core.formats.sides import FileSide, Parallel
 from workbench.core.progress import advance, note, steps
 from workbench.core.tagging.factors import split_factors
 from workbench.core.tokenising import lowercaser, tokenize_lines
@@ -71,7 +71,7 @@ def start_import(
     return ParallelCorpus.objects.get(pk=corpus.pk)
 
 
-def read_side(corpus: ParallelCorpus, number: int, side: Side) -> list[Corpus]:
+def read_side(corpus: ParallelCorpus, number: int, side: FileSide) -> list[Corpus]:
     """A side's words, and its tags and lemmas if it has factors."""
     lines, language = side.lines, corpus.language(number)
     if corpus.text_form == TextForm.RAW:
@@ -93,7 +93,9 @@ def choose_rows(sides: Sequence[list[Corpus]], preparation: PreparationSettings)
 def store_texts(corpus: ParallelCorpus) -> list[ParallelCorpus]:
     """Store the uploaded lines as the corpus and the sets split off it. Gives their rows, to be saved."""
     uploaded = store.load(corpus.folder / UPLOAD, UPLOAD)[1]
-    raw = [Side(name, unpack_words(uploaded[str(number)])) for number, name in enumerate(corpus.record.files)]
+    raw = [
+        FileSide(name, unpack_words(uploaded[str(number)])) for number, name in enumerate(corpus.record.files)
+    ]
     text = WholeText(
         sides=[read_side(corpus, number, side) for number, side in steps(list(enumerate(raw)))],
         raw=[side.lines for side in raw] if corpus.text_form == TextForm.RAW else [],

@@ -15,7 +15,7 @@ from workbench.core.corpus import Corpus
 from workbench.core.errors import InputError
 from workbench.jobs import shared_work
 from workbench.jobs.lineage import Input, Lineage, Use
-from workbench.jobs.records import ResultRecord
+from workbench.jobs.records import RecordField, ResultRecord
 from workbench.projects.models import Project
 from workbench.storage import disk
 
@@ -107,7 +107,7 @@ class Result(models.Model):
     name = models.CharField(max_length=100)
     job = models.ForeignKey(Job, models.RESTRICT, null=True, related_name="+")
     key = models.UUIDField(default=uuid.uuid4, editable=False)
-    record = models.JSONField(default=dict)  # inputs, settings, seed, version and figures
+    record = RecordField(ResultRecord)
     created = models.DateTimeField(auto_now_add=True)
 
     class Meta:
@@ -156,12 +156,8 @@ class Result(models.Model):
 
     def recorded_inputs(self) -> Iterator[Input]:
         """The inputs that its record names by key, since no relation can point to a higher app."""
-        for key, name in self._typed_record.informed_by.items():
+        for key, name in self.record.informed_by.items():
             yield Input("informed_by", uuid.UUID(key), Use.TRACED, name)
-
-    @property
-    def _typed_record(self) -> ResultRecord:
-        return ResultRecord.model_validate(self.record)
 
     @property
     def source_side(self) -> Corpus:
@@ -182,7 +178,7 @@ class Result(models.Model):
     @property
     def shown_record(self) -> dict[str, Any]:
         """The record as pages and the API show it: what is stored, and what follows from its inputs."""
-        shown = self._typed_record.to_json()
+        shown = self.record.to_json()
         results = self.lineage.results
         inputs = (used for used in self.lineage.inputs(self) if used.key in results and not used.name)
         roles = {field.name for field in self._meta.fields}

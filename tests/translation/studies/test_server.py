@@ -9,7 +9,7 @@ from tests.translation.studies.toy import COMPARISON, TUNING, rows, texts, write
 from tests.web import upload
 from translation.outputs.models import Output
 from translation.studies.models import Study
-from translation.systems.models import System
+from translation.systems.models import ProjectSystem
 from workbench.jobs import queue, running
 from workbench.jobs.models import Job
 
@@ -49,13 +49,13 @@ def test_a_study_stops_resumes_and_is_deleted_whole(start, researcher, project):
     refusal = researcher.delete(f"/api/projects/{project.pk}/outputs/{Output.objects.first().pk}/")
     assert refusal.status_code == 409 and f"because the study “{Study.objects.get()}”" in refusal.text
     assert researcher.delete(api).status_code == 204
-    assert not any(model.objects.exists() for model in (Output, System, AlignmentSet, TuningRun))
+    assert not any(model.objects.exists() for model in (Output, ProjectSystem, AlignmentSet, TuningRun))
     assert not Job.objects.exclude(kind="corpora.import_corpus").exists()
 
 
 def test_a_study_is_not_whole_while_its_systems_have_yet_to_translate(start, researcher, project):
     study = start(texts("train", "mert", "test"), design="system-comparison", seeds=1).json()["id"]
-    Job.objects.filter(pk__in=[*System.objects.values_list("job", flat=True)]).update(progress=1)
+    Job.objects.filter(pk__in=[*ProjectSystem.objects.values_list("job", flat=True)]).update(progress=1)
     Job.objects.filter(pk__in=[*AlignmentSet.objects.values_list("job", flat=True)]).update(progress=1)
     progress = researcher.get(f"/api/projects/{project.pk}/studies/{study}/progress/").json()["progress"]
     assert progress == pytest.approx((2 + 6 * 0.8) / 8)
@@ -128,4 +128,4 @@ def test_tables_3_and_4_fill_in_as_people_work(start, run_jobs, researcher, proj
         assert researcher.get(link.replace("&amp;", "&")).status_code == 200
     refusal = researcher.delete(f"/api/projects/{project.pk}/studies/{study.pk}/")
     assert refusal.status_code == 409 and "because the campaign “" in refusal.text
-    assert System.objects.count() == 6
+    assert ProjectSystem.objects.count() == 6

@@ -30,7 +30,7 @@ def differing(one: Tokens, other: Tokens) -> tuple[list[int], list[int]]:
     )
 
 
-class Side(NamedTuple):
+class ComparedWords(NamedTuple):
     words: Tokens
     lemmas: Tokens
     edits: Sequence[str]  # "" for a match, or the class of an edit: lexical, missing or extra
@@ -41,8 +41,8 @@ def automatic_classes(
 ) -> tuple[list[str], list[str]]:
     """The error class of each word of the output and of the reference, or "" where it is right."""
     _, output_edits, reference_edits = _edits(output, reference)
-    ours = Side(output, [lemma(word) for word in output], output_edits)
-    theirs = Side(reference, [lemma(word) for word in reference], reference_edits)
+    ours = ComparedWords(output, [lemma(word) for word in output], output_edits)
+    theirs = ComparedWords(reference, [lemma(word) for word in reference], reference_edits)
     return _classes(ours, theirs), _classes(theirs, ours)
 
 
@@ -97,7 +97,7 @@ def _unmatched(places: Iterable[int], words: Tokens, others: Iterable[str]) -> l
     return left
 
 
-def _classes(side: Side, other: Side) -> list[str]:
+def _classes(side: ComparedWords, other: ComparedWords) -> list[str]:
     wrong = _unmatched(range(len(side.words)), side.words, other.words)
     unused = _unmatched(range(len(other.words)), other.words, side.words)
     other_lemma = set(_unmatched(wrong, side.lemmas, (other.lemmas[place] for place in unused)))

@@ -4,14 +4,14 @@ from collections.abc import Iterator
 
 import regex
 
-from workbench.core.formats.sides import Side
+from workbench.core.formats.sides import FileSide
 
 SAMPLE_LINES = 1000
 MOSES_ESCAPE = regex.compile(r"&(?:apos|quot|amp|lt|gt|#124|#91|#93);|(?<= )@-@(?= )")
 FULL_STOP = regex.compile(r"[^.](?P<stop>[.。।۔])\s*$")  # not ? and !, which French spaces
 
 
-def form_notices(side: Side, is_raw: bool) -> Iterator[str]:
+def form_notices(side: FileSide, is_raw: bool) -> Iterator[str]:
     """What to tell someone who calls this side raw, or else tokenised."""
     step = max(1, len(side.lines) // SAMPLE_LINES)
     sample = side.lines[::step]

@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 
 from workbench.core.errors import InputError
 from workbench.core.formats import markup, memories, rows, wmt_sets
-from workbench.core.formats.sides import File, Parallel, Side, closest_language
+from workbench.core.formats.sides import File, FileSide, Parallel, closest_language
 from workbench.core.formats.spreadsheets import HEADER_SEARCH_LINES
 from workbench.core.formats.tables import ColumnSettings, Language, find_header, read_table
 from workbench.core.formats.zipping import ZIP_MAGIC, opened_zip
@@ -60,7 +60,7 @@ def read_files(
 
 
 def _read_apart(files: Sequence[File], encoding: str) -> Parallel:
-    sides = [Side(file.name, decode_lines(file.data, file.name, encoding)) for file in files]
+    sides = [FileSide(file.name, decode_lines(file.data, file.name, encoding)) for file in files]
     if any(wmt_sets.is_sgml(side.lines) for side in sides):
         source, *targets = ((side.name, "\n".join(side.lines)) for side in sides)
         return wmt_sets.read_sgml(source, targets)
@@ -91,7 +91,9 @@ def _read_one(file: File, languages: Sequence[Language], columns: ColumnSettings
     if rows.has_bars(lines):
         # Every line stays a row, since files of links count the lines.
         pairs = [split_pair(line, name, number) for number, line in enumerate(lines, 1)]
-        return Parallel([Side(name, [pair[side] for pair in pairs]) for side in (0, 1)], "source ||| target")
+        return Parallel(
+            [FileSide(name, [pair[side] for pair in pairs]) for side in (0, 1)], "source ||| target"
+        )
     return _read_delimited(name, lines, languages, columns)
 
 
@@ -114,7 +116,7 @@ def _read_delimited(
     has_header = layout and layout.header and (named_csv or sum(map(bool, layout.header.cells)) > 1)
     if has_header or any(columns.text_columns) or not rows.is_running_text(lines, delimiter, named_csv):
         return read_table(name, "CSV", list(rows.csv_rows(name, lines, delimiter)), languages, columns)
-    return Parallel([Side(name, lines)], "one language, a sentence on each line")
+    return Parallel([FileSide(name, lines)], "one language, a sentence on each line")
 
 
 def _read_xml(file: File, codes: Sequence[str], encoding: str) -> Parallel:

@@ -17,7 +17,7 @@ class File(NamedTuple):
     data: bytes
 
 
-class Side(NamedTuple):
+class FileSide(NamedTuple):
     name: str  # for messages: its file, and its column or language there
     lines: list[str]
 
@@ -25,7 +25,7 @@ class Side(NamedTuple):
 class Parallel(NamedTuple):
     """A text as read. Every list of lines or names has one for each row."""
 
-    sides: list[Side]  # the source, then each reference, of which there may be none
+    sides: list[FileSide]  # the source, then each reference, of which there may be none
     description: str  # how the files were read, and what was passed over
     documents: Sequence[str] = ()  # empty if the files name none
     domains: Sequence[str] = ()
@@ -33,7 +33,7 @@ class Parallel(NamedTuple):
     notices: Sequence[str] = ()  # what was read, but looks like a mistake
 
 
-def side_of(name: str, segments: Sequence[str]) -> Side:
+def side_of(name: str, segments: Sequence[str]) -> FileSide:
     """A side from cells or segments. A line break inside one becomes a space."""
     if len(segments) > MAX_LINES:
         raise InputError.at(name, None, f"it has more than {MAX_LINES:,} sentences", "Split it")
@@ -44,7 +44,7 @@ def side_of(name: str, segments: Sequence[str]) -> Side:
         if not segment.isprintable() and NOT_A_CHARACTER.search(segment):
             cause = f"sentence {number} holds a NUL or half a character"
             raise InputError.at(name, None, cause, "Mend it, or export the file again")
-    return Side(name, [one_line(segment) for segment in segments])
+    return FileSide(name, [one_line(segment) for segment in segments])
 
 
 def one_line(segment: str) -> str:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from workbench.core.errors import InputError
 from workbench.core.formats.rows import KEYS_ROW, Row
-from workbench.core.formats.sides import Parallel, Side, side_of
+from workbench.core.formats.sides import FileSide, Parallel, side_of
 from workbench.core.formats.spreadsheets import HEADER_SEARCH_LINES, column_name
 from workbench.core.languages import closest_codes
 from workbench.core.options import Settings, option
@@ -68,7 +68,7 @@ def read_table(
             cause = f"the row has {len(cells)} cells, but the others have {width}"
             raise InputError.at(name, number, cause, "Put a cell that holds the delimiter in quotes")
 
-    def side(column: int) -> Side:
+    def side(column: int) -> FileSide:
         cells = [row.cells[column] if column < len(row.cells) else "" for row in body]
         return side_of(f"{name}, column {column + 1}", cells)
 
