@@ -5,9 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from alignment.engine.discriminative.arguments import add_extra_links, extra_links_from
-from alignment.engine.discriminative.weights import EXTENDED
 from alignment.engine.formats.arguments import add_gold, gold_from
-from alignment.engine.table import require_taken
 from alignment.engine.tuning.checkpoint import CheckpointFile
 from alignment.engine.tuning.settings import F_OBJECTIVE, TuneSettings
 from translation.engine.evalset import EvalSet
@@ -52,11 +50,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    if args.method and args.extra_links:
-        require_taken(args.method, "extra", "--extra-links")
-    chosen = {"objective": SHORT_NAMES.get(args.objective, args.objective)}
-    chosen["features"] = args.features or (args.extra_links and EXTENDED)
-    settings = TuneSettings.pick(vars(args) | chosen)
+    objective = SHORT_NAMES.get(args.objective, args.objective)
+    settings = TuneSettings.for_inputs(vars(args) | {"objective": objective}, bool(args.extra_links))
     _require_inputs(args, settings.objective)
     text, gold = Bitext.read(args.source, args.target, args.encoding), gold_from(args)
     mert = dev = None

@@ -76,9 +76,9 @@ def require_free(path: Path) -> None:
         raise InputError.at(path, None, "it exists already", "Remove it, or choose another folder")
 
 
-def save(path: Path, kind: str, record: Mapping[str, Any], arrays: Mapping[str, Array]) -> None:
+def save(path: Path | str, kind: str, record: Mapping[str, Any], arrays: Mapping[str, Array]) -> None:
     """Store a JSON record and arrays as the folder `path`."""
-    with writing_folder(path) as draft:
+    with writing_folder(Path(path)) as draft:
         for name, array in arrays.items():
             with (draft / f"{name}.npy").open("wb") as file:
                 # Given the file itself, NumPy misses a disk that fills up within the last block.

@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Self
 
+from alignment.engine.discriminative.weights import EXTENDED, DiscriminativeSettings
 from alignment.engine.discriminative.weights import METHOD as DISCRIMINATIVE
-from alignment.engine.discriminative.weights import DiscriminativeSettings
 from alignment.engine.settings import AlignSettings
-from alignment.engine.table import METHODS
+from alignment.engine.table import METHODS, require_taken
 from workbench.core.errors import InputError
 from workbench.core.options import Option, option
 
@@ -68,6 +68,14 @@ class TuneSettings(DiscriminativeSettings):
         if values.get("evaluations") is None and values.get("method") not in (None, DISCRIMINATIVE):
             values = {**values, "evaluations": DECODING_EVALUATIONS}
         return super().pick(values)
+
+    @classmethod
+    def for_inputs(cls, values: Mapping[str, Any], has_extra_links: bool) -> Self:
+        """Like `pick`. Extra links imply the features that weigh them, and other methods refuse them."""
+        if has_extra_links:
+            require_taken(values.get("method") or DISCRIMINATIVE, "extra", "extra links")
+            values = {**values, "features": values.get("features") or EXTENDED}
+        return cls.pick(values)
 
     @property
     def is_discriminative(self) -> bool:

@@ -1,0 +1,1 @@
+"""What `import workbench` offers. It stands above all four packages, and nothing imports it."""

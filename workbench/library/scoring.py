@@ -1,0 +1,68 @@
+"""Scoring translations."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from translation.engine.metrics.scoring import Measurement, score_outputs
+from translation.engine.metrics.settings import ScoreSettings
+from translation.engine.metrics.significance import Difference, paired_bootstrap
+from translation.engine.metrics.table import METRICS
+from translation.engine.misfits import MisfitCheck
+from workbench.core.errors import InputError
+from workbench.core.progress import note
+from workbench.library.arguments import Sentences, calling, lines_of
+from workbench.library.tables import html_table
+
+
+class OutputScores(dict[str, Measurement]):
+    """Each metric's result by name, with `score`, `interval`, `signature` and `sentence_scores()`."""
+
+    def against(self, baseline: "OutputScores") -> dict[str, Difference]:
+        """Test each score against another output's, on the same references, by Koehn's paired bootstrap."""
+        shared = [name for name in self if name in baseline]
+        for name in shared:
+            own, other = self[name], baseline[name]
+            if (own.signature, len(own.statistics)) != (other.signature, len(other.statistics)):
+                raise InputError(
+                    "The two outputs were not scored alike. Give the same references and settings."
+                )
+        return {name: paired_bootstrap(self[name].resampled, baseline[name].resampled) for name in shared}
+
+    def to_records(self) -> list[dict[str, Any]]:
+        return [
+            {"metric": name, "score": own.score, "signature": own.signature} for name, own in self.items()
+        ]
+
+    def _repr_html_(self) -> str:
+        return html_table(
+            [record | {"metric": METRICS[record["metric"]].label} for record in self.to_records()]
+        )
+
+
+def score(
+    output: Sentences,
+    *references: Sentences,
+    metrics: Sequence[str] | None = None,
+    language: str | None = None,
+    tokenize: str | None = None,
+    lowercase: bool = False,
+    threads: int | None = None,
+) -> OutputScores:
+    """Score a system's translations against one or more references. BLEU, chrF and TER equal sacrebleu's.
+
+    output, references: each the sentences of one whole text, or the path of a file with one on each line.
+    metrics: some of "bleu", "chrf", "ter", "nist", "wer" and "per"; all by default.
+    language: the references' code, such as "ja", which chooses the tokeniser. Without it their script does.
+    tokenize: a tokeniser of your own choice: "13a", "intl", "zh", "char", or "none" for tokenised text.
+    lowercase: compare without case.
+    """
+    with calling(threads):
+        settings = ScoreSettings.pick({"language": language, "tokenize": tokenize, "lowercase": lowercase})
+        lines = lines_of(output, "output")
+        texts = [lines_of(own, f"reference {number}") for number, own in enumerate(references, 1)]
+        (measured,) = score_outputs(
+            [lines], texts, settings, [metrics] if isinstance(metrics, str) else metrics
+        )
+        for misfit in MisfitCheck(None, texts)(lines):
+            note(f"output: {misfit}")
+        return OutputScores(measured)
