@@ -24,8 +24,10 @@ def populate(project, run_jobs):
     def submit(form, **values):
         return form.filled(values, project=project).submit()
 
-    def text():
-        return dict(zip(("source", "target"), (upload("text", side) for side in toy_pairs(6)), strict=True))
+    def text(seed=0):
+        return dict(
+            zip(("source", "target"), (upload("text", side) for side in toy_pairs(6, seed)), strict=True)
+        )
 
     corpus = submit(CorpusForm, **text())
     test_set = submit(CorpusForm, **text(), purpose="evaluation")
@@ -44,7 +46,7 @@ def populate(project, run_jobs):
         queue.cancel(result.job)
     sets = {
         "train": corpus.pk,
-        "mert": submit(CorpusForm, **text(), purpose="evaluation").pk,
+        "mert": submit(CorpusForm, **text(5), purpose="evaluation").pk,
         "test": test_set.pk,
     }
     stop(study := submit(StudyForm, design="system-comparison", seeds=1, **sets))
