@@ -48,7 +48,7 @@ class ImportForm(ProjectForm):
         self.importers = {format: kind.importers[format] for format, kind in self.kinds.items()}
         formats = [(format, importer.label) for format, importer in self.importers.items()]
         own_fields = {format: importer.fields(project) for format, importer in self.importers.items()}
-        self.base_fields = {
+        self.base_fields = {  # type: ignore[misc]
             "format": forms.ChoiceField(
                 choices=[(AUTOMATIC, "Tell it from the file"), *formats], initial=AUTOMATIC
             ),

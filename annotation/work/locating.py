@@ -27,7 +27,7 @@ def locate(request: Request) -> Response:
     joined = Campaign.objects.filter(
         participants__user=person, project__memberships__person=person, project__memberships__revoked=False
     )
-    campaign = joined.filter(key=key).first()
+    campaign = joined.filter(key=key).first() if key else None
     return Response({"person": person, "campaign": campaign and _addresses(campaign)})
 
 

@@ -35,7 +35,7 @@ class _RecordAttribute(DeferredAttribute):
         instance.__dict__[self.field.attname] = value
 
 
-class RecordField(models.JSONField, Generic[R]):  # type: ignore[type-arg]
+class RecordField(models.JSONField, Generic[R]):
     """`record = RecordField(SystemRecord)` gives a result's rows that class. `values()` gives plain JSON."""
 
     descriptor_class = _RecordAttribute

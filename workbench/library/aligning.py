@@ -113,7 +113,7 @@ def read_links(
         if is_path(links) and (source is None or (is_path(source) and is_path(target) and not languages)):
             return _read_files(links, source, target, settings)
         pairs = None if source is None or target is None else GivenPairs.of(source, target, languages)
-        return LinkedText(links_of(links, "links", pairs and pairs.bitext, settings), pairs)
+        return LinkedText(links_of(links, "links", pairs.bitext if pairs else None, settings), pairs)
 
 
 def _read_files(links: object, source: object, target: object, settings: LinkSettings) -> LinkedText:

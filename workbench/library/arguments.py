@@ -88,7 +88,7 @@ def _checked_sentences(sentences: object, name: str) -> list[str | list[str]]:
         if isinstance(sentence, str):
             found.append(sentence.rstrip("\r\n"))  # as from `file.readlines()`
             continue
-        tokens = list(sentence) if isinstance(sentence, Iterable) else [None]
+        tokens: list = list(sentence) if isinstance(sentence, Iterable) else [None]
         if not all(isinstance(token, str) and token and "\n" not in token for token in tokens):
             problem = "a string, or a list of tokens that are not empty and have no line break"
             raise InputError(f"{name}[{index}] must be {problem}, not {repr(sentence)[:80]}.")

@@ -67,9 +67,9 @@ class Tuples(NamedTuple):
 
 def reordered(text: Factored, order: Array) -> Factored:
     """The text with its words, tags and lemmas each in this order."""
-    return Factored(
-        *(factor and Corpus(factor.tokens[order], factor.offsets, factor.words) for factor in text)
-    )
+    words, tags, lemmas = (own and Corpus(own.tokens[order], own.offsets, own.words) for own in text)
+    assert words is not None
+    return Factored(words, tags, lemmas)
 
 
 def inverse(order: Array) -> Array:
