@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from annotation.campaigns.settings import MAX_SENTENCES, MAX_WORDS, CampaignSettings
+from annotation.campaigns.settings import COMFORTABLE_WORDS, MAX_SENTENCES, MAX_WORDS, CampaignSettings
 from workbench.core.corpus import Corpus
 from workbench.core.errors import InputError
 
@@ -48,12 +48,22 @@ def fitting_rows(sides: Sequence[Corpus], among: Sequence[int], settings: Campai
 
 
 def choose_rows(
-    sides: Sequence[Corpus], among: Sequence[int], settings: CampaignSettings, spare: int
+    sides: Sequence[Corpus],
+    among: Sequence[int],
+    settings: CampaignSettings,
+    spare: int,
+    short_first: bool = False,
 ) -> Choice:
-    """Repeated text is taken once. A sample stays shuffled, so that any first part of it is one too."""
+    """Repeated text is taken once. A sample stays shuffled, so that any first part of it is one too.
+
+    With `short_first`, the rows with a side of over COMFORTABLE_WORDS come last, and the longest of all.
+    """
     rows = fitting_rows(sides, among, settings)
     if settings.selection == "sample":
         random.Random(settings.seed).shuffle(rows)
+    if short_first:
+        longer_side = np.maximum.reduce([side.lengths for side in sides])
+        rows.sort(key=np.maximum(longer_side, COMFORTABLE_WORDS).tolist().__getitem__)
     chosen: list[int] = []
     repeated = 0
     for row, is_new in _first_sightings(sides, rows):

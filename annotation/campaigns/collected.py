@@ -105,7 +105,7 @@ class Work:
 
     @property
     def items(self) -> QuerySet[Item]:
-        """All but the practice and check items."""
+        """All but the practice, check and excluded items."""
         return self.campaign.items.filter(purpose=Purpose.REGULAR)
 
     def finished(self, *also: Purpose) -> QuerySet[Task]:
@@ -136,7 +136,7 @@ def kept(compute: Callable[[Work], T]) -> Callable[[Work], T]:
         return _Latest()
 
     def look_up(work: Work) -> T:
-        state = work.changes.tasks, work.changes.revisions, work.people
+        state = work.changes.tasks, work.changes.revisions, work.campaign.decisions, work.people
         return latest_of(work.history, tuple(work.without)).get(state, lambda: compute(work))
 
     return look_up

@@ -5,6 +5,7 @@ order, wherever on the screen a person saw them.
 """
 
 from collections.abc import Iterator, Sequence
+from copy import copy
 from typing import Any, TypeVar
 from uuid import UUID
 
@@ -19,6 +20,7 @@ from alignment.sets.models import AlignmentSet
 from annotation.campaigns.fields import SentenceField, SentenceListField, no_text
 from annotation.campaigns.records import CampaignRecord
 from annotation.campaigns.settings import CampaignSettings
+from annotation.engine.retokenising import Edit
 from translation.outputs.models import Output
 from workbench.corpora.models import ParallelCorpus
 from workbench.jobs.lineage import Input, Use
@@ -36,6 +38,7 @@ class Purpose(models.TextChoices):
     CHECK = "check"
     REPEAT = "repeat"
     ADJUDICATION = "adjudication"
+    EXCLUDED = "excluded"  # only of items: a researcher took it out, so it is neither dealt nor counted
 
 
 class Campaign(Result):
@@ -48,7 +51,7 @@ class Campaign(Result):
         CLOSED = "closed"
 
     uses = {"corpus": Use.READ, "gold": Use.READ, "entrants__output": Use.READ}
-    bulky_fields = ("guidelines", "scheme", "rows")
+    bulky_fields = ("guidelines", "scheme", "rows", "doubts")
 
     record = RecordField(CampaignRecord)
     kind = models.CharField(max_length=16)  # a key of annotation.kinds.table.KINDS
@@ -66,6 +69,10 @@ class Campaign(Result):
     alignment = models.ForeignKey(AlignmentSet, models.RESTRICT, null=True, related_name="+")  # to correct
     learning = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")  # renews suggestions
     learned_from = models.PositiveIntegerField(default=0)  # finished dev pairs, when that job was queued
+    revises = models.ForeignKey(GoldSet, models.RESTRICT, null=True, related_name="+")  # in place of a corpus
+    doubting = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")  # fills `doubts`
+    doubts = models.JSONField(default=list)  # rows of kinds.links.doubts.Doubt
+    decisions = models.PositiveIntegerField(default=0)  # counts them, so that kept figures follow each
 
     def get_absolute_url(self) -> str:
         return reverse("annotation:campaign", args=[self.project_id, self.pk])
@@ -149,6 +156,9 @@ class Item(models.Model):
     suggestion = models.JSONField(null=True, blank=True)
     expected = models.JSONField(null=True, blank=True)  # the answer to a practice or check item
     extra = models.JSONField(default=dict, blank=True)  # what an imported file says besides
+    draft = models.JSONField(null=True, blank=True)  # the answer that people start from, if not a blank one
+    text_version = models.PositiveIntegerField(default=0)  # how many corrections its text has had
+    exclusion = models.JSONField(null=True, blank=True)  # the reason, and its earlier `purpose` and `wanted`
 
     class Meta:
         ordering = ["id"]
@@ -180,6 +190,20 @@ class Item(models.Model):
     def raw_texts(self) -> dict[str, Any]:
         outputs = [output.raw for output in self.outputs]
         return {"source": self.source.raw, "target": self.target.raw, "outputs": outputs}
+
+    def corrections_since(self, text_version: int) -> list["Correction"]:
+        """Oldest first. An item that has had none since costs no query."""
+        if text_version >= self.text_version:
+            return []
+        return [own for own in self.corrections.all() if text_version < own.number <= self.text_version]
+
+    def as_of(self, text_version: int) -> "Item":
+        """A copy with the source and the target that it had then. It must not be saved."""
+        earlier = copy(self)
+        for correction in reversed(self.corrections_since(text_version)):
+            setattr(earlier, correction.side, correction.before)
+        earlier.text_version = text_version
+        return earlier
 
     def counted_tasks(self) -> list["Task"]:
         """Its people's finished work, which an adjudication judges."""
@@ -222,6 +246,9 @@ class Task(models.Model):
     seconds = models.FloatField(default=0)
     revision = models.PositiveIntegerField(default=0)
     touched = models.DateTimeField(default=timezone.now)
+    queued = models.BooleanField(default=False)  # its flag, comment or proposal waits for a researcher
+    look_again = models.BooleanField(default=False)  # its person is asked to, and has not finished it since
+    final = models.BooleanField(default=False)  # an adjudication of the whole answer, which never lapses
 
     objects = TaskQuerySet.as_manager()
 
@@ -232,6 +259,8 @@ class Task(models.Model):
         ]
         indexes = [
             models.Index(fields=["participant", "state"]),
+            models.Index(fields=["participant"], condition=Q(queued=True), name="task_queued"),
+            models.Index(fields=["participant"], condition=Q(look_again=True), name="task_look_again"),
             models.Index(
                 fields=[
                     "participant",
@@ -277,6 +306,8 @@ class Revision(models.Model):
     flagged = models.BooleanField()
     comment = models.TextField(blank=True)
     basis = models.JSONField(null=True)  # of an adjudication: the answers that it judged, once they change
+    text_version = models.PositiveIntegerField(default=0)  # the item's, whose tokens its answer counts
+    carried = models.BooleanField(default=False)  # nobody sent it: it is the work carried over a correction
     created = models.DateTimeField(auto_now_add=True)
 
     class Meta:
@@ -287,3 +318,52 @@ class Revision(models.Model):
 
     def __str__(self) -> str:
         return f"Revision {self.number} of task {self.task_id}"
+
+
+class Correction(models.Model):
+    """One change to an item's tokens, with the sentence as it was before."""
+
+    item = models.ForeignKey(Item, models.CASCADE, related_name="corrections")
+    number = models.PositiveIntegerField()  # the item's `text_version` afterwards
+    side = models.CharField(max_length=6)
+    start = models.PositiveIntegerField()
+    end = models.PositiveIntegerField()
+    words = models.JSONField()
+    before = SentenceField()
+    by = models.CharField(max_length=200)
+    created = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["id"]
+        constraints = [models.UniqueConstraint(fields=["item", "number"], name="one_correction_per_number")]
+
+    def __str__(self) -> str:
+        return self.edit.in_words(self.before)
+
+    @property
+    def edit(self) -> Edit:
+        return Edit(self.side, self.start, self.end, self.words)
+
+
+class Decision(models.Model):
+    """What a researcher did about an item, and why."""
+
+    class Action(models.TextChoices):
+        CORRECT = "correct", "corrected the text"
+        DISMISS = "dismiss", "dismissed the remarks"
+        EXCLUDE = "exclude", "excluded it"
+        INCLUDE = "include", "put it back"
+        ASK = "ask", "asked its people to look again"
+        WAIVE = "waive", "counted it without a second look"
+
+    item = models.ForeignKey(Item, models.CASCADE, related_name="decisions")
+    action = models.CharField(max_length=16, choices=Action)
+    note = models.TextField(blank=True)
+    by = models.CharField(max_length=200)
+    created = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["id"]
+
+    def __str__(self) -> str:
+        return f"{self.by} {self.get_action_display()}"

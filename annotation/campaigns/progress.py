@@ -10,7 +10,7 @@ from django.db.models.functions import Greatest
 from annotation.campaigns.models import Campaign, Item, Purpose, Task
 
 COUNTED = Q(tasks__state=Task.State.DONE, tasks__purpose=Purpose.REGULAR)
-CHECKS = Q(tasks__state=Task.State.DONE, tasks__purpose=Purpose.CHECK)
+CHECKS = Q(tasks__state=Task.State.DONE, tasks__purpose=Purpose.CHECK, tasks__passed__isnull=False)
 FIGURES = {  # of a participant. The index `task_figures` holds all that they read
     "done": Count("tasks", filter=COUNTED),
     "mean_seconds": Avg("tasks__seconds", filter=COUNTED & Q(tasks__seconds__gt=0)),

@@ -12,6 +12,7 @@ class SentTrace(Record):
     output: str  # the key of the traced output
     line: int  # from 1
     size: int
+    words: dict[int, dict[str, list[int]]] = {}  # by row and side, the traced tokens of each training pair
 
 
 class CampaignRecord(ResultRecord):

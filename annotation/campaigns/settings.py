@@ -6,7 +6,8 @@ from workbench.core.errors import InputError
 from workbench.core.options import Settings, option
 
 MAX_SENTENCES = 20_000
-MAX_WORDS = 200
+MAX_WORDS = 1000
+COMFORTABLE_WORDS = 40  # on either side of a pair to link
 MAX_SIDE_BY_SIDE = 4
 
 
@@ -35,6 +36,9 @@ class CampaignSettings(Settings):
     documents: bool = option(True, "give judges whole documents, if the test set has them")
     min_words: int = option(1, "leave out sentences with fewer source words", low=1, high=MAX_WORDS)
     max_words: int = option(MAX_WORDS, "leave out sentences with more source words", low=1, high=MAX_WORDS)
+    short_first: bool = option(
+        True, f"take pairs of over {COMFORTABLE_WORDS} words only when the shorter ones run out"
+    )
     seed: int = option(1, "decides the sample, the shared items and the split", low=0, high=2**31 - 1)
     practice: int = option(0, "items with feedback, which everyone does first", low=0, high=20)
     checks: int = option(0, "hidden items with a known answer, per 100 items of a person", low=0, high=50)

@@ -23,7 +23,9 @@ class Pair:
     nulls: dict[str, list[Link]] = field(default_factory=dict)  # "no translation" marks, by annotator
     adjudicated: LinkList | None = None  # by an adjudication that stands
     once_adjudicated: bool = False
-    flagged: bool = False  # by somebody, and no adjudicator has settled it since
+    final_nulls: list[Link] | None = None  # the marks that go with `adjudicated`, if it decides those too
+    flagged: bool = False  # by somebody, or with a proposal, and nobody has settled that since
+    awaits_look: bool = False  # somebody whose links count is asked to look at it again
 
     @property
     def complete(self) -> bool:
@@ -42,7 +44,7 @@ class Pair:
     @property
     def doubtful(self) -> bool:
         """Whether merging could overrule somebody's objection. Such a pair is no gold unless asked for."""
-        return self.flagged or self.lapsed
+        return self.flagged or self.lapsed or self.awaits_look
 
     def merged(self, rule: str) -> list[Link]:
         return merge([*self.answers.values()] if self.adjudicated is None else [self.adjudicated], rule)
@@ -51,7 +53,7 @@ class Pair:
         """The "no translation" marks, merged like links, of the words that `merged` leaves without any."""
         links = self.merged(rule)
         sources, targets = {link.source for link in links}, {link.target for link in links}
-        marks = merge([*self.nulls.values()], rule)
+        marks = merge([*self.nulls.values()], rule) if self.final_nulls is None else self.final_nulls
         return [mark for mark in marks if mark.source not in sources and mark.target not in targets]
 
 

@@ -41,6 +41,7 @@ def _repeats(work: Work) -> tuple[Counter[int], Counter[int], Counter[int]]:
     again = Task.objects.filter(pk__in=ids)  # an index alone gives the ids, so no other task is read
     purposes = Purpose.REGULAR, Purpose.REPEAT
     tasks = Task.objects.filter(item__in=again.values("item"), state=Task.State.DONE, purpose__in=purposes)
+    tasks = tasks.filter(item__purpose=Purpose.REGULAR)
     repeats: Counter[int] = Counter()
     common, total = repeats.copy(), repeats.copy()
     firsts = {}

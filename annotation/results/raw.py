@@ -45,7 +45,7 @@ def _entries(work: Work) -> Iterator[_Entry]:
             counts = task.purpose == Purpose.ADJUDICATION or (
                 task.purpose == Purpose.REGULAR and not left_out
             )
-            yield _Entry(item, task, counts and task.state == Task.State.DONE)
+            yield _Entry(item, task, counts and task.state == Task.State.DONE and not item.exclusion)
     tie = kind_of(work.campaign).report.tie
     for item in work.items.filter(identical=True).iterator(BATCH):
         yield _Entry(item, Task(answer=tie), counted=True)
@@ -84,16 +84,24 @@ def records(work: Work) -> Iterator[dict[str, Any]]:
             "outputs": [output.words for output in item.outputs],
             "raw": item.raw_texts(),
             **{name: getattr(item, name) for name in ("document", "domain", "split", "identical", "extra")},
+            **({"excluded": item.exclusion["reason"]} if item.exclusion else {}),
         }
 
 
 def history(work: Work) -> Iterator[dict[str, Any]]:
-    """Every change that anybody sent, oldest first. One without a number lost a conflict."""
+    """Every change that anybody sent, oldest first. One without a number lost a conflict.
+
+    If its item was ever corrected, it comes with the `source` and `target` tokens that it counts.
+    """
     changes = Revision.objects.filter(task__item__campaign=work.campaign)
-    for row in changes.values(
-        "task", "number", "state", "answer", "flagged", "comment", "created"
-    ).iterator():
-        yield {**row, "created": row["created"].isoformat()}
+    corrected = work.campaign.items.filter(text_version__gt=0).prefetch_related("corrections").in_bulk()
+    shown = ("task", "number", "state", "answer", "flagged", "comment", "created")
+    for row in changes.values(*shown, "task__item", "text_version", "carried").iterator():
+        record = {name: row[name] for name in shown} | {"created": row["created"].isoformat()}
+        if item := corrected.get(row["task__item"]):
+            then = item.as_of(row["text_version"])
+            record |= {"source": then.source.words, "target": then.target.words, "carried": row["carried"]}
+        yield record
 
 
 def rows(work: Work) -> Iterator[Sequence[object]]:

@@ -42,7 +42,7 @@ def task_rows(work: Work) -> Array:
 
     Times only say where to look for changes. The counts say whether all were found, whatever the clock did.
     """
-    key, now = "ledger:{}:{}".format(*work.history), work.changes
+    key, now = "ledger:{}:{}:{}".format(*work.history, work.campaign.decisions), work.changes
     tasks = Task.objects.filter(participant__campaign=work.campaign)
     # `touched` is the time of the latest change before the rows were read.
     rows, touched = caches["figures"].get(key, (np.empty(0, ROW), None))
