@@ -1,8 +1,8 @@
 import argparse
 
-from alignment.browser.comparison import Comparison
 from alignment.browser.concordance import Concordance
 from alignment.browser.drawing import draw
+from alignment.browser.shown_links import ShownLinks
 from alignment.engine.formats.arguments import add_link_settings, link_settings
 from alignment.engine.formats.reading import announced, parse_file
 from alignment.engine.formats.sentences import read_sentences
@@ -40,7 +40,7 @@ def run(args: argparse.Namespace) -> None:
         return announced(file, text, link_settings(args, role), numbers=numbers, flag=f"--{role}-base")
 
     other = read("gold" if args.gold else "other") if args.gold or args.other else None
-    comparison = Comparison(text, read("links"), args.links, other, against_gold=bool(args.gold))
+    comparison = ShownLinks(text, read("links"), args.links, other, against_gold=bool(args.gold))
     if args.word:
         write_json(Concordance(text, comparison.links, args.word, args.side).summary())
     elif args.figure is not None:
@@ -50,7 +50,7 @@ def run(args: argparse.Namespace) -> None:
         write_lines(line.rstrip("\n") for line in json_lines(pairs))
 
 
-def _figure(comparison: Comparison, line: int, view: str) -> str:
+def _figure(comparison: ShownLinks, line: int, view: str) -> str:
     if not 1 <= line <= len(comparison.text):
         raise InputError(f"There is no line {line}. Give one from 1 to {len(comparison.text):,}.")
     pair = comparison.pair(line - 1)

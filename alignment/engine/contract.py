@@ -59,6 +59,8 @@ class Task(NamedTuple):
     weights: Any = None  # from the entry's `read_weights`
     extra: Links | None = None  # for the rows of `text`, or of `join_gold(text, gold).text`
     model: Any = None  # an instance of the entry's `model`
+    # A method may hand this the links of its first rows, piece by piece, and return only those of the rest.
+    spill: Callable[[Links], object] | None = None
 
 
 class Aligned(NamedTuple):

@@ -7,16 +7,21 @@ from workbench.core.compute.arrays import Array, offsets_of
 
 POSITION_BITS = 16
 POSITIONS = 1 << POSITION_BITS  # more than the tokens of the longest line that can be read
+LAST_POSITION = POSITIONS - 1  # as a mask, the bits of one position
 
 
 def pack(rows: Array, major: Array, minor: Array) -> Array:
-    """Keys that sort by row, then by the major position, then by the minor one."""
-    return (rows.astype(np.int64) << POSITION_BITS | major) << POSITION_BITS | minor
+    """Keys that sort by row, then by the major position, then by the minor one.
+
+    The row is in the high 32 bits, and each position in 16 below. The major one is usually the source's.
+    """
+    return (rows.astype(np.int64) << (2 * POSITION_BITS)) | (major.astype(np.int64) << POSITION_BITS) | minor
 
 
 def unpack(keys: Array) -> tuple[Array, Array, Array]:
-    major, minor = keys >> POSITION_BITS & POSITIONS - 1, keys & POSITIONS - 1
-    return keys >> 2 * POSITION_BITS, major.astype(np.int32), minor.astype(np.int32)
+    """The rows, major positions and minor positions of keys."""
+    major, minor = (keys >> POSITION_BITS) & LAST_POSITION, keys & LAST_POSITION
+    return keys >> (2 * POSITION_BITS), major.astype(np.int32), minor.astype(np.int32)
 
 
 def keys_of(links: Links) -> Array:

@@ -115,7 +115,7 @@ class Links:
         return self._take(slice(self.offsets[count]), self.offsets[: count + 1], nulls)
 
     def where(self, mask: Array) -> "Links":
-        """The same pairs with only the links in the mask, as in `where(bitext.usable[links.rows])`."""
+        """The same pairs with only the links in the mask, as in `where(bitext.alignable[links.rows])`."""
         return self._take(mask, offsets_of(mask)[self.offsets], self.nulls)
 
     def swapped(self) -> "Links":

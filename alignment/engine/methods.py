@@ -1,6 +1,8 @@
 """One way in to every aligner, for commands, jobs and notebooks alike."""
 
 import json
+import re
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from pkgutil import resolve_name
 
@@ -10,9 +12,9 @@ from alignment.engine.settings import AlignSettings
 from alignment.engine.table import DEFAULT_METHOD, METHODS, method_named, methods_taking, require_taken
 from alignment.engine.weight_files import TunedSettings
 from workbench.core import store
-from workbench.core.corpus import MAX_TRAINING_WORDS, Bitext
+from workbench.core.corpus import MAX_ALIGNED_WORDS, Bitext
 from workbench.core.errors import InputError
-from workbench.core.progress import note
+from workbench.core.progress import Listener, listening, note
 
 FEW_PAIRS = 1_000  # below this, an aligner that learns from its text alone makes many errors
 
@@ -25,6 +27,7 @@ def align(
     weights: Tuned | None = None,
     extra: Links | None = None,
     model: SavedModel | None = None,
+    spill: Callable[[Links], object] | None = None,
 ) -> Aligned:
     """Link the words of each pair of a tokenised text. An input that the method cannot use is refused.
 
@@ -32,15 +35,44 @@ def align(
     weights: from `read_weights`. A setting that was given overrides the weights' own.
     extra: another aligner's links for the text, optionally followed by the gold pairs that it lacks.
     model: from `load_model` or an earlier result. It spares the training.
+    spill: may be given the links of the first rows, a piece at a time, so that a large text's are never all
+        in memory. The result then holds only those of the remaining rows.
     """
-    task = _checked_task(text, settings, gold, weights, extra, model)
-    if left_out := int((~text.usable).sum()):
-        reason = f"an empty side or more than {MAX_TRAINING_WORDS:,} words"
-        note(f"{left_out:,} of {len(text):,} pairs are left without links, for {reason}.")
+    task = _checked_task(text, settings, gold, weights, extra, model)._replace(spill=spill)
+    _note_left_out(int((~text.alignable).sum()), len(text))
     if settings.entry.needs_corpus and model is None:
         _note_small_text(settings.method, len(text) + (len(gold.text) if gold else 0))
     aligned: Aligned = resolve_name(settings.entry.run)(task)
     return aligned
+
+
+def align_batches(
+    batches: Iterable[Bitext], settings: AlignSettings, model: SavedModel, weights: Tuned | None = None
+) -> Iterator[tuple[Bitext, Links]]:
+    """Apply a saved aligner to each batch of pairs before the next is asked for. Memory does not grow."""
+    task = _checked_task(Bitext.from_pairs([]), settings, None, weights, None, model)
+    run, heard = resolve_name(settings.entry.run), set[str]()
+    pairs = left_out = 0
+    for text in batches:
+        with listening(notes := _KeptNotes()):
+            links = run(task._replace(text=text)).links
+        for message in notes.messages:
+            if (kind := re.sub(r"[\d,.]+", "", message)) not in heard:  # once, whatever its figures
+                heard.add(kind)
+                note(message)
+        pairs, left_out = pairs + len(text), left_out + int((~text.alignable).sum())
+        yield text, links
+    _note_left_out(left_out, pairs)
+
+
+class _KeptNotes(Listener):
+    """Keeps a batch's notes, and drops its progress, since a stream has no known end."""
+
+    def __init__(self) -> None:
+        self.messages: list[str] = []
+
+    def note(self, message: str) -> None:
+        self.messages.append(message)
 
 
 def prepare_decoder(
@@ -110,6 +142,12 @@ def _stored_kind(folder: Path) -> object:
         return json.loads((folder / store.MANIFEST).read_bytes())["kind"]
     except (OSError, ValueError, KeyError, TypeError):
         return None
+
+
+def _note_left_out(left_out: int, pairs: int) -> None:
+    if left_out:
+        reason = f"an empty side or more than {MAX_ALIGNED_WORDS:,} words"
+        note(f"{left_out:,} of {pairs:,} pairs are left without links, for {reason}.")
 
 
 def _note_small_text(method: str, pairs: int) -> None:

@@ -5,7 +5,16 @@ from typing import NamedTuple
 import numpy as np
 
 from alignment.engine.heuristics import HEURISTICS
-from alignment.engine.link_keys import POSITION_BITS, POSITIONS, found_in, links_of, pack, run_starts, unpack
+from alignment.engine.link_keys import (
+    LAST_POSITION,
+    POSITION_BITS,
+    POSITIONS,
+    found_in,
+    links_of,
+    pack,
+    run_starts,
+    unpack,
+)
 from alignment.engine.links import Links
 from workbench.core.compute.arrays import Array
 from workbench.core.compute.kernels import kernel, step
@@ -15,7 +24,7 @@ NEIGHBOURS = tuple(
     target * POSITIONS + source
     for target, source in ((-1, 0), (0, -1), (1, 0), (0, 1), (-1, -1), (-1, 1), (1, -1), (1, 1))
 )
-# How many of a link's two words must be unlinked for the final step to add it.
+# How many of a link's two words must be unlinked for the final step to add it. 3 means never.
 FINAL_UNLINKED = {"grow-diag": 3, "grow-diag-final": 1, "grow-diag-final-and": 2}
 
 
@@ -40,7 +49,7 @@ def symmetrize(forward: Links, reverse: Links, heuristic: str) -> Links:
     chosen = in_forward | in_reverse if heuristic == "union" else in_forward & in_reverse
     if heuristic in FINAL_UNLINKED:
         union = Union(keys, in_forward, in_reverse, chosen, np.full((2, POSITIONS), -1))
-        bounds = np.append(run_starts(keys >> 2 * POSITION_BITS), len(keys))
+        bounds = np.append(run_starts(keys >> (2 * POSITION_BITS)), len(keys))
         _grow_pairs(union, bounds, FINAL_UNLINKED[heuristic])
     rows, target, source = unpack(keys[chosen])
     return links_of(np.sort(pack(rows, source, target)), len(forward))
@@ -95,4 +104,5 @@ def _choose(union: Union, link: int) -> None:
 
 @step
 def _place(key: int) -> tuple[int, int, int]:
-    return key >> 2 * POSITION_BITS, key >> POSITION_BITS & POSITIONS - 1, key & POSITIONS - 1
+    """The pair, the target position and the source position that a key packs."""
+    return key >> (2 * POSITION_BITS), (key >> POSITION_BITS) & LAST_POSITION, key & LAST_POSITION

@@ -136,7 +136,7 @@ def test_threads_and_letter_case_change_nothing(aligner):
     [
         ([], [], []),
         ([""], [""], [False]),
-        (["a", "", "a " * 201, "b"], ["x", "x", "x", "y"], [True, False, False, True]),
+        (["a", "", "a " * 1001, "b"], ["x", "x", "x", "y"], [True, False, False, True]),
         (["a " * 200], ["x " * 200], [True]),
     ],
 )

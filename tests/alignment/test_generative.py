@@ -1,6 +1,7 @@
 import random
 from collections import defaultdict
 from itertools import product
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -25,13 +26,13 @@ def random_text(pairs):
 
 @pytest.mark.parametrize("piece_cells", [10**6, 40, 1])
 def test_each_cell_holds_the_number_of_its_word_pair(piece_cells):
-    text = random_text(30) + Bitext.from_lines(["long " * 201], ["m"])
+    text = random_text(30) + Bitext.from_lines(["long " * 1001], ["m"])
     index = CellIndex(text, piece_cells)
     chunks = index.map(
         lambda cells, start, stop: cells.pairs[cells.offsets[start] : cells.offsets[stop]].copy()
     )
     numbered = list(zip(index.table.sources(), index.table.targets, strict=True))
-    rows = np.flatnonzero(text.usable)
+    rows = np.flatnonzero(text.alignable)
     expected = [pair for row in rows for pair in product(text.source.ids(row), text.target.ids(row))]
     assert [numbered[pair] for pair in np.concatenate(chunks)] == expected
     assert numbered == sorted(set(expected))
@@ -46,7 +47,7 @@ def textbook_ibm1(text, iterations):
     table = defaultdict(lambda: 1.0)
     for _ in range(iterations):
         counts, totals = defaultdict(float), defaultdict(float)
-        for row in np.flatnonzero(text.usable):
+        for row in np.flatnonzero(text.alignable):
             givers = [None, *text.source.ids(row)]
             for word, giver in product(text.target.ids(row), givers):
                 share = table[giver, word] / sum(table[other, word] for other in givers)
@@ -112,3 +113,14 @@ def test_forward_backward_equals_the_sum_over_all_paths(beam, error):
         run_forward_backward(trellis, states, words)
         assert trellis.posteriors[:words, :states] == pytest.approx(posteriors, abs=error)
         assert trellis.jumps[: states + 1, :states] == pytest.approx(jumps, abs=error)
+
+
+@pytest.mark.parametrize("disk_is_full", [False, True])
+def test_cells_that_lie_on_disk_or_are_numbered_again_give_the_same_model(monkeypatch, disk_is_full):
+    monkeypatch.setattr("alignment.engine.generative.cells.CHUNK_CELLS", 50)
+    if disk_is_full:
+        monkeypatch.setattr("tempfile.TemporaryFile", Mock(side_effect=OSError("No space left on device")))
+    text = random_text(60)
+    index = CellIndex(text, kept_cells=100)
+    assert len(set(index.map(lambda cells, *_: len(cells.pairs)))) > 2
+    assert np.array_equal(train_ibm1(index, 3).probabilities, train_ibm1(CellIndex(text), 3).probabilities)

@@ -78,7 +78,7 @@ def test_odd_pairs_keep_their_rows_and_links_stay_in_range(method, pairs):
     forward, reverse = align_directions(text, method, GizaSettings())
     for links, chooser in ((forward, forward.target), (reverse, reverse.source)):
         assert len(links) == len(pairs)
-        assert text.usable[links.rows].all()
+        assert text.alignable[links.rows].all()
         assert (links.source < text.source.lengths[links.rows]).all()
         assert (links.target < text.target.lengths[links.rows]).all()
         assert len(set(zip(links.rows, chooser, strict=True))) == len(chooser)

@@ -11,10 +11,11 @@ import pytest
 from alignment.engine.generative.cells import ONE
 from alignment.engine.giza import hmm, ibm4, neighbours
 from alignment.engine.giza.chain import Chain
-from alignment.engine.giza.direction import STAY
+from alignment.engine.giza.direction import LEAST_REACH
 from workbench.core.corpus import Bitext
 
 CLASSES = 3
+STAY = LEAST_REACH  # the column of a jump of no positions
 
 
 def random_chain(seed, name, longest):

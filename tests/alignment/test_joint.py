@@ -1,4 +1,5 @@
 import random
+from collections import Counter
 from functools import cache
 from itertools import product
 
@@ -7,6 +8,7 @@ import pytest
 
 from alignment.engine.formats.sentences import read_gold
 from alignment.engine.joint.levels import LevelledText
+from alignment.engine.joint.lexicon import count_levels
 from alignment.engine.joint.model import JointModel, joint_posteriors
 from alignment.engine.joint.spelling import plain, stem
 from alignment.engine.links import Gold, Links
@@ -89,16 +91,17 @@ def test_likeness_and_stem_pairs_equal_their_definitions():
     words = ["".join(rng.choices("abc", k=rng.choice([1, 2, 4, 6, 9, 62]))) for _ in range(40)]
     text = LevelledText(Bitext.from_lines([" ".join(words[:25])], [" ".join(words[15:])]))
     pairs = list(product(text.text.source.words, text.text.target.words))
-    for (one, other), found in zip(pairs, text.likeness, strict=True):
+    for (one, other), found in zip(pairs, text.cognates.likeness_of(np.arange(len(pairs))), strict=True):
         common = common_letters(one, other)
         grade = max(0, 2 * common / (max(len(one), len(other)) + 1) - 1) * (common >= 3)
         assert found == pytest.approx(1 if one == other else grade)
-    numbers = np.arange(len(pairs))
-    for below, level, letters in zip(text.levels, text.levels[1:], (5, 3), strict=False):
+    counts = count_levels(text.levels, np.ones(len(pairs), np.float32), discount=False)
+    for level, own, letters in zip(text.levels[1:], counts[1:], (5, 3), strict=True):
         sources = np.repeat(level.source.words, np.diff(level.pairs.offsets))
         stems = list(zip(sources, np.array(level.target.words)[level.pairs.targets], strict=True))
-        numbers = below.pairs.parents[numbers]
-        assert [stems[number] for number in numbers] == [(s[:letters], t[:letters]) for s, t in pairs]
+        assert dict(zip(stems, own.pairs, strict=True)) == Counter(
+            (s[:letters], t[:letters]) for s, t in pairs
+        )
         assert len(set(stems)) == len(stems)
 
 
@@ -150,7 +153,7 @@ def test_cross_validation_cannot_profit_from_copies_of_a_pair(model):
 ODD_PAIRS = [
     ("", "a"),
     ("a", ""),
-    ("a " * 201, "b"),
+    ("a " * 1001, "b"),
     ("a", "b"),
     ("a " * 200, "b " * 200),
     ("| NULL <s>", "|||"),
@@ -164,7 +167,7 @@ def test_odd_pairs_keep_their_rows_and_links_stay_in_range(model, pairs):
     own = Gold(text, Links.from_rows([(0, 0)] * bool(source and target) for source, target in pairs))
     for gold, saved in product([None, own, toy_gold(2)], [None, model]):
         links = align(text, AlignSettings(threshold=0.001), gold, model=saved).links
-        assert (np.diff(links.offsets) > 0).tolist() == text.usable.tolist()
+        assert (np.diff(links.offsets) > 0).tolist() == text.alignable.tolist()
         assert (links.source < text.source.lengths[links.rows]).all()
         assert (links.target < text.target.lengths[links.rows]).all()
 
@@ -175,6 +178,6 @@ def test_two_thousand_real_pairs_align_well_and_better_with_gold(data):
     text = Bitext.read(folder / "mert.en", folder / "mert.fr") + Bitext.read(
         folder / "dev.en", folder / "dev.fr"
     )
-    _, scores, model, _ = align(text, AlignSettings(), gold)
+    _, scores, model, *_ = align(text, AlignSettings(), gold)
     untaught = JointModel(model.levels, model.source, model.target)
     assert scores.aer < score_links(untaught.align(gold.text), gold.links).aer < 7

@@ -23,7 +23,8 @@ from workbench.core.text import (
     split_tokens,
 )
 
-MAX_TRAINING_WORDS = 200  # a pair with a longer side is left out of training
+MAX_TRAINING_WORDS = 200  # a pair with a longer side is left out of a translation system's training
+MAX_ALIGNED_WORDS = 1_000  # a pair with a longer side gets no links
 MIXER = np.uint64(0x9E3779B97F4A7C15)  # odd, with evenly spread bits
 HASHED_ROWS = 20_000  # sentences hashed at a time, which bounds the memory that it takes
 
@@ -195,9 +196,17 @@ class Bitext:
 
     @cached_property
     def usable(self) -> Array:
-        """Which pairs can be trained on: no side is empty or over-long."""
-        lengths = np.stack((self.source.lengths, self.target.lengths))
-        return (lengths.min(axis=0) > 0) & (lengths.max(axis=0) <= MAX_TRAINING_WORDS)
+        """Which pairs a translation system can be trained on: no side is empty or over-long."""
+        return self._has_words(MAX_TRAINING_WORDS)
+
+    @cached_property
+    def alignable(self) -> Array:
+        """Which pairs can be aligned. Aligners take longer ones than systems do."""
+        return self._has_words(MAX_ALIGNED_WORDS)
+
+    def _has_words(self, most: int) -> Array:
+        source, target = self.source.lengths, self.target.lengths
+        return (source > 0) & (source <= most) & (target > 0) & (target <= most)
 
     def select(self, rows: ArrayLike) -> "Bitext":
         return Bitext(self.source.select(rows), self.target.select(rows))

@@ -29,7 +29,7 @@ from workbench.core.compute.arrays import Array
 from workbench.core.corpus import Bitext
 from workbench.core.progress import stage
 
-VERSION = 1
+VERSION = 2
 HINT_CEILING = 2.0  # each association model gives a hinted link a probability of at least 1 in 100
 HINT_SCALE = 4.0  # brings the hints' weights near 1, since SPSA moves all weights alike
 POSSIBLE_STRENGTH = 0.5
@@ -69,7 +69,7 @@ class Aligner:
         if features == EXTENDED:
             with stage("Training the joint aligner", 0.5):
                 proposals["jp"] = joint_posteriors(text)
-        self._proposed, self._strengths = _merge(proposals, text.usable)
+        self._proposed, self._strengths = _merge(proposals, text.alignable)
         text = Bitext(text.source.map_words(str.lower), text.target.map_words(str.lower))
         with stage("Numbering word pairs", 0.1):
             self.index = CellIndex(text)
@@ -95,36 +95,37 @@ class Aligner:
 
     def search(self, model: Model, settings: DiscriminativeSettings, rows: Array | None = None) -> Links:
         """One pass over `rows`, or over all. The copies of a repeated pair are empty here."""
-        wanted = self.text.usable
+        wanted = self.text.alignable
         if rows is not None:
             wanted = wanted & np.isin(np.arange(len(self.text)), rows)
         links = search(self.index, self.repeats, model, wanted, settings.link_beam, settings.link_margin)
         return links if rows is None else links.select(rows)
 
     def first_model(self, weights: Weights) -> Model:
-        """Equation 1."""
+        """Equation 1 of Lambert et al. (2009). `weights.FEATURES` says what the short names mean."""
         weight = weights.of_pass(1)
         return Model(
-            self._costs[FORWARD] + weight["a2"] * self._costs[REVERSE],
-            HINT_CEILING * (1 + weight["a2"]),
-            self._link_bonus(weight),
-            weight["um"] * unlinked_steps(self.lexicon.source_null),
-            weight["um"] * unlinked_steps(self.lexicon.target_null),
-            Penalties(weight["cn"], weight["cl"], weight["hp"]),
-            self._hints(weight),
+            association=self._costs[FORWARD] + weight["a2"] * self._costs[REVERSE],
+            ceiling=HINT_CEILING * (1 + weight["a2"]),
+            link_bonus=self._link_bonus(weight),
+            source_steps=weight["um"] * unlinked_steps(self.lexicon.source_null),
+            target_steps=weight["um"] * unlinked_steps(self.lexicon.target_null),
+            penalties=Penalties(crossing=weight["cn"], crossing_length=weight["cl"], hole=weight["hp"]),
+            hints=self._hints(weight),
         )
 
     def second_model(self, weights: Weights, first: Links) -> Model:
         """Equation 2. Costs are read as log10 odds, so the threshold shifts the link bonus."""
         weight, settings = weights.of_pass(2), weights.settings
+        costs = relative_link_costs(self.index, self._occurrences, self._meetings, first, settings.discount)
         return Model(
-            relative_link_costs(self.index, self._occurrences, self._meetings, first, settings.discount),
-            HINT_CEILING,
-            self._link_bonus(weight) - math.log10(settings.threshold / (1 - settings.threshold)),
-            weight["fs"] * fertility_steps(self.text.source, first.rows, first.source),
-            weight["ft"] * fertility_steps(self.text.target, first.rows, first.target),
-            Penalties(weight["cn"], weight["cl"], weight["hp"]),
-            self._hints(weight),
+            association=costs,
+            ceiling=HINT_CEILING,
+            link_bonus=self._link_bonus(weight) - math.log10(settings.threshold / (1 - settings.threshold)),
+            source_steps=weight["fs"] * fertility_steps(self.text.source, first.rows, first.source),
+            target_steps=weight["ft"] * fertility_steps(self.text.target, first.rows, first.target),
+            penalties=Penalties(crossing=weight["cn"], crossing_length=weight["cl"], hole=weight["hp"]),
+            hints=self._hints(weight),
         )
 
     def _link_bonus(self, weight: Mapping[str, float]) -> float:
@@ -139,13 +140,13 @@ class Aligner:
         return Hints(links.offsets, links.source, links.target, bonus)
 
 
-def _merge(proposals: Mapping[str, Links], usable: Array) -> tuple[Links, dict[str, Array]]:
-    """All proposed links in usable pairs, and how strongly each set proposes them, from 0 to 1."""
-    proposals = {name: links.where(usable[links.rows]) for name, links in proposals.items()}
+def _merge(proposals: Mapping[str, Links], alignable: Array) -> tuple[Links, dict[str, Array]]:
+    """All proposed links in alignable pairs, and how strongly each set proposes them, from 0 to 1."""
+    proposals = {name: links.where(alignable[links.rows]) for name, links in proposals.items()}
     keys = np.sort(np.concatenate([np.empty(0, np.int64), *map(keys_of, proposals.values())]))
     keys = keys[run_starts(keys)]
     strengths = {name: np.zeros(len(keys), np.float32) for name in proposals}
     for name, links in proposals.items():
         stated = np.where(links.sure, 1, POSSIBLE_STRENGTH) if links.confidence is None else links.confidence
         strengths[name][np.searchsorted(keys, keys_of(links))] = stated
-    return links_of(keys, len(usable)), strengths
+    return links_of(keys, len(alignable)), strengths

@@ -8,13 +8,17 @@ from alignment.engine.discriminative.model import FERTILITIES, SOURCE, TARGET, M
 from alignment.engine.generative.cells import Cells, sentence_pair
 from workbench.core.compute.arrays import Array
 from workbench.core.compute.kernels import step
-from workbench.core.corpus import MAX_TRAINING_WORDS
+from workbench.core.corpus import MAX_ALIGNED_WORDS
 
 # A candidate seen from one side: its position there and on the other side, and its place in the other list.
 PLACE = np.dtype([("word", "i2"), ("partner", "i2"), ("twin", "u4"), ("cost", "f8")], align=True)
 NO_WORD = -1
-PLACE_BITS, DISTANCE_BITS = 16, 8  # the low fields of a key in `order`
+# From high bits to low, a key in `order` holds a link's cost, its distance from the diagonal and its place.
+PLACE_BITS, DISTANCE_BITS = 20, 8
+PLACE_MASK = (1 << PLACE_BITS) - 1
+FARTHEST = 200  # words from the diagonal. In a paragraph it bounds the candidates that common words bring
 COST_RESOLUTION = 4096
+Three = tuple[np.float32, np.float32, np.float32]
 SORT_GAPS = (8929, 3905, 1750, 701, 301, 132, 57, 23, 10, 4, 1)
 
 
@@ -31,12 +35,12 @@ class Candidates(NamedTuple):
     @classmethod
     def with_room(cls, cells: int) -> "Candidates":
         return cls(
-            np.empty((2, cells + 2), PLACE),
-            np.empty(cells, np.int64),
-            np.empty((2, MAX_TRAINING_WORDS, FERTILITIES), np.float32),
-            np.empty(cells, np.float32),
-            np.empty((2, 3, MAX_TRAINING_WORDS), np.float32),
-            np.empty(MAX_TRAINING_WORDS + 1, np.int64),
+            places=np.empty((2, cells + 2), PLACE),
+            order=np.empty(cells, np.int64),
+            steps=np.empty((2, MAX_ALIGNED_WORDS, FERTILITIES), np.float32),
+            association=np.empty(cells, np.float32),
+            lowest=np.empty((2, 3, MAX_ALIGNED_WORDS), np.float32),
+            next_place=np.empty(MAX_ALIGNED_WORDS + 1, np.int64),
         )
 
 
@@ -88,7 +92,8 @@ def _rank_words(found: Candidates, source_repeats: Array, target_repeats: Array)
 
 
 @step(forceinline=True)
-def _three_lowest(best: tuple, cost: np.float32) -> tuple:
+def _three_lowest(best: Three, cost: np.float32) -> Three:
+    """The three lowest of three ascending costs and one more."""
     return min(best[0], cost), min(best[1], max(best[0], cost)), min(best[2], max(best[1], cost))
 
 
@@ -105,9 +110,10 @@ def _list_by_source(found: Candidates, model: Model, row: int, height: int, widt
         costs = found.association[i * width : (i + 1) * width]
         third = found.lowest[SOURCE, 2, i]
         allowance = 2 * model.penalties.hole - min(found.steps[SOURCE, i, 0], 0)
+        diagonal = i * width // height
         for j in range(width):
             cost = costs[j] - model.link_bonus
-            wanted = costs[j] <= max(third, found.lowest[TARGET, 2, j])
+            wanted = (costs[j] <= max(third, found.lowest[TARGET, 2, j])) & (abs(j - diagonal) < FARTHEST)
             if hint < hints.offsets[row + 1] and hints.source[hint] == i and hints.target[hint] == j:
                 cost = min(costs[j], model.ceiling) - model.link_bonus - hints.bonus[hint]
                 wanted = True
@@ -136,7 +142,7 @@ def _list_by_target(found: Candidates, count: int, width: int) -> None:
         twin["word"], twin["partner"] = link["partner"], link["word"]
     for side in range(2):
         places[side, 0]["word"] = places[side, count + 1]["word"] = NO_WORD
-        places[side, 0]["partner"], places[side, count + 1]["partner"] = 0, MAX_TRAINING_WORDS
+        places[side, 0]["partner"], places[side, count + 1]["partner"] = 0, MAX_ALIGNED_WORDS
 
 
 @step(_nrt=False)
@@ -148,7 +154,8 @@ def _order(found: Candidates, count: int, height: int, width: int) -> None:
         i, j = link["word"], link["partner"]
         alone = link["cost"] + found.steps[SOURCE, i, 0] + found.steps[TARGET, j, 0]
         distance = int(abs((i + 0.5) / height - (j + 0.5) / width) * (1 << DISTANCE_BITS))
-        order[place - 1] = (int(alone * COST_RESOLUTION) << DISTANCE_BITS | distance) << PLACE_BITS | place
+        rank = (int(alone * COST_RESOLUTION) << DISTANCE_BITS) | distance
+        order[place - 1] = (rank << PLACE_BITS) | place
     for gap in SORT_GAPS:  # Shell's sort compiles far sooner than numba's
         for item in range(gap, count):
             key, at = order[item], item

@@ -6,6 +6,8 @@ With a beam that never fills, one sweep tries every subset.
 
 A hypothesis is two bit sets, one over each side's list of candidates. All that a link changes in the
 features follows from the set bits nearest to its own.
+
+Indices are cast to unsigned in the hot steps, which spares numba's check for negative ones.
 """
 
 from typing import NamedTuple
@@ -14,14 +16,14 @@ import numpy as np
 from numba import int64
 from numba.cpython.unsafe.numbers import leading_zeros, trailing_zeros
 
-from alignment.engine.discriminative.candidates import PLACE_BITS, Candidates, Repeats, find_candidates
+from alignment.engine.discriminative.candidates import PLACE_MASK, Candidates, Repeats, find_candidates
 from alignment.engine.discriminative.model import FERTILITIES, SOURCE, TARGET, Model, Penalties
 from alignment.engine.generative.cells import CellIndex, Cells
 from alignment.engine.link_keys import POSITION_BITS, links_of
 from alignment.engine.links import Links
 from workbench.core.compute.arrays import Array
 from workbench.core.compute.kernels import kernel, step
-from workbench.core.corpus import MAX_TRAINING_WORDS
+from workbench.core.corpus import MAX_ALIGNED_WORDS
 
 SWEEPS = 2
 
@@ -37,8 +39,15 @@ class Beam(NamedTuple):
 
     @classmethod
     def with_room(cls, size: int, margin: float, cells: int) -> "Beam":
-        bits = np.empty(2 * size * 2 * ((cells + 1) // 64 + 1), np.int64)
-        return cls(size, float(margin), np.empty(2 * size), np.arange(2 * size), bits)
+        hypotheses, blocks = 2 * size, _blocks_for(cells)
+        bits = np.empty(hypotheses * 2 * blocks, np.int64)
+        return cls(size, float(margin), costs=np.empty(hypotheses), slots=np.arange(hypotheses), bits=bits)
+
+
+@step(forceinline=True)
+def _blocks_for(candidates: int) -> int:
+    """The 64-bit blocks of a set over this many candidates and the two sentinels."""
+    return (candidates + 1) // 64 + 1
 
 
 def search(
@@ -65,20 +74,22 @@ def _align_rows(
     used = 0
     for row in rows:
         count = find_candidates(found, model, cells, repeats, row)
-        blocks = (count + 1) // 64 + 1
+        blocks = _blocks_for(count)
         _start_empty(beam, count, blocks)
         for _ in range(SWEEPS):
             _sweep(beam, found, model.penalties, count, blocks)
         for place in range(1, count + 1):
             if _has(beam.bits, beam.slots[0] * 2 * blocks, place):
                 link = found.places[SOURCE, place]
-                keys[used] = (row << POSITION_BITS | link["word"]) << POSITION_BITS | link["partner"]
+                source_token = (row << POSITION_BITS) | link["word"]
+                keys[used] = (source_token << POSITION_BITS) | link["partner"]  # as `link_keys.pack` does
                 used += 1
     return used
 
 
 @step(_nrt=False)
 def _start_empty(beam: Beam, count: int, blocks: int) -> None:
+    """Make the best hypothesis the one with no link: only the sentinels' bits are set."""
     beam.costs[0] = 0.0
     for side in range(2):
         start = (beam.slots[0] * 2 + side) * blocks
@@ -93,7 +104,7 @@ def _sweep(beam: Beam, found: Candidates, penalties: Penalties, count: int, bloc
     bits, costs, slots = beam.bits, beam.costs, beam.slots
     live = 1
     for key in found.order[:count]:
-        place = key & (1 << PLACE_BITS) - 1
+        place = key & PLACE_MASK
         limit = costs[live - 1] if live == beam.size else costs[0] + beam.margin
         filled = live
         for rank in range(live):
@@ -156,7 +167,7 @@ def _word_cost(found: Candidates, side: int, hole: float, bits: Array, start: in
     """
     places = found.places[side]
     word, partner = places[np.uint64(place)]["word"], places[np.uint64(place)]["partner"]
-    links, first, last = 0, MAX_TRAINING_WORDS, -1
+    links, first, last = 0, MAX_ALIGNED_WORDS, -1
     other = _previous(bits, start, place)
     while places[np.uint64(other)]["word"] == word and links < FERTILITIES:
         links += 1
@@ -176,8 +187,9 @@ def _word_cost(found: Candidates, side: int, hole: float, bits: Array, start: in
 @step(_nrt=False, forceinline=True)
 def _previous(bits: Array, start: int, place: int) -> int:
     """The nearest set bit below a place. The first sentinel's is always set."""
-    block = place >> 6
-    below = bits[np.uint64(start + block)] & ~(-1 << (place & 63))
+    block, bit = _block_and_bit(place)
+    bits_below = ~(-1 << bit)
+    below = bits[np.uint64(start + block)] & bits_below
     while not below:
         block -= 1
         below = bits[np.uint64(start + block)]
@@ -187,8 +199,9 @@ def _previous(bits: Array, start: int, place: int) -> int:
 @step(_nrt=False, forceinline=True)
 def _next(bits: Array, start: int, place: int) -> int:
     """The nearest set bit above a place. The last sentinel's is always set."""
-    block = place >> 6
-    above = bits[np.uint64(start + block)] & -2 << (place & 63)
+    block, bit = _block_and_bit(place)
+    bits_above = -2 << bit
+    above = bits[np.uint64(start + block)] & bits_above
     while not above:
         block += 1
         above = bits[np.uint64(start + block)]
@@ -197,9 +210,17 @@ def _next(bits: Array, start: int, place: int) -> int:
 
 @step(_nrt=False, forceinline=True)
 def _has(bits: Array, start: int, place: int) -> int:
-    return bits[np.uint64(start + (place >> 6))] >> (place & 63) & 1
+    block, bit = _block_and_bit(place)
+    return (bits[np.uint64(start + block)] >> bit) & 1
 
 
 @step(_nrt=False, forceinline=True)
 def _toggle(bits: Array, start: int, place: int) -> None:
-    bits[np.uint64(start + (place >> 6))] ^= 1 << (place & 63)
+    block, bit = _block_and_bit(place)
+    bits[np.uint64(start + block)] ^= 1 << bit
+
+
+@step(forceinline=True)
+def _block_and_bit(place: int) -> tuple[int, int]:
+    """Where a place lies in a set: `divmod(place, 64)`, without a check of the sign."""
+    return place >> 6, place & 63

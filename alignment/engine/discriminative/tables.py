@@ -12,7 +12,7 @@ from alignment.engine.links import Links
 from alignment.engine.statistics import fertilities
 from workbench.core.compute.arrays import Array, row_numbers
 from workbench.core.compute.kernels import kernel
-from workbench.core.corpus import MAX_TRAINING_WORDS, Corpus
+from workbench.core.corpus import MAX_ALIGNED_WORDS, Corpus
 
 FLOOR = 1e-10
 RARE_MARGIN = 0.1  # what the discount leaves of a link between two words too rare to outlast it
@@ -29,13 +29,13 @@ class Occurrences(NamedTuple):
         """No sentence may be over-long."""
         rows = row_numbers(side.offsets)
         starts = side.offsets[rows]
-        keys = rows.astype(np.int64) * len(side.words) + side.tokens
-        keys, positions = np.divmod(
-            np.sort(keys * MAX_TRAINING_WORDS + np.arange(len(keys)) - starts), MAX_TRAINING_WORDS
-        )
-        firsts = run_starts(keys)
+        # Sorting by sentence, word and position brings the occurrences of a word in a sentence together.
+        word_in_row = rows.astype(np.int64) * len(side.words) + side.tokens
+        keys = np.sort(word_in_row * MAX_ALIGNED_WORDS + (np.arange(len(rows)) - starts))
+        word_in_row, positions = np.divmod(keys, MAX_ALIGNED_WORDS)
+        firsts = run_starts(word_in_row)
         sizes = np.diff(firsts, append=len(keys))
-        earlier, total = np.empty((2, len(keys)), np.uint8)
+        earlier, total = np.empty((2, len(keys)), np.uint16)
         earlier[starts + positions] = np.arange(len(keys)) - np.repeat(firsts, sizes)
         total[starts + positions] = np.repeat(sizes, sizes)
         return cls(earlier, total)
@@ -86,6 +86,7 @@ def relative_link_costs(
     target_tokens = target.offsets[links.rows] + links.target
     sources, targets = source.tokens[source_tokens], target.tokens[target_tokens]
     pairs = index.table.find(sources, targets)
+    # In one sentence pair, two words count as linked no more often than the rarer one occurs.
     chances = np.minimum(occurrences[0].total[source_tokens], occurrences[1].total[target_tokens])
     _, firsts, made = np.unique(
         links.rows * np.int64(len(meetings)) + pairs, return_index=True, return_counts=True

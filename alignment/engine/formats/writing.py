@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import pairwise
+from itertools import chain, pairwise
 
 import numpy as np
 
@@ -19,23 +19,32 @@ FORMATS = {
     "naacl": "NAACL (WPT 2003): a line per link, with its confidence",
     "giza": "GIZA A3: three lines per pair, with the words",
 }
+BLOCK_ROWS = 10_000  # laid out at once
+WITH_WORDS = ("giza",)
 WITH_NULL_LINKS = ("talp", "naacl")  # these write a "no translation" mark as a link to word 0
 LINE_STYLES = {"pharaoh": (0, "?-"), "pharaoh-1": (1, "p-"), "talp": (1, "ps")}  # base; Possible, Sure
 
 
-def format_links(links: Links, format: str = "pharaoh", text: Bitext | None = None) -> Iterator[str]:
-    """The lines of a file in one of `FORMATS`, without line ends. Only `giza` needs the text."""
+def format_links(
+    links: Links, format: str = "pharaoh", text: Bitext | None = None, first_row: int = 0
+) -> Iterator[str]:
+    """The lines of a file in one of `FORMATS`, without line ends. Only `giza` needs the text.
+
+    `first_row` is how many pairs the file has already, where it is written in pieces.
+    """
     if format in WITH_NULL_LINKS:
         links = _with_null_links(links)
     if format == "naacl":
-        return _naacl_lines(links)
-    if format != "giza":
-        return _line_per_pair(links, *LINE_STYLES[format])
+        return _naacl_lines(links, first_row)
+    if format not in WITH_WORDS:
+        starts = range(0, len(links), BLOCK_ROWS)
+        blocks = (links.select(np.arange(start, min(start + BLOCK_ROWS, len(links)))) for start in starts)
+        return chain.from_iterable(_line_per_pair(block, *LINE_STYLES[format]) for block in blocks)
     if text is None:
         raise InputError("GIZA's format holds the words. Give the text as well as the links.")
     if not links.sure.all():
         note("GIZA's format has no Possible links: they are written like the Sure ones.")
-    return _giza_lines(links, text)
+    return _giza_lines(links, text, first_row)
 
 
 def naacl_sentences(side: Corpus) -> Iterator[str]:
@@ -76,14 +85,16 @@ def _line_per_pair(links: Links, base: int, marks: str) -> Iterator[str]:
     return (text[start:stop].rstrip(" ") for start, stop in pairwise(bounds.tolist()))
 
 
-def _naacl_lines(links: Links) -> Iterator[str]:
+def _naacl_lines(links: Links, first_row: int) -> Iterator[str]:
     for row in range(len(links)):
         for at, link in enumerate(links.row(row), links.offsets[row]):
-            line = f"{row + 1:04d} {link.source + 1} {link.target + 1} {'S' if link.sure else 'P'}"
+            line = (
+                f"{first_row + row + 1:04d} {link.source + 1} {link.target + 1} {'S' if link.sure else 'P'}"
+            )
             yield line if links.confidence is None else f"{line} {links.confidence[at]:.4f}"
 
 
-def _giza_lines(links: Links, text: Bitext) -> Iterator[str]:
+def _giza_lines(links: Links, text: Bitext, first_row: int) -> Iterator[str]:
     """The target side is the generated one. A target word with several links is listed under each."""
     for row in range(len(links)):
         source, target = text.source.sentence(row), text.target.sentence(row)
@@ -93,7 +104,7 @@ def _giza_lines(links: Links, text: Bitext) -> Iterator[str]:
         for link in pairs:
             positions[link.source + 1].append(link.target)
         lengths = f"source length {len(source)} target length {len(target)}"
-        yield f"# Sentence pair ({row + 1}) {lengths} alignment score : 1"
+        yield f"# Sentence pair ({first_row + row + 1}) {lengths} alignment score : 1"
         yield "".join(f"{word} " for word in target)
         yield "".join(
             f"{word} ({{ {''.join(f'{position + 1} ' for position in listed)}}}) "

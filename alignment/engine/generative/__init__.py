@@ -1,1 +1,1 @@
-"""Aligners trained by EM: the cell index, IBM model 1, the HMM, and the joint aligner."""
+"""What the aligners that are trained by EM share: the cell index, IBM model 1 and the HMM's trellis."""

@@ -18,10 +18,10 @@ from alignment.engine.generative.cells import (
 from workbench.core import store
 from workbench.core.compute.arrays import Array
 from workbench.core.compute.kernels import kernel, step
-from workbench.core.corpus import MAX_TRAINING_WORDS, Bitext
+from workbench.core.corpus import MAX_ALIGNED_WORDS, Bitext
 from workbench.core.progress import steps
 
-VERSION = 1
+VERSION = 2
 ITERATIONS = 5
 FLOOR = 1e-12
 FORWARD, REVERSE = 0, 1  # the columns of p(target | source) and p(source | target)
@@ -37,8 +37,12 @@ class Lexicon(NamedTuple):
 
     @classmethod
     def uniform(cls, index: CellIndex) -> "Lexicon":
-        sizes = (len(index.table.targets), 2), len(index.text.source.words), len(index.text.target.words)
-        return cls(index.table, *(np.ones(size, np.float32) for size in sizes))
+        return cls(
+            table=index.table,
+            probabilities=np.ones((len(index.table.targets), 2), np.float32),
+            source_null=np.ones(len(index.text.source.words), np.float32),
+            target_null=np.ones(len(index.text.target.words), np.float32),
+        )
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, Array]) -> "Lexicon":
@@ -46,7 +50,8 @@ class Lexicon(NamedTuple):
         return cls(table, arrays["probabilities"], arrays["source_null"], arrays["target_null"])
 
     def to_arrays(self) -> dict[str, Array]:
-        return {**self.table._asdict(), **dict(zip(self._fields[1:], self[1:], strict=True))}
+        nulls = {"source_null": self.source_null, "target_null": self.target_null}
+        return {**self.table._asdict(), "probabilities": self.probabilities, **nulls}
 
 
 class LexicalCounts(NamedTuple):
@@ -58,7 +63,11 @@ class LexicalCounts(NamedTuple):
 
     @classmethod
     def like(cls, lexicon: Lexicon) -> "LexicalCounts":
-        return cls(*(np.zeros(array.shape, np.int64) for array in lexicon[1:]))
+        return cls(
+            pairs=np.zeros(lexicon.probabilities.shape, np.int64),
+            source_null=np.zeros(lexicon.source_null.shape, np.int64),
+            target_null=np.zeros(lexicon.target_null.shape, np.int64),
+        )
 
 
 def ibm1_lexicon(text: Bitext, iterations: int = ITERATIONS, index: CellIndex | None = None) -> Lexicon:
@@ -93,6 +102,7 @@ def pair_probabilities(lexicon: Lexicon, source: int, target: int) -> tuple[floa
 
 @kernel
 def _normalise_pairs(lexicon: Lexicon, counts: Array, target_totals: Array) -> None:
+    """Divide each pair's counts by its source word's total and its target word's, which is summed here."""
     offsets, targets = lexicon.table
     for pair in range(len(targets)):
         target_totals[targets[pair]] += counts[pair, REVERSE]
@@ -108,8 +118,9 @@ def _normalise_pairs(lexicon: Lexicon, counts: Array, target_totals: Array) -> N
 
 @kernel
 def _count_links(lexicon: Lexicon, cells: Cells, start: int, stop: int, counts: LexicalCounts) -> None:
+    """The E step of both directions: each word shares one count among the other side's words and NULL."""
     probabilities = lexicon.probabilities
-    source_scale, target_scale = np.empty(MAX_TRAINING_WORDS), np.empty(MAX_TRAINING_WORDS)
+    source_scale, target_scale = np.empty(MAX_ALIGNED_WORDS), np.empty(MAX_ALIGNED_WORDS)
     for row in range(start, stop):
         source, target, pairs = sentence_pair(cells, row)
         for j in range(len(target)):

@@ -11,10 +11,9 @@ import numpy as np
 
 from workbench.core.compute.arrays import Array
 from workbench.core.compute.kernels import step
-from workbench.core.corpus import MAX_TRAINING_WORDS
+from workbench.core.corpus import MAX_ALIGNED_WORDS
 
-LANES = 8
-SIDE = (MAX_TRAINING_WORDS // LANES + 1) * LANES
+LANES = 8  # floats in a vector instruction
 ZERO = np.float32(0)
 SUMS = {"reassoc", "contract"}  # the fastmath flags that let a sum use vector instructions
 
@@ -24,24 +23,40 @@ class Trellis(NamedTuple):
 
     emissions: Array  # in: [word, state]
     transitions: Array  # in: [position, state], including the probability of not choosing NULL
-    posteriors: Array  # out: [word, state]; what a row lacks from 1 is NULL's
-    jumps: Array  # out: [position, state], expected transitions
-    reached: Array  # [words emitted, position], forward probabilities
     nulls: Array  # in: [word], the probability of choosing NULL times NULL's emission
     endings: Array  # in: [position], the probability of ending there; ones unless changed
-    scales: Array
-    beta: Array
+    posteriors: Array  # out: [word, state]; what a row lacks from 1 is NULL's
+    jumps: Array  # out: [position, state], expected transitions
+    reached: Array  # [words emitted, position], forward probabilities, scaled to sum to 1 for each word
+    scales: Array  # [word], what did that scaling
+    backward: Array  # [words emitted modulo 2, position], backward probabilities
     kept: Array  # [words emitted, rank], the positions within the beam
-    sizes: Array
+    sizes: Array  # [words emitted], how many of those there are
     beam: np.float32
 
     @classmethod
-    def new(cls, beam: float = 1e-5) -> "Trellis":
-        """Positions with less than `beam` of the forward probability are dropped; keep it under 1 / SIDE."""
-        tables = [np.ones((SIDE, SIDE), np.float32) for _ in range(5)]
-        rows = [np.ones(SIDE, np.float32) for _ in range(3)]
-        lists = np.zeros((SIDE, SIDE), np.uint8), np.zeros(SIDE, np.uint8)
-        return cls._make([*tables, *rows, np.ones((2, SIDE), np.float32), *lists, np.float32(beam)])
+    def new(cls, beam: float = 1e-5, longest: int = MAX_ALIGNED_WORDS) -> "Trellis":
+        """Room for sentences of `longest` words. A position with under `beam` of the mass is dropped."""
+        side = padded(longest)
+
+        def ones(*shape: int) -> Array:
+            """Vector loops read past a sentence's end and multiply by 0, so every value must be finite."""
+            return np.ones(shape, np.float32)
+
+        return cls(
+            emissions=ones(side, side),
+            transitions=ones(side, side),
+            nulls=ones(side),
+            endings=ones(side),
+            posteriors=ones(side, side),
+            jumps=ones(side, side),
+            reached=ones(side, side),
+            scales=ones(side),
+            backward=ones(2, side),
+            kept=np.zeros((side, side), np.uint16),
+            sizes=np.zeros(side, np.uint16),
+            beam=np.float32(beam),
+        )
 
 
 @step(forceinline=True)
@@ -52,12 +67,13 @@ def padded(states: int) -> int:
 
 @step(_nrt=False)
 def forward_backward(trellis: Trellis, states: int, words: int) -> None:
-    """Fill the outputs from the inputs, which must be positive. Neither size may pass MAX_TRAINING_WORDS."""
+    """Fill the outputs from the inputs, which must be positive. Both sizes must fit the trellis."""
     for i in range(padded(states)):
         trellis.reached[0, i] = i == states
     trellis.kept[0, 0], trellis.sizes[0] = states, 1
+    beam = min(trellis.beam, np.float32(0.5 / (states + 1)))  # so that the best position always stays
     for j in range(words):
-        _forward(trellis, states, j)
+        _forward(trellis, states, j, beam)
     for position in range(states + 1):
         for i in range(padded(states)):
             trellis.jumps[position, i] = 0
@@ -65,13 +81,13 @@ def forward_backward(trellis: Trellis, states: int, words: int) -> None:
     for position in range(states + 1):
         total += trellis.reached[words, position] * trellis.endings[position]
     for position in range(states + 1):
-        trellis.beta[words & 1, position] = trellis.endings[position] / total
+        trellis.backward[words % 2, position] = trellis.endings[position] / total
     for j in range(words - 1, -1, -1):
         _backward(trellis, states, j)
 
 
 @step(_nrt=False, fastmath=SUMS, forceinline=True)
-def _forward(trellis: Trellis, states: int, j: int) -> None:
+def _forward(trellis: Trellis, states: int, j: int, beam: np.float32) -> None:
     """Emit word j. Leave in `posteriors` the forward probability of each state, before scaling."""
     reached, linked, width = trellis.reached, trellis.posteriors, padded(states)
     for i in range(width):
@@ -89,10 +105,10 @@ def _forward(trellis: Trellis, states: int, j: int) -> None:
     scale = trellis.scales[j] = np.float32(1) / total
     for i in range(width):
         mass = (linked[j, i] + null * reached[j, i]) * scale
-        within = np.float32(mass > trellis.beam)
+        within = np.float32(mass > beam)
         reached[j + 1, i] = mass * within
         linked[j, i] *= within
-    size = 0
+    size = 0  # to spare a branch, every position is written, and a dropped one is overwritten
     for position in range(states + 1):
         trellis.kept[j + 1, np.uint64(size)] = position
         size += reached[j + 1, position] > 0
@@ -101,8 +117,9 @@ def _forward(trellis: Trellis, states: int, j: int) -> None:
 
 @step(_nrt=False, forceinline=True)
 def _backward(trellis: Trellis, states: int, j: int) -> None:
-    """Go back over word j. The two rows of `beta` take turns."""
-    beta, before, after = trellis.beta, j & 1, ~j & 1
+    """Go back over word j. This completes its posteriors, and adds its jumps."""
+    beta = trellis.backward
+    before, after = j & 1, (j + 1) & 1  # its two rows take turns
     for rank in range(trellis.sizes[j]):
         beta[before, trellis.kept[j, rank]] = 0
     for next_rank in range(trellis.sizes[j + 1]):

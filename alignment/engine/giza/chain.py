@@ -8,7 +8,7 @@ import numpy as np
 from alignment.engine.contract import BOTH, FORWARD_ONLY, Aligned, Task
 from alignment.engine.generative.cells import CellIndex
 from alignment.engine.generative.ibm1 import FORWARD, REVERSE, LexicalCounts, reestimate, train_ibm1
-from alignment.engine.giza.direction import Classes, Counts, Direction, Model
+from alignment.engine.giza.direction import LEAST_REACH, Classes, Counts, Direction, Model
 from alignment.engine.giza.hmm import Hmm
 from alignment.engine.giza.ibm2 import Ibm2
 from alignment.engine.giza.ibm4 import Ibm4
@@ -25,7 +25,7 @@ from workbench.core.tagging.classes import word_classes
 
 ITERATION_COSTS = {"ibm1": 1, "ibm2": 2, "hmm": 3, "ibm4": 9}  # for the progress bar
 LINKING_SHARE = 0.1
-VERSION = 1  # of the algorithm, in the key of shared links
+VERSION = 2  # of the algorithm, in the key of shared links
 
 
 def run(task: Task) -> Aligned:
@@ -73,8 +73,10 @@ class Chain:
         self.lexicon = train_ibm1(self.index, ibm1_iterations)
         _, probabilities, source_null, target_null = self.lexicon
         self.sides = self.index.text, self.index.text.swapped()  # each with its states as the source
+        reach = max(LEAST_REACH, self.index.longest)
+        alignments = [np.zeros(len(side.target.tokens), np.int64) for side in self.sides]
         self.directions = [
-            Direction(column, probabilities, nulls, np.zeros(len(self.sides[column].target.tokens), np.int64))
+            Direction(column, probabilities, nulls, alignments[column], reach)
             for column, nulls in ((FORWARD, target_null), (REVERSE, source_null))
         ]
         self.models: Sequence[Model] = [Ibm2(direction) for direction in self.directions]

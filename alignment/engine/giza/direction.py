@@ -12,10 +12,8 @@ from alignment.engine.generative.cells import ONE, Cells, sentence_pair
 from alignment.engine.generative.ibm1 import FORWARD
 from workbench.core.compute.arrays import Array
 from workbench.core.compute.kernels import step
-from workbench.core.corpus import MAX_TRAINING_WORDS
 
-STAY = MAX_TRAINING_WORDS  # a jump of d positions is in column STAY + d
-JUMP_COLUMNS = 2 * STAY + 1
+LEAST_REACH = 200  # tables of jumps are wider only for a text with longer sentences
 
 
 class Direction(NamedTuple):
@@ -25,6 +23,11 @@ class Direction(NamedTuple):
     probabilities: Array  # [pair, column]
     nulls: Array  # p(word | NULL)
     alignment: Array  # int64, the state of each token of the words' side
+    reach: int  # the longest jump. In a table of jumps, one of d positions is in column `reach + d`
+
+    @property
+    def jump_columns(self) -> int:
+        return 2 * self.reach + 1
 
 
 class Classes(NamedTuple):
@@ -44,13 +47,16 @@ class Counts(NamedTuple):
     fertilities: Array  # [word id of a state, fertility], for IBM4 alone
 
 
-class Sentence(NamedTuple):
+class DirectedPair(NamedTuple):
+    """A sentence pair as one direction sees it."""
+
     states: Array  # word ids
     words: Array
     alignment: Array  # a view of the direction's
     pairs: Array  # the pair of a word and a state is at word * word_stride + state * state_stride
     word_stride: int
     state_stride: int
+    reach: int  # the direction's
 
 
 class Model(Protocol):
@@ -68,8 +74,12 @@ class Model(Protocol):
 
 
 def zero_counts(direction: Direction, contexts: int, fertilities: tuple[int, int] = (0, 0)) -> Counts:
-    shapes = len(direction.probabilities), len(direction.nulls), (contexts, JUMP_COLUMNS), fertilities
-    return Counts(*(np.zeros(shape, np.int64) for shape in shapes))
+    return Counts(
+        pairs=np.zeros(len(direction.probabilities), np.int64),
+        nulls=np.zeros(len(direction.nulls), np.int64),
+        jumps=np.zeros((contexts, direction.jump_columns), np.int64),
+        fertilities=np.zeros(fertilities, np.int64),
+    )
 
 
 def smoothed(counts: Array, prior: Array, weight: float) -> Array:
@@ -84,7 +94,7 @@ def pooled(counts: Array) -> Array:
 
 
 @step
-def load_sentence(direction: Direction, cells: Cells, row: int, emissions: Array) -> Sentence:
+def load_sentence(direction: Direction, cells: Cells, row: int, emissions: Array) -> DirectedPair:
     """A row as this direction sees it. `emissions[word, state]` gets the lexicon's probabilities."""
     source, target, pairs = sentence_pair(cells, row)
     if direction.column == FORWARD:
@@ -99,11 +109,11 @@ def load_sentence(direction: Direction, cells: Cells, row: int, emissions: Array
             emissions[j, i] = direction.probabilities[pair, direction.column]
         emissions[j, len(states)] = direction.nulls[words[j]]
     alignment = direction.alignment[first : first + len(words)]
-    return Sentence(states, words, alignment, pairs, word_stride, state_stride)
+    return DirectedPair(states, words, alignment, pairs, word_stride, state_stride, direction.reach)
 
 
 @step(_nrt=False)
-def count_words(sentence: Sentence, posteriors: Array, counts: Counts) -> None:
+def count_words(sentence: DirectedPair, posteriors: Array, counts: Counts) -> None:
     """Add `posteriors[word, state]` to the lexical counts. What a word lacks from 1 is NULL's."""
     for j in range(len(sentence.words)):
         rest = int(ONE)

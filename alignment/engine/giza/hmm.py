@@ -5,12 +5,10 @@ import numpy as np
 from alignment.engine.generative.cells import ONE, Cells
 from alignment.engine.generative.trellis import Trellis, forward_backward
 from alignment.engine.giza.direction import (
-    JUMP_COLUMNS,
-    STAY,
     Classes,
     Counts,
+    DirectedPair,
     Direction,
-    Sentence,
     count_words,
     load_sentence,
     pooled,
@@ -28,19 +26,22 @@ POOLED_JUMPS = 100.0  # each class's jumps are smoothed with this many of all cl
 class Hmm:
     def __init__(self, direction: Direction, classes: Classes) -> None:
         self.direction, self.classes = direction, classes
-        self.jumps = np.ones((classes.number + 1, JUMP_COLUMNS), np.float32)  # the last row starts a sentence
+        # [class of the word left, jump column]; the last row is for the start of a sentence
+        self.jumps = np.ones((classes.number + 1, direction.jump_columns), np.float32)
 
     def new_counts(self) -> Counts:
         return zero_counts(self.direction, len(self.jumps))
 
     def count(self, cells: Cells, start: int, stop: int, counts: Counts) -> None:
-        _count(self.direction, self.classes, self.jumps, cells, start, stop, Trellis.new(), counts)
+        trellis = Trellis.new(longest=cells.longest(start, stop))
+        _count(self.direction, self.classes, self.jumps, cells, start, stop, trellis, counts)
 
     def update(self, counts: Counts) -> None:
         self.jumps[:] = smoothed(counts.jumps, pooled(counts.jumps), POOLED_JUMPS)
 
     def align(self, cells: Cells, start: int, stop: int) -> None:
-        _align(self.direction, self.classes, self.jumps, cells, start, stop, Trellis.new())
+        trellis = Trellis.new(longest=cells.longest(start, stop))
+        _align(self.direction, self.classes, self.jumps, cells, start, stop, trellis)
 
 
 @kernel
@@ -83,15 +84,16 @@ def _align(
 
 
 @step(_nrt=False)
-def _jumps_from(sentence: Sentence, classes: Classes, position: int) -> tuple[int, int]:
+def _jumps_from(sentence: DirectedPair, classes: Classes, position: int) -> tuple[int, int]:
     """The row of a position's jumps, and the column of its jump to state 0."""
     if position == len(sentence.states):
-        return classes.number, STAY + 1
-    return classes.of_states[sentence.states[position]], STAY - position
+        return classes.number, sentence.reach + 1
+    return classes.of_states[sentence.states[position]], sentence.reach - position
 
 
 @step(_nrt=False)
-def _fill_trellis(sentence: Sentence, classes: Classes, jumps: Array, trellis: Trellis) -> None:
+def _fill_trellis(sentence: DirectedPair, classes: Classes, jumps: Array, trellis: Trellis) -> None:
+    """Set the NULL and transition probabilities. `load_sentence` has set the emissions."""
     states = len(sentence.states)
     for j in range(len(sentence.words)):
         trellis.nulls[j] = NULL_PROBABILITY * trellis.emissions[j, states]
@@ -137,7 +139,8 @@ def _best_paths(trellis: Trellis, states: int, words: int) -> int:
 
 
 @step(_nrt=False)
-def _trace_back(trellis: Trellis, sentence: Sentence, position: int) -> None:
+def _trace_back(trellis: Trellis, sentence: DirectedPair, position: int) -> None:
+    """Write the alignment whose best path ends at `position`, from the tables of `_best_paths`."""
     states = len(sentence.states)
     for j in range(len(sentence.words) - 1, -1, -1):
         if trellis.posteriors[j, position] <= trellis.reached[j, position] * trellis.nulls[j]:

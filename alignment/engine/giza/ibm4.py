@@ -6,11 +6,10 @@ import numpy as np
 
 from alignment.engine.generative.cells import ONE, Cells
 from alignment.engine.giza.direction import (
-    JUMP_COLUMNS,
     Classes,
     Counts,
+    DirectedPair,
     Direction,
-    Sentence,
     count_words,
     load_sentence,
     pooled,
@@ -23,10 +22,10 @@ from alignment.engine.giza.neighbours import (
     Cepts,
     Tables,
     cept_distortion,
-    change,
-    distortion_ratio,
+    go_to_neighbour,
     group_words,
     list_neighbours,
+    weigh_distortion,
 )
 from workbench.core.compute.arrays import Array
 from workbench.core.compute.kernels import kernel, step
@@ -45,7 +44,7 @@ class Ibm4:
     def __init__(self, direction: Direction, classes: Classes, state_words: Sequence[str]) -> None:
         self.direction = direction
         self.spelling_lengths = np.array([min(len(word), LONG_WORD) for word in state_words], np.int64)
-        distortions = np.ones(((classes.number + 2) * classes.number, JUMP_COLUMNS), np.float32)
+        distortions = np.ones(((classes.number + 2) * classes.number, direction.jump_columns), np.float32)
         self.tables = Tables(classes, distortions, np.ones((len(state_words), MAX_FERTILITY + 1)))
         self.floor = np.inf
 
@@ -53,7 +52,8 @@ class Ibm4:
         return zero_counts(self.direction, len(self.tables.distortions), self.tables.fertilities.shape)
 
     def count(self, cells: Cells, start: int, stop: int, counts: Counts) -> None:
-        _search(self.direction, self.tables, cells, start, stop, Cepts.new(), self.floor, counts)
+        cepts = Cepts.new(cells.longest(start, stop))
+        _search(self.direction, self.tables, cells, start, stop, cepts, self.floor, counts)
 
     def update(self, counts: Counts) -> None:
         classes, distortions, fertilities = self.tables
@@ -67,7 +67,9 @@ class Ibm4:
 
     def align(self, cells: Cells, start: int, stop: int) -> None:
         nothing = np.empty(0, np.int64)
-        self.count(cells, start, stop, Counts(nothing, nothing, nothing[None], nothing[None]))
+        self.count(
+            cells, start, stop, Counts(nothing, nothing, jumps=nothing[None], fertilities=nothing[None])
+        )
 
 
 @kernel
@@ -93,7 +95,7 @@ def _search(
 
 
 @step(_nrt=False)
-def _climb(tables: Tables, sentence: Sentence, cepts: Cepts, floor: float, jumps: Array) -> int:
+def _climb(tables: Tables, sentence: DirectedPair, cepts: Cepts, floor: float, jumps: Array) -> int:
     """Take each word's best neighbour in turn, until no word has a better one. Return how many are listed."""
     word = found = settled = 0
     while settled < len(sentence.words):
@@ -101,20 +103,22 @@ def _climb(tables: Tables, sentence: Sentence, cepts: Cepts, floor: float, jumps
         best, most = NONE, MIN_STEP
         for number in range(first, found):
             neighbour = cepts.neighbours[number]
-            neighbour.ratio *= distortion_ratio(tables, sentence, cepts, number, jumps, 0)
+            neighbour.ratio *= weigh_distortion(tables, sentence, cepts, number, jumps, 0)
             if neighbour.ratio > most:
                 best, most = number, neighbour.ratio
         if best == NONE:
             word, settled = (word + 1) % len(sentence.words), settled + 1
         else:
-            change(sentence, cepts, word, cepts.neighbours[best].state, cepts.neighbours[best].partner)
+            go_to_neighbour(
+                sentence, cepts, word, cepts.neighbours[best].state, cepts.neighbours[best].partner
+            )
             group_words(tables, sentence, cepts)
             found = settled = 0
     return found
 
 
 @step(_nrt=False)
-def _count_summit(tables: Tables, sentence: Sentence, cepts: Cepts, counts: Counts) -> None:
+def _count_summit(tables: Tables, sentence: DirectedPair, cepts: Cepts, counts: Counts) -> None:
     """Count the alignment as if it were certain. Its posteriors take the place of the emissions."""
     for j in range(len(sentence.words)):
         for i in range(len(sentence.states) + 1):
@@ -125,7 +129,9 @@ def _count_summit(tables: Tables, sentence: Sentence, cepts: Cepts, counts: Coun
 
 
 @step(_nrt=False)
-def _count_neighbours(tables: Tables, sentence: Sentence, cepts: Cepts, found: int, counts: Counts) -> None:
+def _count_neighbours(
+    tables: Tables, sentence: DirectedPair, cepts: Cepts, found: int, counts: Counts
+) -> None:
     """Give each neighbour its share of the probability, taken from the counts in which it differs."""
     posteriors, total = cepts.emissions, 1.0
     for number in range(found):
@@ -137,7 +143,7 @@ def _count_neighbours(tables: Tables, sentence: Sentence, cepts: Cepts, found: i
         if share < MIN_SHARE:
             continue
         weight = int(share * ONE)
-        distortion_ratio(tables, sentence, cepts, number, counts.jumps, weight)
+        weigh_distortion(tables, sentence, cepts, number, counts.jumps, weight)
         posteriors[neighbour.word, old] -= share
         posteriors[neighbour.word, new] += share
         if neighbour.partner == NONE:
@@ -150,7 +156,7 @@ def _count_neighbours(tables: Tables, sentence: Sentence, cepts: Cepts, found: i
 
 @step(_nrt=False)
 def _recount_fertility(
-    sentence: Sentence, state: int, old: int, new: int, counts: Counts, weight: int
+    sentence: DirectedPair, state: int, old: int, new: int, counts: Counts, weight: int
 ) -> None:
     if state < len(sentence.states):
         counts.fertilities[sentence.states[state], min(old, MAX_FERTILITY)] -= weight

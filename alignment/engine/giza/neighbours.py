@@ -8,8 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from alignment.engine.generative.trellis import SIDE
-from alignment.engine.giza.direction import STAY, Classes, Sentence
+from alignment.engine.giza.direction import Classes, DirectedPair
 from workbench.core.compute.arrays import Array
 from workbench.core.compute.kernels import step
 
@@ -37,22 +36,27 @@ class Tables(NamedTuple):
 class Cepts(NamedTuple):
     """One thread's work space: an alignment by state, with NULL last, and its neighbours."""
 
-    sizes: Array
+    sizes: Array  # [state], its fertility
     members: Array  # [state, rank], ascending positions of words
     emissions: Array  # [word, state]
     gains: Array  # what one more word does to each state's fertility term
     neighbours: Array  # NEIGHBOUR: `word` goes to `state`, and `partner`, unless NONE, takes its place
 
     @classmethod
-    def new(cls) -> "Cepts":
-        members, emissions = np.empty((SIDE, SIDE), np.int64), np.empty((SIDE, SIDE), np.float32)
+    def new(cls, longest: int) -> "Cepts":
+        """Room for sentences of `longest` words."""
+        states = longest + 1  # with NULL
         return cls(
-            np.empty(SIDE, np.int64), members, emissions, np.empty(SIDE), np.empty(2 * SIDE**2, NEIGHBOUR)
+            sizes=np.empty(states, np.int64),
+            members=np.empty((states, states), np.int64),
+            emissions=np.empty((states, states), np.float32),
+            gains=np.empty(states),
+            neighbours=np.empty(2 * states**2, NEIGHBOUR),  # each word's moves, and its swaps
         )
 
 
 @step(_nrt=False)
-def group_words(tables: Tables, sentence: Sentence, cepts: Cepts) -> None:
+def group_words(tables: Tables, sentence: DirectedPair, cepts: Cepts) -> None:
     """Make the cepts those of the sentence's alignment."""
     for i in range(len(sentence.states) + 1):
         cepts.sizes[i] = 0
@@ -66,7 +70,7 @@ def group_words(tables: Tables, sentence: Sentence, cepts: Cepts) -> None:
 
 @step(_nrt=False)
 def list_neighbours(
-    tables: Tables, sentence: Sentence, cepts: Cepts, word: int, floor: float, found: int
+    tables: Tables, sentence: DirectedPair, cepts: Cepts, word: int, floor: float, found: int
 ) -> int:
     """After `found` neighbours, list a word's moves and its swaps with earlier words; return the new number.
 
@@ -97,13 +101,14 @@ def _record(neighbours: Array, number: int, word: int, state: int, partner: int,
 
 
 @step(_nrt=False, forceinline=True)
-def _growth(tables: Tables, sentence: Sentence, state: int, size: int) -> float:
+def _growth(tables: Tables, sentence: DirectedPair, state: int, size: int) -> float:
     """The fertility term of a state with `size + 1` words, over that with `size`."""
     if state < len(sentence.states):
         if size >= MAX_FERTILITY:
             return FORBIDDEN
         word = sentence.states[state]
         return tables.fertilities[word, size + 1] / tables.fertilities[word, size]
+    # NULL's words are a binomial choice among the others, so there can be no more of them than of those.
     spare = len(sentence.words) - 2 * size
     if spare < 2:
         return FORBIDDEN
@@ -111,23 +116,27 @@ def _growth(tables: Tables, sentence: Sentence, state: int, size: int) -> float:
 
 
 @step(_nrt=False, forceinline=True)
-def distortion_ratio(
-    tables: Tables, sentence: Sentence, cepts: Cepts, number: int, counts: Array, weight: int
+def weigh_distortion(
+    tables: Tables, sentence: DirectedPair, cepts: Cepts, number: int, counts: Array, weight: int
 ) -> float:
-    """A listed neighbour's distortion over the alignment's. `weight` goes from the latter's counts to its."""
+    """A listed neighbour's distortion probability, divided by that of the present alignment.
+
+    It also moves `weight` in `counts` from the present alignment's jumps to the neighbour's; 0 moves nothing.
+    The alignment is changed to the neighbour and back, in a loop so that each step is compiled once.
+    """
     neighbour = cepts.neighbours[number]
     old = sentence.alignment[neighbour.word]
     low, high = min(old, neighbour.state), max(old, neighbour.state)
     before = after = 1.0
-    for state, signed in ((neighbour.state, -weight), (old, weight)):  # there and back
+    for state, signed in ((neighbour.state, -weight), (old, weight)):
         before, after = after, _distortion_around(tables, sentence, cepts, low, high, counts, signed)
-        change(sentence, cepts, neighbour.word, state, neighbour.partner)
+        go_to_neighbour(sentence, cepts, neighbour.word, state, neighbour.partner)
     return (after + TINY) / (before + TINY)  # a cept of a hundred words underflows
 
 
 @step(_nrt=False, forceinline=True)
-def change(sentence: Sentence, cepts: Cepts, word: int, state: int, partner: int) -> None:
-    """Go to a neighbour."""
+def go_to_neighbour(sentence: DirectedPair, cepts: Cepts, word: int, state: int, partner: int) -> None:
+    """Move a word to a state. Its partner, unless NONE, takes its old one."""
     if partner != NONE:
         _relink(sentence.alignment, cepts.sizes, cepts.members, partner, sentence.alignment[word])
     _relink(sentence.alignment, cepts.sizes, cepts.members, word, state)
@@ -135,6 +144,7 @@ def change(sentence: Sentence, cepts: Cepts, word: int, state: int, partner: int
 
 @step(_nrt=False, forceinline=True)
 def _relink(alignment: Array, sizes: Array, members: Array, word: int, state: int) -> None:
+    """Move a word to another state, keeping the members of both in order."""
     old = alignment[word]
     sizes[old] -= 1
     for rank in range(sizes[old]):
@@ -151,7 +161,7 @@ def _relink(alignment: Array, sizes: Array, members: Array, word: int, state: in
 
 @step(_nrt=False, forceinline=True)
 def _distortion_around(
-    tables: Tables, sentence: Sentence, cepts: Cepts, low: int, high: int, counts: Array, weight: int
+    tables: Tables, sentence: DirectedPair, cepts: Cepts, low: int, high: int, counts: Array, weight: int
 ) -> float:
     """The distortion of two cepts, and of the next non-empty one after each."""
     product, state = 1.0, low
@@ -169,7 +179,7 @@ def _distortion_around(
 
 @step(_nrt=False, forceinline=True)
 def cept_distortion(
-    tables: Tables, sentence: Sentence, cepts: Cepts, state: int, counts: Array, weight: int
+    tables: Tables, sentence: DirectedPair, cepts: Cepts, state: int, counts: Array, weight: int
 ) -> float:
     """The probability of where a cept's words stand. `weight` is added to the count of each of its jumps."""
     classes, length = tables.classes, len(sentence.words)
@@ -182,7 +192,10 @@ def cept_distortion(
     product, uniform = 1.0, UNIFORM_SHARE / (2 * length - 1)
     for rank in range(cepts.sizes[state]):
         j = cepts.members[state, rank]
-        context, column = kind * classes.number + classes.of_words[sentence.words[j]], STAY + j - origin
+        context, column = (
+            kind * classes.number + classes.of_words[sentence.words[j]],
+            sentence.reach + j - origin,
+        )
         product *= (1 - UNIFORM_SHARE) * tables.distortions[context, column] + uniform
         if weight:
             counts[context, column] += weight

@@ -8,9 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from alignment.engine.generative.cells import Cells
-from alignment.engine.joint.hmm import Parameters, Side, new_jump_counts, posteriors
+from alignment.engine.joint.hmm import Parameters, WordOrder, new_jump_counts, posteriors
 from alignment.engine.joint.levels import LevelledText
-from alignment.engine.joint.lexicon import LevelCounts, WordCounts
+from alignment.engine.joint.lexicon import WordCounts
 from alignment.engine.link_keys import pack
 from workbench.core.compute.arrays import Array, offsets_of
 
@@ -27,20 +27,21 @@ class Prepared:
 
     text: LevelledText
     parameters: Parameters
-    counts: LevelCounts  # of whole words
+    source_counts: WordCounts  # of whole words
+    target_counts: WordCounts
 
     @cached_property
     def traits(self) -> tuple[Array, Array]:
         """[feature, word] for each side."""
         words = self.text.levels[0]
-        source = _word_traits(words.source.words, self.counts.source, self.parameters.source)
-        return source, _word_traits(words.target.words, self.counts.target, self.parameters.target)
+        source = _word_traits(words.source.words, self.source_counts, self.parameters.source)
+        return source, _word_traits(words.target.words, self.target_counts, self.parameters.target)
 
 
-def _word_traits(words: Sequence[str], counts: WordCounts, side: Side) -> Array:
+def _word_traits(words: Sequence[str], counts: WordCounts, order: WordOrder) -> Array:
     punctuation = [not any(map(str.isalnum, word)) for word in words]
     lengths = np.log([len(word) for word in words])
-    return np.array([np.log(counts.rarity) / 3 - 2, 2 * side.nulls, punctuation, lengths - 1], np.float32)
+    return np.array([np.log(counts.rarity) / 3 - 2, 2 * order.nulls, punctuation, lengths - 1], np.float32)
 
 
 class Grid:
@@ -77,7 +78,7 @@ class Posteriors(NamedTuple):
 
     @classmethod
     def of(cls, model: Parameters, cells: Cells, start: int, stop: int) -> "Posteriors":
-        values = posteriors(model, cells, start, stop, new_jump_counts())
+        values = posteriors(model, cells, start, stop, new_jump_counts(model))
         kept = np.flatnonzero(np.maximum(*values.T) > LEAST_POSTERIOR)
         return cls(*Grid(cells, start, stop, 0).cells(kept), np.minimum(values.take(kept, axis=0), 1))
 
@@ -123,13 +124,13 @@ class Candidates(NamedTuple):
         source_words = cells.source[cells.source_offsets[rows + start] + source]
         target_words = cells.target[cells.target_offsets[rows + start] + target]
         pairs = cells.pairs[cells.offsets[rows + start] + source * grid.widths[rows] + target]
-        features = [
+        features = [  # their order is that of a saved network's weights
             np.ones(len(rows)),
             *directions.T,
             *log_odds(directions.T) / 4,
             np.multiply(*directions.T),
             *np.log(np.maximum(prepared.parameters.affinities.take(pairs, axis=0).T, 0.01)) / 4,
-            prepared.text.likeness[pairs],
+            prepared.text.cognates.likeness_of(pairs),
             np.abs((source + 0.5) / grid.heights[rows] - (target + 0.5) / grid.widths[rows]),
             *prepared.traits[0].take(source_words, axis=1),
             *prepared.traits[1].take(target_words, axis=1),

@@ -4,25 +4,24 @@ It gives affinities, p(word | other word) / p(word). Dividing by p(word) changes
 levels on one scale, and leaves 1 for a pair that nothing is known about.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from alignment.engine.generative.cells import ABSENT, PairTable
 from alignment.engine.generative.ibm1 import FORWARD, REVERSE
-from alignment.engine.joint.levels import Level, LevelledText, Pairs
-from workbench.core.compute.arrays import Array, offsets_of, row_numbers
-from workbench.core.compute.kernels import kernel
+from alignment.engine.joint.levels import Level, LevelledText, Pairs, Stemming
+from workbench.core.compute.arrays import Array
+from workbench.core.compute.kernels import kernel, step
 from workbench.core.compute.threads import map_rows, run_both
-from workbench.core.corpus import pack_words, unpack_words
 
 PRIOR_LINKS = (20.0, 10.0, 10.0)  # at each level, how many links the next level's opinion is worth
 COGNATE_LINKS = np.float32(2)  # what equal spelling is worth
 LEAST_LINKS = 0.02  # the discount drops a smaller count, which keeps a saved model small
 FLOOR = np.float32(1e-7)
+ROOT = Pairs(np.array([0, 1]), np.zeros(1, np.int32))  # above the last level: one pair, of affinity 1
 
 
 class WordCounts(NamedTuple):
@@ -40,17 +39,17 @@ class LevelCounts(NamedTuple):
     target: WordCounts
 
 
-def count_levels(text: LevelledText, links: Array, discount: bool) -> list[LevelCounts]:
+def count_levels(levels: Sequence[Level], links: Array, discount: bool) -> list[LevelCounts]:
     """Sum the expected links of each word pair up the levels. `links` is float32.
 
     The discount shrinks small counts, so that a rare word cannot vouch for its own chance links.
     """
     result = []
-    for level, above in pairwise(text.levels):
-        sum_up = partial(_stem_links, level.pairs, links, len(above.pairs.targets))
+    for level, above in pairwise(levels):
+        sum_up = partial(_stem_links, level, above, links)
         counts, links = run_both(partial(_level_counts, level, links, discount), sum_up)
         result.append(counts)
-    return [*result, _level_counts(text.levels[-1], links, discount)]
+    return [*result, _level_counts(levels[-1], links, discount)]
 
 
 def _level_counts(level: Level, links: Array, discount: bool) -> LevelCounts:
@@ -61,10 +60,10 @@ def _level_counts(level: Level, links: Array, discount: bool) -> LevelCounts:
     return LevelCounts(kept, _word_counts(source, sides[0]), _word_counts(target, sides[1]))
 
 
-def _stem_links(pairs: Pairs, links: Array, size: int) -> Array:
-    sums = np.zeros(size)
-    _sum_by_parent(pairs.parents, links, sums)
-    return sums.astype(np.float32)
+def _stem_links(level: Level, above: Level, links: Array) -> Array:
+    sums = np.empty(len(above.pairs.targets), np.float32)
+    _sum_by_stems(level.pairs, level.stemming, links, above.pairs, np.zeros(len(above.target.words)), sums)
+    return sums
 
 
 def _word_counts(links: Array, frequencies: Array) -> WordCounts:
@@ -72,89 +71,57 @@ def _word_counts(links: Array, frequencies: Array) -> WordCounts:
     return WordCounts(links.astype(np.float32), rarity.astype(np.float32))
 
 
-def affinities(text: LevelledText, counts: Sequence[LevelCounts]) -> Array:
-    """[word pair, FORWARD or REVERSE]"""
-    result = np.ones((1, 2), np.float32)
+class _Prior(NamedTuple):
+    """What is believed of a level's pairs before their own links are counted."""
+
+    stem_pairs: Pairs
+    stem_affinities: Array  # [pair of stems, FORWARD or REVERSE]
+    worth: np.float32  # of those, in links
+    cognates: Array  # pair numbers, ascending, and then one that no pair has
+    cognate_links: Array  # float32, for each of those
+    first_cognates: Array  # by source word: the place of its first cognate, or of the next word's
+
+
+def affinities(text: LevelledText, counts: list[LevelCounts]) -> Array:
+    """[word pair, FORWARD or REVERSE], worked out from the shortest stems down to whole words.
+
+    It empties `counts`, so that each level's are freed before the next level's affinities are made.
+    """
+    stem_pairs, result = ROOT, np.ones((1, 2), np.float32)
     for number, level in reversed(list(enumerate(text.levels))):
-        above, result = result, np.empty((len(level.pairs.targets), 2), np.float32)
-        likeness = text.likeness if number == 0 else text.likeness[:0]
-        prior = np.float32(PRIOR_LINKS[number])
-        map_rows(
-            partial(_smooth, level.pairs, counts[number], likeness, above, prior, result), level.pairs.offsets
+        alike = text.cognates.pairs if number == 0 else np.empty(0, np.int64)
+        prior = _Prior(
+            stem_pairs=stem_pairs,
+            stem_affinities=result,
+            worth=np.float32(PRIOR_LINKS[number]),
+            cognates=np.append(alike, len(level.pairs.targets)).astype(np.uint64),
+            cognate_links=COGNATE_LINKS * text.cognates.likeness,
+            first_cognates=np.searchsorted(alike, level.pairs.offsets),
         )
+        stem_pairs, result = level.pairs, _smoothed(level, counts.pop(), prior)
     return result
 
 
-class StoredLevel(NamedTuple):
-    """A level's counts apart from the text, without the pairs that were never linked."""
+def _smoothed(level: Level, counts: LevelCounts, prior: _Prior) -> Array:
+    result = np.empty((len(level.pairs.targets), 2), np.float32)
 
-    source_words: Sequence[str]
-    target_words: Sequence[str]
-    table: PairTable
-    counts: LevelCounts
+    def smooth(first: int, last: int) -> None:
+        by_target_stem = np.empty((len(level.target.words), 2), np.float32)
+        _smooth(level.pairs, level.stemming, counts, prior, by_target_stem, result, first, last)
 
-    @classmethod
-    def of(cls, level: Level, counts: LevelCounts) -> "StoredLevel":
-        kept = np.flatnonzero(counts.pairs > 0)
-        sources = np.searchsorted(level.pairs.offsets, kept, side="right") - 1
-        kept = kept[np.argsort(sources << 32 | level.pairs.targets[kept])]
-        table = PairTable(
-            offsets_of(np.bincount(sources, minlength=len(level.source.words))), level.pairs.targets[kept]
-        )
-        return cls(level.source.words, level.target.words, table, counts._replace(pairs=counts.pairs[kept]))
-
-    @classmethod
-    def from_arrays(cls, arrays: Mapping[str, Array]) -> "StoredLevel":
-        sides = (WordCounts(*arrays[side]) for side in ("source", "target"))
-        words = unpack_words(arrays["source_words"]), unpack_words(arrays["target_words"])
-        return cls(
-            *words, PairTable(arrays["offsets"], arrays["targets"]), LevelCounts(arrays["pairs"], *sides)
-        )
-
-    def to_arrays(self) -> dict[str, Array]:
-        return {
-            "source_words": pack_words(self.source_words),
-            "target_words": pack_words(self.target_words),
-            **self.table._asdict(),
-            **{name: np.asarray(counts) for name, counts in self.counts._asdict().items()},
-        }
-
-    def counts_for(self, level: Level) -> LevelCounts:
-        """The counts for the pairs of any text. An unknown word is as rare as can be, and has no links."""
-        sources = known_ids(level.source.words, self.source_words)
-        targets = known_ids(level.target.words, self.target_words)
-        pairs = self.table.find(sources[row_numbers(level.pairs.offsets)], targets[level.pairs.targets])
-        return LevelCounts(
-            look_up(self.counts.pairs, pairs, 0),
-            _select_words(self.counts.source, sources),
-            _select_words(self.counts.target, targets),
-        )
-
-
-def known_ids(words: Sequence[str], known: Sequence[str]) -> Array:
-    """Each word's place among the known ones, or ABSENT."""
-    ids = {word: number for number, word in enumerate(known)}
-    return np.array([ids.get(word, ABSENT) for word in words], np.int32)
-
-
-def look_up(values: Array, ids: Array, otherwise: float) -> Array:
-    """`values[ids]`, with `otherwise` for ABSENT."""
-    return np.append(values, np.array(otherwise, values.dtype))[ids]
-
-
-def _select_words(counts: WordCounts, ids: Array) -> WordCounts:
-    return WordCounts(
-        look_up(counts.links, ids, 0), look_up(counts.rarity, ids, counts.rarity.max(initial=1))
-    )
+    if len(result):
+        map_rows(smooth, prior.stem_pairs.offsets)
+    return result
 
 
 @kernel
 def _sum_by_word(
     pairs: Pairs, links: Array, discount: bool, source: Array, target: Array, kept: Array
 ) -> None:
+    """Sum each word's links into `source` and `target`, and write each pair's to `kept`."""
     for word in range(len(source)):
         total = 0.0
-        for pair in range(np.uint64(pairs.offsets[word]), np.uint64(pairs.offsets[word + 1])):
+        for pair in _pairs_of(pairs, word):
             count = links[pair]
             total += count
             target[np.uint32(pairs.targets[pair])] += count
@@ -163,30 +130,66 @@ def _sum_by_word(
 
 
 @kernel
-def _sum_by_parent(parents: Array, links: Array, sums: Array) -> None:
-    for pair in range(len(links)):
-        sums[np.uint32(parents[pair])] += links[pair]
+def _sum_by_stems(
+    pairs: Pairs, stemming: Stemming, links: Array, stem_pairs: Pairs, by_target_stem: Array, sums: Array
+) -> None:
+    """Write to `sums` the links of each pair of stems. `by_target_stem` is scratch that starts as zeros."""
+    for stem in range(len(stemming.offsets) - 1):
+        for place in range(stemming.offsets[stem], stemming.offsets[stem + 1]):
+            for pair in _pairs_of(pairs, stemming.words[place]):
+                target_stem = stemming.target_stems[np.uint32(pairs.targets[pair])]
+                by_target_stem[np.uint32(target_stem)] += links[pair]
+        for pair in _pairs_of(stem_pairs, stem):
+            target = np.uint32(stem_pairs.targets[pair])
+            sums[pair], by_target_stem[target] = by_target_stem[target], 0
 
 
 @kernel
 def _smooth(
     pairs: Pairs,
+    stemming: Stemming,
     counts: LevelCounts,
-    likeness: Array,
-    above: Array,
-    prior: np.float32,
+    prior: _Prior,
+    by_target_stem: Array,
     result: Array,
     first: int,
     last: int,
 ) -> None:
-    source, target = counts.source, counts.target
-    for word in range(first, last):
-        rarity, total = source.rarity[word], source.links[word] + prior
-        for pair in range(np.uint64(pairs.offsets[word]), np.uint64(pairs.offsets[word + 1])):
-            other, parent = np.uint32(pairs.targets[pair]), np.uint32(pairs.parents[pair])
-            links = counts.pairs[pair]
-            if len(likeness):
-                links += COGNATE_LINKS * likeness[pair]
-            forward = (links * target.rarity[other] + prior * above[parent, FORWARD]) / total
-            reverse = (links * rarity + prior * above[parent, REVERSE]) / (target.links[other] + prior)
-            result[pair, FORWARD], result[pair, REVERSE] = max(forward, FLOOR), max(reverse, FLOOR)
+    """Write the affinities of the source words whose stems are numbered from `first` to `last`."""
+    for stem in range(first, last):
+        for pair in _pairs_of(prior.stem_pairs, stem):
+            target = np.uint32(prior.stem_pairs.targets[pair])
+            by_target_stem[target, FORWARD] = prior.stem_affinities[pair, FORWARD]
+            by_target_stem[target, REVERSE] = prior.stem_affinities[pair, REVERSE]
+        for place in range(stemming.offsets[stem], stemming.offsets[stem + 1]):
+            _smooth_word(pairs, stemming, counts, prior, by_target_stem, result, stemming.words[place])
+
+
+@step(_nrt=False, forceinline=True)
+def _smooth_word(
+    pairs: Pairs,
+    stemming: Stemming,
+    counts: LevelCounts,
+    prior: _Prior,
+    stems: Array,
+    result: Array,
+    word: int,
+) -> None:
+    """`stems` holds the affinities of the word's stem with each target stem."""
+    source, target, worth = counts.source, counts.target, prior.worth
+    rarity, total, cognate = source.rarity[word], source.links[word] + worth, prior.first_cognates[word]
+    for pair in _pairs_of(pairs, word):
+        other, links = np.uint32(pairs.targets[pair]), counts.pairs[pair]
+        stem = np.uint32(stemming.target_stems[other])
+        if pair == prior.cognates[np.uint64(cognate)]:
+            links += prior.cognate_links[cognate]
+            cognate += 1
+        forward = (links * target.rarity[other] + worth * stems[stem, FORWARD]) / total
+        reverse = (links * rarity + worth * stems[stem, REVERSE]) / (target.links[other] + worth)
+        result[pair, FORWARD], result[pair, REVERSE] = max(forward, FLOOR), max(reverse, FLOOR)
+
+
+@step(_nrt=False, forceinline=True)
+def _pairs_of(pairs: Pairs, word: int) -> range:
+    """A source word's pairs, unsigned, which spares numba's check for a negative index."""
+    return range(np.uint64(pairs.offsets[word]), np.uint64(pairs.offsets[word + 1]))

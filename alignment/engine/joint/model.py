@@ -1,20 +1,21 @@
 """The joint aligner: trained on a text, taught by gold links, saved, and applied to any text."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
 from alignment.engine.contract import THRESHOLD
-from alignment.engine.generative.cells import ABSENT, Cells
+from alignment.engine.generative.cells import ABSENT, Cells, spans_of
+from alignment.engine.joint import large_texts
 from alignment.engine.joint.conventions import Conventions, Lesson
 from alignment.engine.joint.decoding import Evidence
 from alignment.engine.joint.entry import KIND, JointSettings
 from alignment.engine.joint.evidence import Candidates, Posteriors, Prepared
-from alignment.engine.joint.hmm import NULL_ODDS, OTHER_WORDS, Parameters, Side
+from alignment.engine.joint.hmm import WordOrder
 from alignment.engine.joint.levels import STEM_LETTERS, LevelledText
-from alignment.engine.joint.lexicon import StoredLevel, affinities, known_ids, look_up
+from alignment.engine.joint.stored import StoredHmms, StoredLevel
 from alignment.engine.joint.training import train
 from alignment.engine.link_keys import unpack
 from alignment.engine.links import Gold, Links
@@ -23,32 +24,33 @@ from workbench.core import store
 from workbench.core.compute.arrays import Array
 from workbench.core.corpus import Bitext
 from workbench.core.errors import InputError
-from workbench.core.progress import stage
+from workbench.core.progress import stage, steps
 
-VERSION = 2
+VERSION = 2  # of the saved folder
+POSTERIORS_VERSION = 3  # of the algorithm, in the key of shared posteriors
 FEATURE_THRESHOLD = 0.05
 
 
 @dataclass(frozen=True, eq=False)
-class JointModel:
-    levels: Sequence[StoredLevel]
-    source: Side
-    target: Side
+class JointModel(StoredHmms):
     conventions: Conventions | None = None
 
     @classmethod
     def train(cls, text: Bitext) -> "JointModel":
+        """Learn from a text of any size. Pairs outside `text.alignable` are left out."""
         return cls.train_prepared(text)[0]
 
     @classmethod
-    def train_prepared(cls, text: Bitext) -> tuple["JointModel", Prepared]:
-        """The model, and what `prepare(text)` would give at a further cost."""
-        with stage("Numbering word pairs", 0.2):
-            levelled = LevelledText(text)
-        with stage("Training the joint aligner", 0.8):
-            parameters, counts = train(levelled)
-        levels = list(map(StoredLevel.of, levelled.levels, counts))
-        return cls(levels, parameters.source, parameters.target), Prepared(levelled, parameters, counts[0])
+    def train_prepared(cls, text: Bitext) -> tuple["JointModel", Prepared | None]:
+        """The model, and what `prepare(text)` would give at a further cost, unless that is too large."""
+        if large_texts.cell_offsets(text)[-1] > large_texts.WHOLE_CELLS:
+            hmms, prepared = large_texts.train_in_shares(text), None
+        else:
+            with stage("Numbering word pairs", 0.2):
+                levelled = LevelledText(text)
+            with stage("Training the joint aligner", 0.8):
+                hmms, prepared = train(levelled)
+        return cls(hmms.levels, hmms.source, hmms.target), prepared
 
     @classmethod
     def load(cls, folder: Path) -> "JointModel":
@@ -56,7 +58,7 @@ class JointModel:
         if record.get("version") != VERSION:
             raise InputError.at(folder, None, "another version of the aligner wrote it", "Train it again")
         levels = [StoredLevel.from_arrays(store.part(str(n), arrays)) for n in range(1 + len(STEM_LETTERS))]
-        source, target = (Side(**store.part(side, arrays)) for side in ("source", "target"))
+        source, target = (WordOrder(**store.part(side, arrays)) for side in ("source", "target"))
         conventions = store.part("conventions", arrays)
         return cls(levels, source, target, Conventions.from_arrays(conventions) if conventions else None)
 
@@ -90,28 +92,36 @@ class JointModel:
             lesson = Lesson(self.prepare(gold.text), gold.links)
         return lesson.held_out_links(_as_settings(settings))
 
-    def align(self, text: Bitext, threshold: float = THRESHOLD) -> Links:
-        """The links whose confidence reaches the threshold. Pairs outside `text.usable` get none."""
-        with stage("Numbering word pairs", 0.5):
-            prepared = self.prepare(text)
-        with stage("Aligning", 0.5):
-            return self.decode(prepared, threshold)
+    def align(self, text: Bitext, threshold: JointSettings | float = THRESHOLD) -> Links:
+        """The links whose confidence reaches a threshold, or that fuller settings choose.
+
+        Pairs outside `text.alignable` get none.
+        """
+        return Links.joined(list(self.align_in_pieces(text, threshold)))
+
+    def align_in_pieces(self, text: Bitext, settings: JointSettings | float) -> Iterator[Links]:
+        """The links of `align` for one run of rows after another, in memory that no text's size changes."""
+        spans = spans_of(large_texts.cell_offsets(text), large_texts.SHARE_CELLS) or [(0, 0)]
+        for start, stop in steps(spans):
+            with stage("", 0.5):
+                prepared = self.prepare(large_texts.compacted(text, np.arange(start, stop)))
+            with stage("", 0.5):
+                links = self.decode(prepared, settings)
+            del prepared  # before the next is made
+            yield links
 
     def unknown_share(self, text: Bitext) -> float:
         """The share of running words that the model has never seen, on the side with more of them."""
         words = self.levels[0]
         shares = []
         for side, known in ((text.source, words.source_words), (text.target, words.target_words)):
-            unknown = known_ids([word.casefold() for word in side.words], known) == ABSENT
+            unknown = known.ids_of([word.casefold() for word in side.words]) == ABSENT
             shares.append(ratio(side.counts[unknown].sum(), len(side.tokens)))
         return max(shares)
 
     def prepare(self, text: Bitext) -> Prepared:
-        levelled = LevelledText(text)
-        counts = list(map(StoredLevel.counts_for, self.levels, levelled.levels))
-        source = _side_for(self.source, self.levels[0].source_words, levelled.text.source.words)
-        target = _side_for(self.target, self.levels[0].target_words, levelled.text.target.words)
-        return Prepared(levelled, Parameters(affinities(levelled, counts), source, target), counts[0])
+        """Look up all that the model knows about a text's words and word pairs."""
+        return self.applied_to(LevelledText(text))
 
     def decode(self, prepared: Prepared, settings: JointSettings | float) -> Links:
         """The links of a prepared text, under decoding settings or just a threshold."""
@@ -151,11 +161,11 @@ def joint_posteriors(text: Bitext) -> Links:
     def build() -> Mapping[str, Array]:
         with stage("", 0.85):
             model, prepared = JointModel.train_prepared(text)
-        return model.decode(prepared, FEATURE_THRESHOLD).to_arrays()
+        links = (
+            model.decode(prepared, FEATURE_THRESHOLD) if prepared else model.align(text, FEATURE_THRESHOLD)
+        )
+        return links.to_arrays()
 
-    return Links.from_arrays(store.shared("posteriors", {"text": text.digest, "version": VERSION}, build))
-
-
-def _side_for(side: Side, known: Sequence[str], words: Sequence[str]) -> Side:
-    ids = known_ids(words, known)
-    return Side(look_up(side.nulls, ids, NULL_ODDS), look_up(side.kinds, ids, OTHER_WORDS), side.jumps)
+    return Links.from_arrays(
+        store.shared("posteriors", {"text": text.digest, "version": POSTERIORS_VERSION}, build)
+    )

@@ -3,6 +3,7 @@
 import unicodedata
 from collections.abc import Sequence
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -51,28 +52,46 @@ def _is_ideograph(character: str) -> bool:
     return unicodedata.name(character, "").startswith("CJK")
 
 
-def likeness(table: PairTable, source_words: Sequence[str], target_words: Sequence[str]) -> Array:
-    """For each pair, 1 if its plain words are equal, falling to 0 when they share only half their letters."""
-    words = [word[:LONGEST] for word in (*source_words, *target_words)]
-    alphabet, letters = np.unique(
-        np.frombuffer("".join(words).encode("utf-32-le"), "<u4"), return_inverse=True
-    )
-    offsets = offsets_of([len(word) for word in words])
-    result = np.zeros(len(table.targets), np.float32)
-    letters = letters.astype(np.uint32)
+class Cognates(NamedTuple):
+    """The few word pairs that are spelled alike."""
 
-    def compare(first: int, last: int) -> None:
-        _compare(table, letters, offsets, first, last, np.zeros(len(alphabet), np.int64), result)
+    pairs: Array  # their numbers, ascending
+    likeness: Array  # float32: 1 for equal plain words, falling to 0 when they share only half their letters
 
-    map_rows(compare, table.offsets)
-    return result
+    @classmethod
+    def among(cls, table: PairTable, source_words: Sequence[str], target_words: Sequence[str]) -> "Cognates":
+        words = [word[:LONGEST] for word in (*source_words, *target_words)]
+        code_points = np.frombuffer("".join(words).encode("utf-32-le"), "<u4")
+        alphabet, letters = np.unique(code_points, return_inverse=True)
+        letters, offsets = letters.astype(np.uint32), offsets_of([len(word) for word in words])
+
+        def compare(first: int, last: int) -> tuple[Array, Array]:
+            likeness = np.empty(table.offsets[last] - table.offsets[first], np.float32)
+            _compare(table, letters, offsets, first, last, np.zeros(len(alphabet), np.int64), likeness)
+            alike = np.flatnonzero(likeness > 0)
+            return table.offsets[first] + alike, likeness[alike]
+
+        pairs, likeness = zip(*map_rows(compare, table.offsets), strict=True)
+        return cls(np.concatenate(pairs), np.concatenate(likeness))
+
+    def likeness_of(self, pairs: Array) -> Array:
+        """For any pairs of the table."""
+        if not len(self.pairs):
+            return np.zeros(len(pairs), np.float32)
+        places = np.searchsorted(self.pairs, pairs).clip(max=len(self.pairs) - 1)
+        return np.where(self.pairs[places] == pairs, self.likeness[places], np.float32(0))
 
 
 @kernel
 def _compare(
     table: PairTable, letters: Array, offsets: Array, first: int, last: int, places: Array, result: Array
 ) -> None:
-    """Find longest common subsequences, bit-parallel. The target words follow the source words."""
+    """Grade the pairs of the source words from `first` to `last`, by their longest common subsequences.
+
+    `letters` and `offsets` spell the source words and then the target words. The method is Crochemore and
+    others' (2001), with a bit for each letter of the source word: `places` has the bits at which each letter
+    of the alphabet stands, and the bits that `unmatched` loses are as many as the subsequence is long.
+    """
     source_words = len(table.offsets) - 1
     for word in range(first, last):
         length = offsets[word + 1] - offsets[word]
@@ -84,7 +103,8 @@ def _compare(
             for letter in range(offsets[other], offsets[other + 1]):
                 matches = unmatched & places[letters[letter]]
                 unmatched = ((unmatched + matches) | (unmatched - matches)) & everything
-            result[pair] = _grade(everything - unmatched, max(length, offsets[other + 1] - offsets[other]))
+            longer = max(length, offsets[other + 1] - offsets[other])
+            result[pair - table.offsets[first]] = _grade(everything - unmatched, longer)
         for place in range(length):
             places[letters[offsets[word] + place]] = 0
 
@@ -93,7 +113,7 @@ def _compare(
 def _grade(matched: int, longer: int) -> float:
     common = 0
     while matched:
-        matched &= matched - 1
+        matched &= matched - 1  # clears the lowest bit
         common += 1
     if common == longer:
         return 1.0

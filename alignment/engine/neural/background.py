@@ -25,7 +25,7 @@ class Background:
 
     @classmethod
     def train(cls, text: Bitext) -> "Background | None":
-        if text.usable.sum() < FEWEST_PAIRS:
+        if text.alignable.sum() < FEWEST_PAIRS:
             return None
         return cls(
             JointModel.train(text),

@@ -42,13 +42,13 @@ class SourceLinker:
         self._kept: dict[tuple[str, ...], Encoded] = {}
 
     def link(self, translation: Corpus) -> list[LinkedPair]:
-        """For each line. A pair outside `Bitext.usable` has no cells, and its words' best cosines are 0."""
+        """For each line. A pair outside `Bitext.alignable` has no cells, and its best cosines are 0."""
         text = Bitext(self._source, translation)
         view = self._model.background.viewer(text) if self._model.background else lambda row: None
 
         def link_round(rows: range) -> list[LinkedPair]:
             with stage("", 0.9):
-                encoded = self._encode(text, [row for row in rows if text.usable[row]])
+                encoded = self._encode(text, [row for row in rows if text.alignable[row]])
 
             def link_row(row: int) -> LinkedPair:
                 if row not in encoded:

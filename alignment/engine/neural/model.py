@@ -120,7 +120,7 @@ class NeuralModel:
         return (cross_validated + self.decode(text.select(untaught), settings)).select(rows)
 
     def align(self, text: Bitext, threshold: float = THRESHOLD) -> Links:
-        """The links whose confidence reaches the threshold. Pairs outside `text.usable` get none."""
+        """The links whose confidence reaches the threshold. Pairs outside `text.alignable` get none."""
         return self.decode(text, NeuralSettings(threshold=threshold))
 
     def decode(self, text: Bitext, settings: NeuralSettings) -> Links:
@@ -136,7 +136,7 @@ class NeuralModel:
     def weigh(self, text: Bitext) -> Evidence:
         """The evidence for a text, computed here and now."""
         weighed, unread = {}, []
-        for row in np.flatnonzero(text.usable).tolist():
+        for row in np.flatnonzero(text.alignable).tolist():
             if reading := self.lesson and self.lesson.reading_of(text, row):
                 weighed[row] = self._weigh_pair(reading)
             else:
@@ -173,7 +173,7 @@ def _moved(evidence: Evidence, rows: int) -> Evidence:
 
 def _lesson_rows(text: Bitext) -> Array:
     """The usable pairs, or an evenly spread sample of them."""
-    rows = np.flatnonzero(text.usable)
+    rows = np.flatnonzero(text.alignable)
     words = int((text.source.lengths + text.target.lengths)[rows].sum())
     if words <= LESSON_WORDS:
         return rows
