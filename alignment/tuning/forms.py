@@ -13,7 +13,7 @@ from alignment.tuning.registry import REGISTERED
 from alignment.tuning.starting import start_tuning
 from workbench.core.errors import InputError
 from workbench.corpora.forms import CorpusField
-from workbench.corpora.models import Purpose
+from workbench.corpora.models import ParallelCorpus, Purpose
 from workbench.projects.base import ProjectForm
 from workbench.web.forms import name_field
 
@@ -79,7 +79,11 @@ class TuningForm(ProjectForm):
 
     def _suggested_run(self) -> dict[str, Any]:
         """What the page starts with. A program that names no method gets the discriminative aligner."""
-        sets = self.fields["mert"].queryset  # type: ignore[attr-defined]
+        sets = (
+            ParallelCorpus.of(self.project)
+            .filter(purpose=Purpose.EVALUATION, references__gt=0)
+            .order_by("id")
+        )
         named = {role: sets.filter(name__icontains=role).first() for role in ("mert", "dev")}
         objective = next(iter(REGISTERED), F_OBJECTIVE) if sets.count() > 1 else F_OBJECTIVE
         return {"method": DEFAULT_METHOD, "objective": objective, **named}

@@ -23,6 +23,7 @@ def start_tuning(run: TuningRun, settings: TuneSettings) -> TuningRun:
 @transaction.atomic
 def stop_and_use(run: TuningRun) -> None:
     """End a run with its best weights so far, and let the alignments that wait for it go on."""
+    assert run.job_id is not None
     job = Job.objects.select_for_update().get(pk=run.job_id)
     run.refresh_from_db()  # an evaluation may have ended meanwhile
     if job.status == Status.DONE:

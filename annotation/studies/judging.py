@@ -1,6 +1,7 @@
 """The human half of a system comparison: its two campaigns, and Tables 3 and 4 of Khalilov et al. (2010)."""
 
 from collections.abc import Iterable
+from statistics import fmean
 from urllib.parse import urlencode
 
 from django.db import transaction
@@ -10,9 +11,11 @@ from annotation.campaigns.collected import Work
 from annotation.campaigns.models import Campaign
 from annotation.campaigns.settings import MAX_SENTENCES
 from annotation.engine.ranking import wins_per_pair
-from annotation.engine.tagging import error_table
+from annotation.engine.tagging import Reading, by_output, counted, error_table
 from annotation.kinds.table import KINDS
 from annotation.managing.forms import CampaignForm
+from translation.engine.studies.claims import Finding, claims_table, outnumbers
+from translation.engine.studies.khalilov import JUDGED_CLAIMS, MISSING_WORDS, PREFERENCE, WORD_ORDER
 from translation.engine.studies.tables import Cell, Report, Section, Table, Value, column, section, table
 from translation.studies.models import Study
 from translation.studies.pages import report_of
@@ -33,6 +36,7 @@ class Judging:
         if not self.outputs:
             raise InputError(f"“{study}” compares alignments. Only a comparison of systems has campaigns.")
         self.urls: dict[str, str] = {}  # of the sentences behind the cells made so far
+        self.findings: dict[str, Finding] = {}  # for the paper's claims, by the keys of JUDGED_CLAIMS
 
     def campaign(self, kind: str) -> Campaign | None:
         wanted = {output.pk for output in self.outputs}
@@ -54,13 +58,18 @@ class Judging:
 
     def section(self) -> Section:
         """A table appears with the first finished item of its campaign."""
-        tables, notes = [], []
+        tables, notes, self.findings = [], [], {}
         for number, kind, make in ((3, PREFERRING.name, self._preferences), (4, TAGGING.name, self._errors)):
             campaign = self.campaign(kind)
             if campaign and campaign.ready and _has_results(Work(campaign)):
                 tables.append(make(Work(campaign)))
             elif campaign:
                 notes.append(f"Table {number} waits for the first finished item of “{campaign}”.")
+        if self.findings:
+            claims = ((*JUDGED_CLAIMS[key], finding) for key, finding in self.findings.items())
+            tables.append(
+                claims_table(claims, "judged-claims", "Each verdict is the sign test's, over sentences.")
+            )
         return section(TITLE, tables, notes=notes)
 
     def whole_report(self) -> Report:
@@ -84,6 +93,8 @@ class Judging:
     def _preferences(self, work: Work) -> Table:
         assert PREFERRING.preferences
         [wins] = wins_per_pair(PREFERRING.preferences(work))
+        won = {wins.first: wins.first_better, wins.second: wins.second_better}
+        self.findings[PREFERENCE] = outnumbers(*(won[output.name] for output in reversed(self.outputs)))
         verdicts = {"first": wins.first_better, "second": wins.second_better, "equal": wins.equal}
         pair = {"first": wins.first, "second": wins.second}
         counts = [
@@ -108,6 +119,10 @@ class Judging:
         assert TAGGING.error_readings
         found = error_table(TAGGING.error_readings(work), work.scheme, list(work.systems.values()))
         systems = [own.system for own in found.columns]
+        readings, (phrases, tuples) = list(TAGGING.error_readings(work)), (own.name for own in self.outputs)
+        for category, more, fewer in ((MISSING_WORDS, phrases, tuples), (WORD_ORDER, tuples, phrases)):
+            if any(row.path == category for row in found.rows):
+                self.findings[category] = _has_more(readings, category, more, fewer)
         rows: list[list[Cell | Value]] = []
         for row in found.rows:
             main, query = (
@@ -141,6 +156,22 @@ class Judging:
         if not found.same_sentences:
             note += " The systems’ tagged sentences differ so far, so their counts cannot be compared yet."
         return table("table-4", "Table 4: Errors by type", columns, rows, note)
+
+
+def _has_more(readings: Iterable[Reading], category: str, system: str, other: str) -> Finding:
+    """That a system has more errors of a main category than another, on the lines tagged for both."""
+    errors = {
+        output: fmean(
+            sum(tag.category.split("/")[0] == category for tag in own.tags) for own in counted(group)
+        )
+        for output, group in by_output(readings).items()
+    }
+    leads = [
+        count - errors[other, line]
+        for (name, line), count in errors.items()
+        if name == system and (other, line) in errors
+    ]
+    return outnumbers(sum(lead > 0 for lead in leads), sum(lead < 0 for lead in leads))
 
 
 def _has_results(work: Work) -> bool:

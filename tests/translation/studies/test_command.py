@@ -26,7 +26,14 @@ def test_alignment_tuning_writes_the_papers_tables_and_figures(command, tmp_path
     assert float(scores["GDF"]["PB (pb-distance) Seeds low"]) == pytest.approx(min(expected))
     gold = rows((out / "table-2.csv").read_bytes())["gold"]
     assert (float(gold["Link length"]), float(gold["Crossings per pair"])) == pytest.approx((2 / 7, 1))
-    assert 2 <= int(rows((out / "correlations.csv").read_bytes())["Recall"]["n"]) <= 10
+    # Sets with equal links count once, and joint counts only in the second table.
+    statistics = {
+        name: json.loads((out / f"steps/align-{name.lower()}.json").read_text())["statistics"]
+        for name in scores
+    }
+    for file, names in (("correlations", list(scores)[:-1]), ("correlations-of-all", list(scores))):
+        distinct = {repr(statistics[name]) for name in names}
+        assert int(rows((out / f"{file}.csv").read_bytes())["Recall"]["n"]) == len(distinct)
 
     runs = rows((out / "tuning-runs.csv").read_bytes()).values()
     untuned = {run["Kept as"] for run in runs if run["At evaluation"] == "1"}

@@ -10,9 +10,10 @@ from scipy.stats import pearsonr
 
 from tests.translation.studies.toy import COMPARISON, noisy, rows, texts, write_study
 from translation.engine.metrics.scoring import Measurement
+from translation.engine.studies import claims
 from translation.engine.studies.data import Built, Time, sample_rows
 from translation.engine.studies.file import read_study
-from translation.engine.studies.measures import Seeded, correlation, gap
+from translation.engine.studies.measures import Gap, Seeded, correlation, gap
 from translation.engine.studies.plan import Align, Build, Tune, make_plan
 from translation.engine.studies.report import make_report
 from translation.engine.studies.settings import Setup
@@ -138,3 +139,18 @@ def test_latex_compiles(tmp_path, packages):
     arguments = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "all.tex"]
     done = subprocess.run(arguments, cwd=tmp_path, capture_output=True, timeout=120)
     assert done.returncode == 0, done.stdout.decode(errors="replace")
+
+
+def test_a_claim_rests_on_its_least_kind_comparison():
+    better, noise = Gap(1.0, [0.5, 1.5], 0.01, "better"), Gap(2.0, [-1.0, 5.0], 0.2, "within noise")
+    worse = Gap(-1.0, [-1.5, -0.5], 0.01, "worse")
+    assert claims.above_all({"a": better}).verdict == "holds"
+    assert claims.above_all({"a": better, "b": noise}) == ("b", 2.0, [-1.0, 5.0], "within noise")
+    assert claims.above_all({"a": noise, "b": worse}).verdict == "fails"
+    assert claims.denied(claims.above_all({"b": worse})).verdict == "holds"
+    assert [claims.no_difference("", own).verdict for own in (noise, better)] == ["holds", "fails"]
+    assert [claims.outnumbers(*own).verdict for own in ((193, 58), (5, 0), (0, 6))] == [
+        "holds",
+        "within noise",
+        "fails",
+    ]

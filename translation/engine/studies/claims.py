@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
+from translation.engine.metrics import significance
 from translation.engine.studies.measures import BETTER, NOISE, WORSE, Gap, correlation
 from translation.engine.studies.tables import Cell, Table, Value, column, table
 
@@ -56,7 +57,17 @@ def correlated(xs: Sequence[float], ys: Sequence[float], sign: int) -> Finding:
     return Finding(f"r over {len(xs)} sets", r, interval, verdict)
 
 
-def claims_table(claims: Iterable[tuple[str, str, Finding]]) -> Table:
+def outnumbers(sentences_for: int, sentences_against: int) -> Finding:
+    """That more sentences speak for a claim than against it, by the sign test."""
+    p = significance.sign_test(sentences_for, sentences_against)
+    verdict = (
+        NOISE if not significance.is_significant(p) else HOLDS if sentences_for > sentences_against else FAILS
+    )
+    measured = f"{sentences_for:,} sentences for and {sentences_against:,} against, {significance.p_text(p)}"
+    return Finding(measured, None, None, verdict)
+
+
+def claims_table(claims: Iterable[tuple[str, str, Finding]], name: str = "claims", note: str = NOTE) -> Table:
     """From each claim, the paper's evidence for it, and the run's finding."""
     columns = [
         column("The paper finds"),
@@ -70,4 +81,4 @@ def claims_table(claims: Iterable[tuple[str, str, Finding]]) -> Table:
         [claim, figures, Cell(value=own.verdict, strong=own.verdict in (HOLDS, FAILS)), *own[:3]]
         for claim, figures, own in claims
     ]
-    return table("claims", "The paper's claims", columns, rows, NOTE)
+    return table(name, "The paper's claims", columns, rows, note)

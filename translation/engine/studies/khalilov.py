@@ -15,6 +15,13 @@ TABLE_2 = {  # in the order of LABELS
     "nb-smr": (43.20, 44.64, 8.203, 35.01, 47.98),
     "nb-graph": (43.52, 45.11, 8.240, 35.05, 47.97),
 }
+# What its Tables 3 and 4 show, by the category of error that is counted, if any.
+PREFERENCE, MISSING_WORDS, WORD_ORDER = "", "Missing words", "Word order"
+JUDGED_CLAIMS = {
+    PREFERENCE: ("Judges prefer the n-gram-based system", "193 sentences to 58"),
+    MISSING_WORDS: ("The phrase-based system misses more words", "64 to 16"),
+    WORD_ORDER: ("The n-gram-based system has more errors of word order", "58 to 35"),
+}
 
 Scores = Mapping[str, Mapping[str, Seeded]]  # by system, then by a key of LABELS
 
@@ -54,7 +61,5 @@ def _claims(scores: Scores, best_pb: str, best_nb: str) -> Iterator[tuple[str, s
         msd, distance = f"{family}-msd", f"{family}-distance"
         yield f"MSD lowers the {kind} system's WER", wer, above(distance, msd, "wer")
         yield f"MSD leaves the {kind} system's PER", per, no_difference(*less(msd, distance, "per"))
-    judged = untested("It needs judges: see Tables 3 and 4")
-    yield "Judges prefer the n-gram-based system", "193 sentences to 58", judged
-    yield "The phrase-based system misses more words", "64 to 16", judged
-    yield "The n-gram-based system has more errors of word order", "58 to 35", judged
+    for claim, figures in JUDGED_CLAIMS.values():
+        yield claim, figures, untested("It needs judges: see Human evaluation, on a server")
