@@ -6,5 +6,6 @@ class AnnotationConfig(AppConfig):
     job_modules = {
         "open_campaign": "annotation.managing.jobs",
         "renew_suggestions": "annotation.managing.jobs",
+        "find_doubts": "annotation.review.jobs",
         "import_annotations": "annotation.results.importing",
     }

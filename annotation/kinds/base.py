@@ -1,6 +1,7 @@
 """What a kind of campaign supplies. Each kind is a package here, with an entry in `table.py`."""
 
 from abc import ABC, abstractmethod
+from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -13,6 +14,7 @@ from annotation.campaigns.collected import Examples, Work
 from annotation.campaigns.models import Campaign, Item, Task
 from annotation.engine.judgments import Judgments
 from annotation.engine.pairs import Pair
+from annotation.engine.retokenising import Edit
 from annotation.engine.tagging import Reading
 from annotation.kinds.answers import Answer
 from annotation.kinds.imports import Importer
@@ -26,6 +28,20 @@ Row = Sequence[object]  # of a spreadsheet
 class Feedback(NamedTuple):
     passed: bool
     notes: list[str]
+
+
+class Difference(NamedTuple):
+    """Between two answers, in words."""
+
+    added: list[str]
+    removed: list[str]
+
+
+class Proposals(NamedTuple):
+    """What a person asks a researcher to do about an item's text."""
+
+    edits: Sequence[Edit] = ()
+    unrelated: bool = False  # its sentences do not translate each other
 
 
 class Rules(ABC):
@@ -44,6 +60,22 @@ class Rules(ABC):
     @abstractmethod
     def content(self, task: Task) -> dict[str, Any]:
         """What the editor shows. It must not tell systems, checks or repeats apart."""
+
+    def offered(self, item: Item) -> Any:
+        """The suggestions that a new task gets."""
+        return item.suggestion
+
+    def proposals(self, answer: Answer) -> Proposals:
+        """Those that a stored answer holds."""
+        return Proposals()
+
+    def carried(self, answer: Answer, edit: Edit) -> Answer:
+        """An answer, stored or as it was sent, on the tokens that a correction leaves."""
+        raise NotImplementedError("only the text of a kind with `mending` is corrected")
+
+    def difference(self, task: Task, before: Answer, after: Answer) -> Difference:
+        old, new = (Counter(self.describe(task, answer)) for answer in (before, after))
+        return Difference(list((new - old).elements()), list((old - new).elements()))
 
     def title_of(self, campaign: Campaign) -> str:
         return self.title
@@ -140,6 +172,20 @@ class Report:
 
 
 @dataclass(frozen=True)
+class Mending:
+    """What a researcher needs to mend the sentence pairs of a campaign that makes gold."""
+
+    carried_suggestion: Callable[[Any, Edit], Any]  # as `Rules.carried`, for an item's or a task's
+    final_rules: Rules  # of a researcher whose own answer replaces everybody's
+    merged_answer: Callable[[Item], Answer]  # what the item's work amounts to so far
+    figure: Callable[[Item, Answer, str], str]  # as SVG, with one word in bold
+    inconsistencies: Callable[[Work, str], Examples]  # those of one word, or with "" all
+    doubted: Callable[[Work], Examples]  # of the finished links, as of the campaign's `doubts`
+    doubts_form: type[ProjectForm]  # queues the job that calls `find_doubts`, for its `campaign` argument
+    find_doubts: Callable[[Campaign, Mapping[str, Any]], list[Any]]  # given that job's arguments
+
+
+@dataclass(frozen=True)
 class Kind:
     """A kind of campaign. What it cannot do is None, and the rest of the product asks just that."""
 
@@ -150,8 +196,11 @@ class Kind:
     rules: Rules
     report: Report
     adjudication: Adjudication | None = None
+    mending: Mending | None = None
     importers: Mapping[str, Importer] = field(default_factory=dict)  # by format
     freeze_form: type[ProjectForm] | None = None  # makes gold sets of its `work` argument
-    linked_pairs: Callable[[Work], list[Pair]] | None = None  # to correct an alignment with
+    linked_pairs: Callable[[Work], list[Pair]] | None = (
+        None  # on the corpus's own tokens, to correct an alignment with
+    )
     preferences: Callable[[Work], Judgments] | None = None  # between outputs
     error_readings: Callable[[Work], list[Reading]] | None = None  # of outputs

@@ -22,4 +22,6 @@ def kind_of(campaign: Campaign) -> Kind:
 
 def rules_of(task: Task) -> Rules:
     kind = kind_of(task.item.campaign)
+    if kind.mending and task.final:
+        return kind.mending.final_rules
     return kind.adjudication if kind.adjudication and task.purpose == Purpose.ADJUDICATION else kind.rules

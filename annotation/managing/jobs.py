@@ -31,7 +31,10 @@ def renew_suggestions(run: Run) -> None:
     items = kind_of(campaign).setup.renew_suggestions(campaign)
     with run.finish():
         pool.lock(campaign)  # or this and a draw could each wait for an item that the other has locked
-        Item.objects.bulk_update(items, ["suggestion"], BATCH)
+        # The suggestions for an item that was corrected meanwhile would point at other words.
+        versions = dict(campaign.items.filter(text_version__gt=0).values_list("pk", "text_version"))
+        unchanged = [item for item in items if item.text_version == versions.get(item.pk, 0)]
+        Item.objects.bulk_update(unchanged, ["suggestion"], BATCH)
 
 
 def _count_into(record: CampaignRecord, built: Built) -> None:

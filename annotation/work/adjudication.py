@@ -13,12 +13,13 @@ from annotation.campaigns.models import Campaign, Item, Purpose, Revision, Task
 from annotation.kinds.answers import Answer
 from annotation.kinds.base import Adjudication
 from annotation.kinds.table import kind_of
+from annotation.work.pool import HOLDING
 
 
 def unsettled(campaign: Campaign) -> QuerySet[Item]:
     """The disputed items for which no adjudication stands."""
     standing = Task.objects.filter(item=OuterRef("pk"), purpose=Purpose.ADJUDICATION, state=Task.State.DONE)
-    return campaign.items.filter(~Exists(standing), disputed=True)
+    return campaign.items.filter(~Exists(standing), disputed=True, purpose=Purpose.REGULAR)
 
 
 def review(changed: Task, earlier: Answer | None) -> None:
@@ -39,16 +40,24 @@ def review(changed: Task, earlier: Answer | None) -> None:
     kind.setup.answers_changed(item.campaign)
 
 
+def is_disputed(item: Item, rules: Adjudication) -> bool:
+    return len(_claims(rules, [task.answer for task in item.counted_tasks()])) > 1
+
+
 def _claims(rules: Adjudication, answers: Sequence[Answer]) -> Counter[frozenset[Hashable]]:
     """What the answers say, whoever gave which."""
     return Counter(map(rules.claims, answers))
 
 
 def _lapse_or_reinstate(item: Item, rules: Adjudication, before: list[Answer], now: list[Answer]) -> None:
-    tasks = list(item.tasks.filter(purpose=Purpose.ADJUDICATION))
-    if not tasks:
+    """A researcher's final answer is left alone, and while they hold it no other adjudication stands."""
+    adjudications = list(item.tasks.filter(purpose=Purpose.ADJUDICATION))
+    if not (tasks := [task for task in adjudications if not task.final]):
         return
-    revisions = list(Revision.objects.filter(task__in=tasks, number__isnull=False))
+    overruled = any(task.final and task.state in HOLDING for task in adjudications)
+    # Earlier revisions count other tokens. A correction gave each task a revision on the present ones.
+    present = Revision.objects.filter(text_version=item.text_version, number__isnull=False)
+    revisions = list(present.filter(task__in=tasks))
     last_of = {revision.task_id: revision for revision in revisions}
     for revision in last_of.values():
         if revision.basis is None:
@@ -56,7 +65,7 @@ def _lapse_or_reinstate(item: Item, rules: Adjudication, before: list[Answer], n
             revision.save(update_fields=["basis"])
     claims = _claims(rules, now)
     fitting = {own.task_id: own for own in revisions if own.basis and _claims(rules, own.basis) == claims}
-    finished = [own for own in fitting.values() if own.state == Task.State.DONE]
+    finished = [own for own in fitting.values() if own.state == Task.State.DONE and not overruled]
     standing = max(finished, key=lambda revision: revision.pk, default=None)
     for task in tasks:
         last = last_of.get(task.pk)

@@ -13,8 +13,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotation.campaigns.models import Campaign, Task
-from annotation.kinds.table import rules_of
-from annotation.work import access, saving, showing
+from annotation.work import access, history, saving, showing
 from workbench.projects.base import ProjectViewSet
 from workbench.projects.models import Role
 from workbench.storage.database import taking_turns
@@ -42,6 +41,7 @@ class OwnTaskSerializer(serializers.ModelSerializer[Task]):
     )
     practice = serializers.BooleanField()
     feedback = serializers.JSONField(allow_null=True)
+    notices = serializers.ListField(help_text="Why the task has come back, or no longer matters")
     content = serializers.JSONField()
     fingerprint = serializers.CharField(help_text="Changes if the texts or their order do")
 
@@ -56,6 +56,7 @@ class OwnTaskSerializer(serializers.ModelSerializer[Task]):
                 "document",
                 "practice",
                 "feedback",
+                "notices",
                 "content",
                 "fingerprint",
             ),
@@ -154,15 +155,19 @@ class Tasks(ProjectViewSet):
 
     @extend_schema(request=ChangeSerializer, responses={200: dict, 409: dict})
     def update(self, request: Request, **_: Any) -> Response:
-        """Save a task's whole state. A repeated request changes nothing. A 409 enters the history only."""
+        """Save a task's whole state. A repeated request changes nothing. A 409 enters the history only.
+
+        If its text has been corrected, the change is carried over, and the reply has the new `task`.
+        """
         sent = ChangeSerializer(data=request.data)
         if not sent.is_valid():
             self.get_object()  # somebody else's task is not found, whatever is sent
             raise serializers.ValidationError(sent.errors)
         change = saving.Change(**sent.validated_data)
-        task, code, revision = saving.save(int(self.kwargs["pk"]), change, self.membership)
+        task, code, revision, carried = saving.save(int(self.kwargs["pk"]), change, self.membership)
         if not code:
-            return Response({"revision": revision, "feedback": showing.feedback(task)})
+            corrected = {"task": showing.task_records([task])[0]} if carried else {}
+            return Response({"revision": revision, "feedback": showing.feedback(task), **corrected})
         refusal = {"code": code, "detail": saving.REFUSALS[code], "task": showing.task_records([task])[0]}
         if code == "conflict":
             refusal["versions"] = showing.versions(task, change.answer)
@@ -180,10 +185,10 @@ class Tasks(ProjectViewSet):
     @extend_schema(responses=dict)
     @action(detail=True)
     def history(self, request: Request, **_: Any) -> Response:
-        """Every change, oldest first. One without a number was not applied. Researchers may read anyone's."""
+        """Every change, oldest first. One without a number was not applied. Researchers may read anyone's.
+
+        If the text was ever corrected, each has the `source` and `target` tokens that its answer counts.
+        """
         task = get_object_or_404(access.readable_tasks(self.membership), pk=self.kwargs["pk"])
-        fields = task.revisions.values("number", "created", "state", "answer", "flagged", "comment")
-        page = self.paginate_queryset(fields) or []
-        return self.get_paginated_response(
-            [row | {"answer": rules_of(task).shown(task, row["answer"])} for row in page]
-        )
+        page = self.paginate_queryset(task.revisions.all()) or []
+        return self.get_paginated_response(history.records(task, page))

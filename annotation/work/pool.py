@@ -18,7 +18,11 @@ from annotation.work.access import own_tasks
 HAND = 2  # the item on the screen, and the next one. A document is dealt whole, and so may exceed this
 HOLDING = (Task.State.OPEN, Task.State.DONE)  # in these states a task fills one of its item's places
 GIVEN = (*HOLDING, Task.State.SKIPPED)
-DEALT: tuple[Purpose, ...] = tuple(purpose for purpose in Purpose if purpose != Purpose.ADJUDICATION)
+DEALT = (Purpose.REGULAR, Purpose.PRACTICE, Purpose.CHECK, Purpose.REPEAT)
+# Tasks that come back for a second look. They count as before, until their people change them.
+ASKED_AGAIN = Q(
+    look_again=True, state__in=(Task.State.DONE, Task.State.SKIPPED), item__purpose=Purpose.REGULAR
+)
 REPEAT_DISTANCE = 10  # finished items between an item and its repeat, while the pool lasts
 ROUNDS = 2  # in a block of tasks, each output has each place this often: balanced, but not in rotation
 
@@ -34,9 +38,13 @@ class Standing(NamedTuple):
 
     tasks: Counter[tuple[str, str]]  # by purpose and state
     free: int  # items in the pool that they have not had
+    again: Counter[tuple[str, str]]  # those of `tasks` that have come back for a second look
 
     def count_of(self, purposes: Collection[str], states: Collection[str]) -> int:
         return sum(self.tasks[purpose, state] for purpose in purposes for state in states)
+
+    def asked_again(self, purposes: Collection[str], states: Collection[str] = GIVEN) -> int:
+        return sum(self.again[purpose, state] for purpose in purposes for state in states)
 
 
 def standings(person: int | None, campaigns: Sequence[Campaign]) -> dict[int, Standing]:
@@ -46,11 +54,12 @@ def standings(person: int | None, campaigns: Sequence[Campaign]) -> dict[int, St
     had = own.filter(item__vacancies__gt=0, purpose__in=DEALT, state__in=GIVEN)
     free = Counter(dict(in_pool.values_list("campaign").annotate(Count("id"))))
     free.subtract(dict(had.values_list("participant__campaign").annotate(Count("item", distinct=True))))
-    found = {campaign.pk: Standing(Counter(), free[campaign.pk]) for campaign in campaigns}
-    for pk, purpose, state, count in own.values_list("participant__campaign", "purpose", "state").annotate(
-        Count("id")
-    ):
+    found = {campaign.pk: Standing(Counter(), free[campaign.pk], Counter()) for campaign in campaigns}
+    counts = own.values_list("participant__campaign", "purpose", "state").annotate(Count("id"))
+    for pk, purpose, state, count in counts:
         found[pk].tasks[purpose, state] = count
+    for pk, purpose, state, count in counts.filter(ASKED_AGAIN):
+        found[pk].again[purpose, state] = count
     return found
 
 
@@ -110,7 +119,8 @@ class Dealer:
                 while (count := held.count()) < HAND:
                     if (count and self._scarce()) or not self.deal():
                         break
-        tasks = _first_with_their_documents(held).with_items(self.campaign) if self.dealing() else []
+        hand = self.tasks.filter(Q(state=Task.State.OPEN) | ASKED_AGAIN)
+        tasks = _first_with_their_documents(hand).with_items(self.campaign) if self.dealing() else []
         standing = standings(self.participant.user_id, [self.campaign])[self.campaign.pk]
         return Hand(tasks, self.done(standing), self.left(standing))
 
@@ -118,7 +128,8 @@ class Dealer:
         return self.campaign.state == Campaign.State.OPEN
 
     def done(self, standing: Standing) -> int:
-        return standing.count_of([Purpose.ADJUDICATION] if self.adjudicating else DEALT, [Task.State.DONE])
+        finished = [Purpose.ADJUDICATION] if self.adjudicating else DEALT, [Task.State.DONE]
+        return standing.count_of(*finished) - standing.asked_again(*finished)
 
     def left(self, standing: Standing) -> int:
         """Counts the checks and repeats to come, or the number would stand still at each and betray it."""
@@ -132,7 +143,9 @@ class Dealer:
             Purpose.REPEAT: min(self._owed(Purpose.REPEAT, total), repeatable),
         }
         extra = sum(max(0, count - given[purpose]) for purpose, count in owed.items())
-        return standing.free + extra + standing.count_of(DEALT, [Task.State.OPEN])
+        return (
+            standing.free + extra + standing.count_of(DEALT, [Task.State.OPEN]) + standing.asked_again(DEALT)
+        )
 
     def available(self) -> QuerySet[Item]:
         return self._not_mine(self.campaign.items.filter(vacancies__gt=0))
@@ -172,7 +185,7 @@ class Dealer:
                 task = Task(
                     item=item, participant=self.participant, purpose=purpose, turn=turns[item.pk], order=order
                 )
-                task.suggestion = None if self.adjudicating else item.suggestion
+                task.suggestion = rules_of(task).offered(item)
                 task.answer = rules_of(task).blank(task)
                 new.append(task)
         again = self.tasks.filter(pk__in=[task.pk for task in resumed.values()])
@@ -220,9 +233,7 @@ class Dealer:
         repeated = (
             self.tasks.filter(purpose=Purpose.REPEAT).exclude(state=Task.State.ABANDONED).values("item")
         )
-        finished = self.tasks.filter(state=Task.State.DONE, purpose=Purpose.REGULAR).exclude(
-            item__in=repeated
-        )
+        finished = self.tasks.counted().filter(item__purpose=Purpose.REGULAR).exclude(item__in=repeated)
         if (count := finished.count() - distance) <= 0:
             return []
         originals = [finished[self._secret("original", count).randrange(count)]]
@@ -266,7 +277,8 @@ class AdjudicationDealer(Dealer):
         return True
 
     def left(self, standing: Standing) -> int:
-        return self._waiting().count() + standing.tasks[Purpose.ADJUDICATION, Task.State.OPEN]
+        held = standing.tasks[Purpose.ADJUDICATION, Task.State.OPEN]
+        return self._waiting().count() + held + standing.asked_again([Purpose.ADJUDICATION])
 
     def available(self) -> QuerySet[Item]:
         return self._not_mine(self._waiting())
@@ -282,7 +294,7 @@ class AdjudicationDealer(Dealer):
     def _waiting(self) -> QuerySet[Item]:
         tasks = Task.objects.filter(item=OuterRef("pk"))
         taken = tasks.filter(purpose=Purpose.ADJUDICATION, state__in=HOLDING)
-        items = self.campaign.items.filter(~Exists(taken), disputed=True)
+        items = self.campaign.items.filter(~Exists(taken), disputed=True, purpose=Purpose.REGULAR)
         if self.campaign.state == Campaign.State.OPEN:
             unfinished = tasks.filter(purpose=Purpose.REGULAR, state=Task.State.OPEN)
             items = items.filter(~Exists(unfinished), vacancies__lte=0)

@@ -11,15 +11,29 @@ from annotation.campaigns.models import Campaign, Purpose, Revision, Task
 from annotation.kinds.answers import Answer
 from annotation.kinds.table import rules_of
 from annotation.work import access, adjudication, pool
-from annotation.work.fingerprint import fingerprint
+from annotation.work.fingerprint import fingerprint, text_version_of
+from workbench.core.errors import InputError
 from workbench.projects.models import Membership
 
-CHANGING_FIELDS = ("state", "answer", "flagged", "comment", "seconds", "revision", "touched", "passed")
+CHANGING_FIELDS = (
+    "state",
+    "answer",
+    "flagged",
+    "comment",
+    "seconds",
+    "revision",
+    "touched",
+    "passed",
+    "queued",
+    "look_again",
+)
 RENEWAL_SECONDS = 15  # a person's saves renew their hold on all their open tasks this often
 KEPT = "Your change is kept in the item's history, but does not count."
 REFUSALS = {
     "conflict": "This item was changed elsewhere since you loaded it.",
     "replaced": "The server now has other text under this item's number, so your change does not fit it.",
+    "corrected": "This item's text was corrected since you loaded it. Your change is kept in the item's "
+    "history, where you can restore it on the corrected words.",
     "closed": f"This campaign is closed. {KEPT}",
     "removed": f"You are no longer part of this campaign. {KEPT}",
     "taken": f"Somebody else has taken over this adjudication. {KEPT}",
@@ -38,13 +52,14 @@ class Change(NamedTuple):
     flagged: bool = False
     comment: str = ""
     seconds: float = 0
-    fingerprint: str = ""  # the task's, when it was loaded. A change without one is taken on trust
+    fingerprint: str = ""  # the task's, when it was loaded. Without one, `revision` tells which text it was
 
 
 class Outcome(NamedTuple):
     task: Task  # as it now stands
     refusal: str = ""  # a key of `REFUSALS`, if the change was not applied
     revision: int | None = None  # the writer's latest that was
+    carried: bool = False  # the change was made on text that has been corrected since
 
 
 @transaction.atomic
@@ -52,42 +67,94 @@ def save(task_id: int, change: Change, member: Membership) -> Outcome:
     """Apply a change to one of the member's tasks. Many people call this every second, so queries count."""
     pool.lock_campaign_of(task_id)
     task = get_object_or_404(access.tasks_of(member).defer("item__context", "item__links"), pk=task_id)
-    if change.fingerprint not in ("", fingerprint(task)):
+    seen = _text_seen(task, change)
+    if seen is None:
         return Outcome(task, "replaced")  # not even for the history, which could restore it onto other words
+    carried = seen < task.item.text_version
     applied = Revision.objects.filter(task=task_id, writer=change.writer, number__isnull=False)
-    sequence, own_revision = applied.order_by("-sequence").values_list("sequence", "number").first() or (
-        -1,
-        None,
-    )
+    latest = applied.order_by("-sequence").values_list("sequence", "number").first()
+    sequence, own_revision = latest or (-1, None)
     if sequence >= change.sequence:
-        return Outcome(task, revision=own_revision)
-    refusal = _refusal(task, member) or (
-        "" if task.revision in (change.revision, own_revision) else "conflict"
-    )
-    finished = change.state == Task.State.DONE
-    answer = rules_of(task).read(task, change.answer, finished and not refusal)
+        return Outcome(task, revision=own_revision, carried=carried)
+    conflicts = not _follows_on(task, {change.revision, own_revision})
+    if carried and (conflicts or not change.fingerprint):
+        # Were it called a conflict, or applied, a client might go on with old indices and a new revision.
+        refusal = "corrected"
+    else:
+        refusal = _refusal(task, member) or ("conflict" if conflicts else "")
+    if carried:
+        change = _carried(task, change, seen)
+    answer = rules_of(task).read(task, change.answer, change.state == Task.State.DONE and not refusal)
     work: dict[str, Any] = {
         "answer": answer,
         "state": change.state,
         "flagged": change.flagged,
         "comment": change.comment,
+        "text_version": task.item.text_version,
+        "number": None if refusal else task.revision + 1,
     }
-    work["number"] = None if refusal else task.revision + 1
     key = {"task": task, "writer": change.writer, "sequence": change.sequence}
     revision = Revision(**key, **work)  # it replaces the same change, if that was refused before
     Revision.objects.bulk_create([revision], update_conflicts=True, unique_fields=key, update_fields=work)
     if refusal:
         return Outcome(task, refusal)
-    _apply(task, change._replace(answer=answer))
-    return Outcome(task, revision=work["number"])
+    _apply(task, change._replace(answer=answer), carried)
+    return Outcome(task, revision=work["number"], carried=carried)
 
 
 def restore(revision: Revision, member: Membership) -> str:
-    """Make an earlier state of one's own task the present one, as a new revision."""
+    """Make an earlier state of one's own task the present one, as a new revision on the present text."""
     task = revision.task
-    answer = rules_of(task).shown(task, revision.answer)
-    work = (answer, revision.state, revision.flagged, revision.comment)
-    return save(task.pk, Change(uuid.uuid4().hex, 1, task.revision, *work), member).refusal
+    change = Change(
+        writer=uuid.uuid4().hex,
+        sequence=1,
+        revision=task.revision,
+        answer=rules_of(task).shown(task, revision.answer),
+        state=Task.State.OPEN if revision.state == Task.State.ABANDONED else revision.state,
+        flagged=revision.flagged,
+        comment=revision.comment,
+        fingerprint=fingerprint(task, revision.text_version),
+    )
+    return save(task.pk, change, member).refusal
+
+
+def _text_seen(task: Task, change: Change) -> int | None:
+    """The version of the item's text that a change was made on. None if the item never had that text."""
+    if change.fingerprint:
+        return text_version_of(task, change.fingerprint)
+    if not task.item.text_version:
+        return 0
+    missed = task.revisions.filter(carried=True, number__gt=change.revision).first()
+    return missed.text_version - 1 if missed else task.item.text_version
+
+
+def _follows_on(task: Task, known: set[int | None]) -> bool:
+    """Whether nothing but corrections of the text has changed the task since one of the `known` revisions."""
+    number = task.revision
+    if number not in known and task.item.text_version:
+        carried = set(task.revisions.filter(carried=True).values_list("number", flat=True))
+        while number in carried and number not in known:
+            number -= 1
+    return number in known
+
+
+def _carried(task: Task, change: Change, text_version: int) -> Change:
+    """The change on the present tokens. It is left unfinished if they raise new questions."""
+    rules, answer = rules_of(task), change.answer
+    for correction in task.item.corrections_since(text_version):
+        answer = rules.carried(answer, correction.edit)
+    try:
+        rules.read(task, answer, change.state == Task.State.DONE)
+    except InputError:
+        return change._replace(answer=answer, state=Task.State.OPEN)
+    return change._replace(answer=answer)
+
+
+def remarks_of(task: Task) -> set[str]:
+    """What a task has to tell the researchers, in a form that serves to notice something new."""
+    edits, unrelated = rules_of(task).proposals(task.answer)
+    marks = {"flag": task.flagged, "unrelated": unrelated, f"comment {task.comment}": task.comment.strip()}
+    return {*map(str, edits), *(mark for mark, present in marks.items() if present)}
 
 
 def _refusal(task: Task, member: Membership) -> str:
@@ -96,7 +163,7 @@ def _refusal(task: Task, member: Membership) -> str:
         rivals = task.item.tasks.filter(purpose=task.purpose, state__in=pool.HOLDING).exclude(pk=task.pk)
         if rivals.exists():
             return "taken"
-        if not task.item.disputed:
+        if not (task.item.disputed or task.final):
             return "undisputed"
     elif campaign.state == Campaign.State.CLOSED:
         return "closed"
@@ -105,16 +172,28 @@ def _refusal(task: Task, member: Membership) -> str:
     return ""
 
 
-def _apply(task: Task, change: Change) -> None:
+def _apply(task: Task, change: Change, carried: bool) -> None:
+    remarks_before = remarks_of(task)
     counted_before = task.answer if task.state == Task.State.DONE else None
     finished = change.state == Task.State.DONE
     pool.set_state(task, change.state)
     task.answer, task.flagged, task.comment = change.answer, change.flagged, change.comment
+    remarks = remarks_of(task)
+    task.queued = bool(remarks - remarks_before or (remarks and task.queued))
+    if carried:  # its person has not seen the corrected words
+        task.look_again = task.look_again or change.state != Task.State.SKIPPED
+    elif change.state != Task.State.OPEN:
+        task.look_again = False
     task.seconds = max(task.seconds, change.seconds)
     task.revision += 1
     touched_before, task.touched = task.touched, timezone.now()
     # Practice is graded by the first attempt, since later ones have seen the feedback.
-    if finished and task.item.expected and (task.passed is None or task.purpose == Purpose.CHECK):
+    if (
+        finished
+        and task.item.expected
+        and not task.item.exclusion
+        and (task.passed is None or task.purpose == Purpose.CHECK)
+    ):
         task.passed = rules_of(task).grade(task, task.item.expected).passed
     task.save(update_fields=CHANGING_FIELDS)
     if touched_before.timestamp() // RENEWAL_SECONDS != task.touched.timestamp() // RENEWAL_SECONDS:

@@ -6,7 +6,7 @@ from typing import Any
 
 from django.db.models import Q
 
-from annotation.campaigns.models import Campaign, Participant, Purpose, Task
+from annotation.campaigns.models import Campaign, Decision, Participant, Purpose, Task
 from annotation.kinds.table import kind_of, rules_of
 from annotation.work import access, pool
 from annotation.work.documents import document_of
@@ -20,6 +20,8 @@ WAITING = {
     Campaign.State.CLOSED: "This campaign is closed. Thank you for your work.",
     Campaign.State.OPEN: "Nothing is left for you at the moment. Your work is saved. Thank you!",
 }
+EXCLUDED = "A researcher has taken this item out of the campaign, so you need not finish it."
+SHOWN_CORRECTIONS = 3
 REMOVED = "You are no longer part of this campaign. What you finished is kept."
 NO_DISPUTES = "No disputed item waits. One appears here once all its people have finished it."
 
@@ -54,6 +56,22 @@ def feedback(task: Task) -> dict[str, Any] | None:
     return rules_of(task).grade(task, task.item.expected or {})._asdict()
 
 
+def notices(task: Task) -> list[str]:
+    """What researchers did that the task's person should know of."""
+    item = task.item
+    if item.exclusion:
+        return [EXCLUDED]
+    if not task.look_again:
+        return []
+    request = item.decisions.filter(action__in=[Decision.Action.ASK, Decision.Action.CORRECT]).last()
+    if request and request.action == Decision.Action.ASK:
+        return [f"A researcher asks you to look at this item again. {request.note}".strip()]
+    corrections = ", ".join(map(str, item.corrections_since(item.text_version - SHOWN_CORRECTIONS)))
+    return [
+        f"The text was corrected: {corrections}. Your work has carried over. Please check it at these words."
+    ]
+
+
 def task_records(tasks: Sequence[Task]) -> list[dict[str, Any]]:
     """Each with its place among its person's tasks, or among their adjudications."""
     series: dict[tuple[int, bool], list[int]] = defaultdict(list)
@@ -76,9 +94,11 @@ def task_records(tasks: Sequence[Task]) -> list[dict[str, Any]]:
 
 def _task_record(task: Task, series: list[int]) -> dict[str, Any]:
     rules, place = rules_of(task), series.index(task.pk)
-    facts = ("id", "state", "flagged", "comment", "seconds", "revision")
+    facts = ("id", "flagged", "comment", "seconds", "revision")
     return {
         **{name: getattr(task, name) for name in facts},
+        "state": Task.State.OPEN if task.look_again and not task.item.exclusion else task.state,
+        "notices": notices(task),
         "number": place + 1,
         "previous": series[place - 1] if place else None,
         "next": series[place + 1] if place + 1 < len(series) else None,

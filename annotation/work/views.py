@@ -12,6 +12,7 @@ from annotation.campaigns.guidelines import guidelines_html
 from annotation.campaigns.models import Campaign, Purpose, Revision
 from annotation.kinds.table import kind_of, rules_of
 from annotation.work import access, saving, showing
+from annotation.work.history import versions
 from workbench.core.errors import InputError
 from workbench.projects.access import MemberRequest, member_required, researcher_required
 from workbench.projects.models import Project
@@ -53,7 +54,7 @@ def history(request: MemberRequest, project: Project, pk: int) -> HttpResponse:
         "task": task,
         "content": rules.content(task),
         "page": page,
-        "rows": [(revision, rules.describe(task, revision.answer)) for revision in page],
+        "rows": versions(task, list(page)),
         "editor": reverse(editor, args=[project.pk, task.item.campaign_id]),
         "own": task.participant.user_id == request.user.pk,
     }

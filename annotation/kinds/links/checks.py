@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 
 from annotation.campaigns.choosing import fitting_rows
 from annotation.campaigns.models import Campaign, Item
+from annotation.campaigns.settings import COMFORTABLE_WORDS
 from annotation.engine.merging import Cell
 from annotation.kinds.links.answers import strengths
-from workbench.core.sentences import Sentence
 
 TRAPS = 2  # wrong links among a check's suggestions
 
@@ -19,8 +19,12 @@ def gold_items(campaign: Campaign, regular: Sequence[Item]) -> Iterator[Item]:
     text, links = campaign.gold.gold.text, campaign.gold.gold.links
     taken = {_wording(item) for item in regular}
     rows = fitting_rows((text.source, text.target), (), campaign.options)
-    for row in random.Random(campaign.options.seed).sample(rows, len(rows)):
-        source, target = (Sentence.from_tokens(side.sentence(row)) for side in (text.source, text.target))
+    sources, targets = campaign.gold.sentences(0), campaign.gold.sentences(1)
+    shuffled = random.Random(campaign.options.seed).sample(rows, len(rows))
+    if campaign.options.short_first:  # as the other items are, or a check would stand out
+        shuffled.sort(key=lambda row: max(len(sources[row]), len(targets[row]), COMFORTABLE_WORDS))
+    for row in shuffled:
+        source, target = sources[row], targets[row]
         expected = {"links": [[link.source, link.target, link.sure] for link in links.row(row)]}
         item = Item(campaign=campaign, line=row, source=source, target=target, expected=expected)
         if _wording(item) not in taken:

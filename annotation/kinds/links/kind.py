@@ -1,9 +1,10 @@
 """Sure and Possible links between the words of a sentence pair."""
 
-from annotation.kinds.base import Kind, Report
-from annotation.kinds.links import exports, gold, report
+from annotation.kinds.base import Kind, Mending, Report
+from annotation.kinds.links import consistency, doubts, exports, gold, report
 from annotation.kinds.links.answers import strengths
-from annotation.kinds.links.rules import LinkAdjudication, LinkRules
+from annotation.kinds.links.carrying import carried_suggestion
+from annotation.kinds.links.rules import FinalLinks, LinkAdjudication, LinkRules
 from annotation.kinds.links.setup import LinkSetup
 from workbench.projects.models import Role
 
@@ -14,6 +15,16 @@ LINKS = Kind(
     setup=LinkSetup(),
     rules=LinkRules(),
     adjudication=LinkAdjudication(),
+    mending=Mending(
+        carried_suggestion=carried_suggestion,
+        final_rules=FinalLinks(),
+        merged_answer=consistency.merged_answer,
+        figure=consistency.figure,
+        inconsistencies=consistency.inconsistent_words,
+        doubted=doubts.doubted_links,
+        doubts_form=doubts.DoubtsForm,
+        find_doubts=doubts.find_doubts,
+    ),
     report=Report(
         summary=report.summary,
         template="annotation/results/links.html",
@@ -26,5 +37,5 @@ LINKS = Kind(
         marks=strengths,
     ),
     freeze_form=gold.FreezeForm,
-    linked_pairs=report.finished_pairs,
+    linked_pairs=report.pairs_as_in_corpus,
 )

@@ -1,22 +1,29 @@
 """The results of a campaign of word links."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.http import QueryDict
 
 from annotation.campaigns.collected import AIDED, Examples, Work, kept, key_of
 from annotation.campaigns.models import Item, Purpose, Revision, Task
 from annotation.engine.merging import LinkAgreement, disputed, link_agreement
 from annotation.engine.pairs import LinkList, Pair, null_links
+from annotation.kinds.links.carrying import carried_links
 from workbench.core.corpus import Bitext, Corpus
 
 
 @kept
 def finished_pairs(work: Work) -> list[Pair]:
     """In the order of the corpus."""
-    tasks = work.finished(Purpose.ADJUDICATION).order_by("item__line", "pk")
+    return pairs_of(work, work.finished(Purpose.ADJUDICATION))
+
+
+def pairs_of(work: Work, finished: QuerySet[Task]) -> list[Pair]:
+    """The pairs of some of the work's finished tasks."""
+    tasks = finished.order_by("item__line", "pk")
     columns = (
         "participant",
         "purpose",
@@ -39,6 +46,12 @@ def finished_pairs(work: Work) -> list[Pair]:
         )
         if not aided:
             pair.unaided[work.people[person]] = answer["links"]
+    for item, answer in tasks.filter(final=True).values_list("item", "answer"):
+        if item in pairs:  # it may have been finished since the first query
+            pairs[item].final_nulls = null_links(answer["null_source"], answer["null_target"])
+    for item, final in tasks.filter(look_again=True).values_list("item", "final"):
+        if item in pairs and (final or pairs[item].final_nulls is None):  # final links overrule the others
+            pairs[item].awaits_look = True
     for item in _once_adjudicated(work) & pairs.keys():
         pairs[item].once_adjudicated = True
     for item in _with_unsettled_flags(work) & pairs.keys():
@@ -46,10 +59,40 @@ def finished_pairs(work: Work) -> list[Pair]:
     return list(pairs.values())
 
 
+def pairs_and_items(work: Work) -> tuple[list[Pair], dict[int, Item]]:
+    """The finished pairs, and by id the items whose tokens they count.
+
+    A correction between the two readings would put links on other words, so then both are read again.
+    """
+    while True:
+        pairs, items = finished_pairs(work), work.items.in_bulk()
+        decisions = work.campaign.decisions
+        work.campaign.refresh_from_db(fields=["decisions"])
+        if work.campaign.decisions == decisions:
+            return pairs, items
+        work = Work(work.campaign, work.without)
+
+
+def pairs_as_in_corpus(work: Work) -> list[Pair]:
+    """The finished pairs, with the links of corrected ones carried back to the tokens of the corpus."""
+    pairs, items = pairs_and_items(work)
+    return [_carried_back(pair, items[pair.item]) for pair in pairs]
+
+
+def _carried_back(pair: Pair, item: Item) -> Pair:
+    """Without the "no translation" marks, which an alignment set has no use for."""
+    answers, adjudicated = pair.answers, pair.adjudicated
+    for correction in reversed(item.corrections_since(0)):
+        undoing = correction.edit.reversed(correction.before.words)
+        answers = {name: carried_links(links, undoing) for name, links in answers.items()}
+        adjudicated = adjudicated and carried_links(adjudicated, undoing)
+    return replace(pair, answers=answers, adjudicated=adjudicated, unaided={}, nulls={}, final_nulls=None)
+
+
 def _rulings(work: Work) -> QuerySet[Revision]:
     """Every finished state that an adjudication has had."""
     tasks = Task.objects.filter(participant__campaign=work.campaign, purpose=Purpose.ADJUDICATION)
-    return Revision.objects.filter(task__in=tasks, state=Task.State.DONE, number__isnull=False)
+    return Revision.objects.filter(task__in=tasks, state=Task.State.DONE, number__isnull=False, carried=False)
 
 
 def _once_adjudicated(work: Work) -> set[int]:
@@ -57,11 +100,16 @@ def _once_adjudicated(work: Work) -> set[int]:
 
 
 def _with_unsettled_flags(work: Work) -> set[int]:
-    """An adjudicator sees the flags, so a standing adjudication settles those that were raised before it."""
+    """The items with a flag or a proposal in the researcher's queue.
+
+    An adjudicator sees the flags, so a standing adjudication settles those that were raised before it.
+    """
     standing = _rulings(work).filter(task__state=Task.State.DONE, task__flagged=False)
     ruled_at = dict(standing.order_by("pk").values_list("task__item", "pk"))  # revisions' ids rise with time
-    flagged = Task.objects.filter(participant__campaign=work.campaign, flagged=True)
-    flagged = flagged.exclude(participant__in=work.without, purpose__in=[Purpose.REGULAR, Purpose.REPEAT])
+    queued = Task.objects.filter(participant__campaign=work.campaign, queued=True)
+    queued = queued.exclude(participant__in=work.without, purpose__in=[Purpose.REGULAR, Purpose.REPEAT])
+    flagged = queued.filter(flagged=True)
+    proposing = queued.filter(Q(answer__has_key="proposals") | Q(answer__has_key="unrelated"))
     raised_at: dict[int, int] = {}  # by task, the revision since which it has been flagged
     revisions = Revision.objects.filter(task__in=flagged, number__isnull=False).order_by("task", "number")
     for task, revision, is_flagged in revisions.values_list("task", "pk", "flagged"):
@@ -70,7 +118,8 @@ def _with_unsettled_flags(work: Work) -> set[int]:
         else:
             raised_at.pop(task, None)
     tasks = flagged.values_list("pk", "item")
-    return {item for task, item in tasks if raised_at.get(task, 0) >= ruled_at.get(item, 0)}
+    unsettled = {item for task, item in tasks if raised_at.get(task, 0) >= ruled_at.get(item, 0)}
+    return unsettled | set(proposing.values_list("item", flat=True))
 
 
 def open_questions(pairs: Sequence[Pair]) -> dict[str, int]:
@@ -78,6 +127,7 @@ def open_questions(pairs: Sequence[Pair]) -> dict[str, int]:
     return {
         "flagged": sum(pair.flagged for pair in pairs),
         "lapsed": sum(pair.lapsed for pair in pairs),
+        "awaiting_look": sum(pair.awaits_look for pair in pairs),
         "disputed": sum(pair.unsettled for pair in pairs),
         "incomplete": sum(not pair.complete for pair in pairs),
     }

@@ -5,18 +5,16 @@ from collections.abc import Iterable, Sequence
 
 from django.db.models import Q, QuerySet
 
-from alignment.engine.joint.entry import JOINT
 from alignment.engine.links import Gold, Links
-from alignment.engine.neural.entry import NEURAL
 from annotation.campaigns.collected import Work
 from annotation.campaigns.models import Campaign, Item, Purpose, Task
-from annotation.kinds.links.checks import with_traps
-from annotation.kinds.links.report import finished_pairs, text_of
+from annotation.engine.pairs import merged_links
+from annotation.kinds.links.report import pairs_and_items, text_of
+from annotation.kinds.links.teaching import chosen_aligner, untaught_model
 from workbench.core.corpus import Bitext
 from workbench.core.progress import note, stage
 from workbench.jobs import queue
 
-ALIGNERS = (JOINT, NEURAL)  # the first is the default
 MIN_NEW_PAIRS = 5
 MIN_GROWTH = 0.1  # a long campaign learns ever less often
 RENEWED_ITEMS = 1000  # the next in the pool; later rounds reach the others
@@ -47,8 +45,7 @@ def waiting_items(campaign: Campaign) -> list[Item]:
 def offer(items: Iterable[Item], links: Links) -> None:
     """Give each item its row of links, without saving it."""
     for row, item in enumerate(items):
-        cells = [(link.source, link.target) for link in links.row(row)]
-        item.suggestion = list(map(list, with_traps(item, cells) if item.purpose == Purpose.CHECK else cells))
+        item.suggestion = [[link.source, link.target] for link in links.row(row)]
 
 
 def suggest_at_first(campaign: Campaign, built: Sequence[Item]) -> None:
@@ -71,35 +68,19 @@ def renewed(campaign: Campaign) -> list[Item]:
 
 
 def _align(campaign: Campaign, text: Bitext, gold: Gold) -> Links:
-    # Imported here, so that campaigns without suggestions open with no wait for numba.
-    from alignment.engine.joint.model import JointModel
-    from alignment.engine.neural.model import NeuralModel
-
-    assert campaign.corpus
-    folder, neural = campaign.folder / "aligner", campaign.settings.get("aligner") == NEURAL.name
-    if not folder.exists():
-        with stage("Training the aligner for suggestions", 0.5 if neural else 0.9):
-            corpus = campaign.corpus.text.bitext
-            model = (
-                NeuralModel.train(corpus, campaign.settings["encoder"])
-                if neural
-                else JointModel.train(corpus)
-            )
-            model.save(folder)
+    model = untaught_model(campaign, chosen_aligner(campaign.settings))
     with stage("Learning from the finished pairs", len(gold.text) / (len(gold.text) + len(text))):
-        model = (NeuralModel.load(folder) if neural else JointModel.load(folder)).taught(gold)
+        model = model.taught(gold)
     with stage("Making suggestions", 1):
-        return model.align(text)
+        links: Links = model.align(text)
+    return links
 
 
 def finished_dev_pairs(campaign: Campaign) -> Gold:
     """The pairs that Freeze would take, by majority. Test pairs teach nothing."""
-    pairs = [
-        own for own in finished_pairs(Work(campaign)) if own.split == Item.Split.DEV and not own.doubtful
-    ]
-    items = campaign.items.in_bulk([pair.item for pair in pairs])
-    links = Links.from_rows(pair.merged("majority") for pair in pairs)
-    return Gold(text_of([items[pair.item] for pair in pairs]), links)
+    finished, items = pairs_and_items(Work(campaign))
+    pairs = [own for own in finished if own.split == Item.Split.DEV and not own.doubtful]
+    return Gold(text_of([items[pair.item] for pair in pairs]), merged_links(pairs, "majority"))
 
 
 def learn_if_due(campaign: Campaign) -> None:
@@ -121,5 +102,9 @@ def learn_if_due(campaign: Campaign) -> None:
 def _dev_tasks(campaign: Campaign) -> QuerySet[Task]:
     counts = Q(purpose=Purpose.REGULAR) | Q(purpose=Purpose.ADJUDICATION)
     return Task.objects.filter(
-        counts, item__campaign=campaign, item__split=Item.Split.DEV, state=Task.State.DONE
+        counts,
+        item__campaign=campaign,
+        item__purpose=Purpose.REGULAR,
+        item__split=Item.Split.DEV,
+        state=Task.State.DONE,
     )
