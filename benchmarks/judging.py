@@ -76,6 +76,7 @@ def open_document(judged: Judged, browser: Browser, scheme: str) -> None:
     page, dealt, resumed = browser.new_page(viewport={"width": 1360, "height": 768}), [], []
     page.add_init_script(WATCH_OPENING)
     for judge in range(OPENINGS + 1):
+        page.context.clear_cookies()
         page.goto(judged.invite(f"{scheme} {judge}"))
         page.wait_for_url(lambda url: "/signin/" not in url)
         for times in (dealt, resumed):

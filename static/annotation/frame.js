@@ -8,8 +8,8 @@ import { refusalLines } from "./saving/refusals.js";
 
 const STATES = { open: "", abandoned: "", done: "Finished", skipped: "Skipped" };
 const GUIDELINES_HIDDEN = "guidelines-hidden";
-/** On a phone, the guidelines would leave no room for the text. */
-const NARROW = matchMedia("(width < 700px)");
+const PHONE = matchMedia("(width < 700px)");
+const TABLET = matchMedia("(width < 1000px)");
 
 export const commentBox = /** @type {HTMLTextAreaElement} */ (byId("comment"));
 
@@ -89,14 +89,20 @@ function showFeedback(feedback) {
 }
 
 /**
- * Show or hide the guidelines, as this person last left them unless `toggle` is set.
- * @param {boolean} toggle
+ * Show or hide the guidelines, as this person last left them. Until they choose, the guidelines show where
+ * there is room beside the text, and on a tablet above it until the first item is finished.
+ * @param {boolean} hasBegun
  */
-export function placeGuidelines(toggle) {
-  const hidden = ((localStorage.getItem(GUIDELINES_HIDDEN) ?? String(NARROW.matches)) === "true") !== toggle;
+export function placeGuidelines(hasBegun) {
+  const choice = localStorage.getItem(GUIDELINES_HIDDEN);
+  const hidden = choice === null ? PHONE.matches || (TABLET.matches && hasBegun) : choice === "true";
   byId("guidelines").hidden = hidden;
   control("guidelines").setAttribute("aria-expanded", String(!hidden));
-  if (toggle) localStorage.setItem(GUIDELINES_HIDDEN, String(hidden));
+}
+
+export function toggleGuidelines() {
+  localStorage.setItem(GUIDELINES_HIDDEN, String(!byId("guidelines").hidden));
+  placeGuidelines(true);
 }
 
 /** On a phone, the rarer commands wait behind one button. */

@@ -45,7 +45,7 @@ export class JudgmentsEditor {
       return button(label, shown, () => {
         const words = label.innerText;
         host.finish({ verdict });
-        host.say(`You chose: ${words}. Z undoes it.`);
+        host.say(`You chose: ${words}. Undo takes it back.`);
       });
     });
     const sourceView = new TextView(source);

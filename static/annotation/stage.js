@@ -9,6 +9,7 @@ import { contextView } from "./text/segment.js";
 /** @typedef {import("./types.js").Task} Task */
 /** @typedef {{element: HTMLElement, state: HTMLElement, editor: Editor, content: unknown}} Row */
 
+const SCROLL_MARGIN = 12;
 const MARKS = { open: "", abandoned: "", done: "✓ Finished", skipped: "Skipped" };
 
 export class Stage {
@@ -90,7 +91,9 @@ export class Stage {
   #layOut(segments) {
     this.#rows.clear();
     const whole = segments.length > 1;
-    const rows = segments.map((one) => (isTask(one) ? this.#row(one, whole) : contextView(one)));
+    const rows = segments.map((one, place) =>
+      isTask(one) ? this.#row(one, whole ? `${place + 1} / ${segments.length}` : "") : contextView(one),
+    );
     this.element.replaceChildren(
       html("div", { class: whole ? "segments document" : "segments" }, ...rows),
       this.#dock,
@@ -99,12 +102,12 @@ export class Stage {
 
   /**
    * @param {Task} task
-   * @param {boolean} numbered
+   * @param {string} place In its document, if it has one.
    */
-  #row(task, numbered) {
+  #row(task, place) {
     const editor = this.#listener.editorFor(task);
     const state = html("span", { class: "state" });
-    const head = numbered ? [html("header", {}, html("span", {}, String(task.number)), state)] : [];
+    const head = place ? [html("header", {}, html("span", {}, place), state)] : [];
     const element = html("div", { class: "segment" }, ...head, editor.element);
     // At the capturing stage, so that a click which leads on to the next segment does not come back here.
     element.addEventListener("click", () => this.#listener.activate(task), { capture: true });
@@ -137,15 +140,18 @@ export class Stage {
 }
 
 /**
- * Scroll the stage just so far that an element is not hidden, neither off the screen nor under the dock.
+ * Scroll the stage just so far that an element is hidden neither by the dock nor by a pinned source.
+ * If it is too tall for that, its top shows.
  * @param {Element | undefined} element
  */
 export function keepInView(element) {
   const stage = element?.closest("#stage");
-  if (!(element && stage instanceof HTMLElement)) return;
-  stage.style.scrollPaddingBottom = `${(stage.querySelector(".dock")?.clientHeight ?? 0) + 12}px`;
-  const pinned = element.closest(".texts")?.querySelector(".given");
-  const covers = pinned && !pinned.contains(element) && getComputedStyle(pinned).position === "sticky";
-  stage.style.scrollPaddingTop = `${(covers ? pinned.clientHeight : 0) + 12}px`;
-  element.scrollIntoView({ block: "nearest" });
+  if (!element || !stage) return;
+  const [box, view] = [element.getBoundingClientRect(), stage.getBoundingClientRect()];
+  const source = element.closest(".texts")?.querySelector(".source");
+  const pinned = source && !source.contains(element) && getComputedStyle(source).position === "sticky";
+  const roomAbove = box.top - view.top - (pinned ? source.clientHeight : 0) - SCROLL_MARGIN;
+  const lackBelow =
+    box.bottom + SCROLL_MARGIN - view.bottom + (stage.querySelector(".dock")?.clientHeight ?? 0);
+  stage.scrollTop += Math.min(roomAbove, Math.max(0, lackBelow));
 }

@@ -1,7 +1,6 @@
 /** The work page: one task or one document at a time, in the editor of the campaign's kind. */
 
 import { byId, dialogById, html } from "./dom.js";
-import { ErrorsEditor } from "./errors/editor.js";
 import {
   commentBox,
   control,
@@ -9,22 +8,21 @@ import {
   say,
   showStatus,
   showTask,
+  toggleGuidelines,
   toggleMoreCommands,
 } from "./frame.js";
 import { keyName } from "./input.js";
-import { JudgmentsEditor } from "./judgments.js";
-import { DisputesEditor } from "./links/disputes.js";
-import { LinksEditor } from "./links/editor.js";
 import { Desk } from "./saving/desk.js";
 import { Stage } from "./stage.js";
 
 /** @typedef {import("./types.js").Task} Task */
 
+/** Only the page's own editor is loaded, while its first tasks are on their way. */
 const EDITORS = {
-  links: LinksEditor,
-  disputes: DisputesEditor,
-  judgments: JudgmentsEditor,
-  errors: ErrorsEditor,
+  links: async () => (await import("./links/editor.js")).LinksEditor,
+  disputes: async () => (await import("./links/disputes.js")).DisputesEditor,
+  judgments: async () => (await import("./judgments.js")).JudgmentsEditor,
+  errors: async () => (await import("./errors/editor.js")).ErrorsEditor,
 };
 /** A longer pause between two actions is a break, and counts as this long. */
 const LONGEST_PAUSE_SECONDS = 90;
@@ -41,9 +39,10 @@ const NOT_LOADED = {
 
 /** @type {import("./types.js").Page} */
 const page = JSON.parse(byId("page").textContent ?? "");
+/** @type {Stage} */
 const stage = new Stage(byId("stage"), {
   editorFor: (task) =>
-    new EDITORS[page.editor]({
+    new Editor({
       content: task.content,
       scheme: page.scheme,
       activate: () => activate(task),
@@ -53,6 +52,7 @@ const stage = new Stage(byId("stage"), {
     }),
   activate,
 });
+/** @type {Desk} */
 const desk = new Desk(page, {
   status: () => showStatus(desk, stage.task),
   shows: (task) => stage.shows(task),
@@ -139,7 +139,9 @@ function activate(task) {
 /** Show the next unfinished task. With none at hand, wait for one. */
 async function advance() {
   const upcoming = desk.upcoming(stage.task ?? undefined);
+  placeGuidelines(desk.progress.done > 0);
   if (!upcoming) return waitForTask();
+  if (upcoming.document && stage.task && !stage.shows(upcoming)) say("A new document begins.");
   open(upcoming);
   if (desk.runsLow) await desk.refill();
   showTask(stage.task);
@@ -231,7 +233,7 @@ const ACTIONS = {
   forward: () => settled() && stage.task && (stage.task.next === null ? advance() : visit(stage.task.next)),
   skip() {
     if (!stage.task || !settled()) return;
-    say(`Skipped item ${stage.task.number}. Z brings it back.`);
+    say(`Skipped item ${stage.task.number}. Undo brings it back.`);
     edit({ state: "skipped" });
     advance();
   },
@@ -242,7 +244,7 @@ const ACTIONS = {
   },
   undo: () => settled() && (say(""), open(desk.undo())),
   redo: () => settled() && (say(""), open(desk.redo())),
-  guidelines: () => placeGuidelines(true),
+  guidelines: toggleGuidelines,
   help: () => dialogById("help").showModal(),
   more: toggleMoreCommands,
 };
@@ -335,8 +337,9 @@ addEventListener("beforeunload", (event) => {
 });
 
 placeGuidelines(false);
-await desk.refill();
+const [Editor] = await Promise.all([EDITORS[page.editor](), desk.refill()]);
 last = page.last;
 const wanted = page.task === null ? null : await desk.load(page.task);
 if (wanted && typeof wanted !== "string") open(wanted);
-else await advance();
+else advance();
+if (!desk.progress.done && byId("guidelines").hidden) say("Please read the Guidelines first.");

@@ -45,6 +45,10 @@ export class Board {
     this.given = [shared("source", source), ...(reference ? [shared("reference", reference)] : [])];
     /** @type {Text[]} */
     this.outputs = panels.map(({ view, mark }, panel) => ({ view, side: "output", panel, mark }));
+    const marksGiven = scheme.groups.flat().some(({ missing }) => missing);
+    const marksOutputs = scheme.groups.length > 0 || scheme.severities.length > 0;
+    /** The texts on which the scheme marks anything. */
+    this.selectable = [...(marksGiven ? this.given : []), ...(marksOutputs ? this.outputs : [])];
     const given = this.given.map(({ side, view }) => labelled(side, view.element));
     given[0].append(this.#sourceList);
     this.element = textsView(

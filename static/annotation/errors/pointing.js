@@ -25,6 +25,9 @@ export function onSelecting(text, listener) {
     const word = view.wordAt(x, y);
     return word < 0 ? null : { word, x, y, altKey };
   };
+  view.element.classList.add("selectable");
+  // A tap's click would come after the tools have opened, perhaps under the finger, and press one of them.
+  view.element.addEventListener("touchend", (event) => event.cancelable && event.preventDefault());
   onDrag(view.element, locate, (from, to, released, shift) => {
     const words = new Selection(text, shift && before ? before.words.anchor : from.word, to.word);
     const { anchor, cursor } = before?.words ?? {};

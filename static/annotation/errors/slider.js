@@ -88,7 +88,10 @@ export class Slider {
     /** @param {{value: number}} anchor */
     const distance = ({ value }) => Math.abs(value - (score ?? 0));
     const [nearest] = this.#scale.anchors.toSorted((one, other) => distance(one) - distance(other));
-    const meaning = score === null ? "No score yet" : (nearest?.label ?? "");
+    const anchor = nearest
+      ? `${nearest.value === score ? "" : `Near ${nearest.value}: `}${nearest.label}`
+      : "";
+    const meaning = score === null ? "No score yet" : anchor;
     this.element.classList.toggle("unset", score === null);
     this.#rail.style.setProperty("--at", this.#share(score ?? this.#scale.low));
     this.#figure.textContent = String(score ?? "–");

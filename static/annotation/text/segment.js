@@ -1,6 +1,6 @@
 /** The layout that all judging shares: the source, perhaps a reference, and one to four translations. */
 
-import { html, labelled } from "../dom.js";
+import { html, labelled, set } from "../dom.js";
 import { TextView } from "./view.js";
 
 /** A segment with a longer source is a paragraph, and is set smaller. */
@@ -8,15 +8,17 @@ const LONG_SOURCE_TOKENS = 40;
 
 /**
  * @param {import("../types.js").Sentence} source
- * @param {HTMLElement[]} given The source and what goes with it.
+ * @param {HTMLElement[]} given The boxes of the source, and of the reference if it is shown.
  * @param {HTMLElement[]} cards One for each translation.
  */
 export function textsView(source, given, cards) {
+  // On a phone the source may scroll by itself, so the keys must reach it.
+  set(given[0], { tabindex: 0, role: "group", "aria-label": "Source" }).classList.add("source");
   const long = source.tokens.length > LONG_SOURCE_TOKENS;
   return html(
     "div",
     { class: long ? "texts long" : "texts", "data-outputs": cards.length },
-    html("div", { class: "given", tabindex: 0, role: "group", "aria-label": "Source" }, ...given),
+    html("div", { class: "given" }, ...given),
     html("div", { class: "outputs" }, ...cards),
   );
 }
