@@ -9,7 +9,7 @@ import environ
 from csp.constants import NONE, SELF
 
 from workbench.storage.data_folder import SECRET_KEY_FILE, SQLITE_FILE, data_folder
-from workbench.web.assets import ASSETS
+from workbench.web.assets import ASSETS, static_version
 
 django_stubs_ext.monkeypatch()
 env = environ.Env()
@@ -112,10 +112,10 @@ TEMPLATES = [
     }
 ]
 FORM_RENDERER = "django.forms.renderers.TemplatesSetting"
-STATIC_URL = "/static/"
+STATIC_URL = f"/static/{static_version()}/"
 STATICFILES_DIRS = [ASSETS / "static"]
 WHITENOISE_USE_FINDERS = True
-WHITENOISE_MAX_AGE = 0
+WHITENOISE_MAX_AGE = 365 * 24 * 3600
 
 SQLITE = {
     "ENGINE": "django.db.backends.sqlite3",

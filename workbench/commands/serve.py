@@ -1,9 +1,11 @@
 import argparse
+import gc
 import ipaddress
 import os
 import signal
 import socket
 import sys
+from importlib import import_module
 from urllib.parse import urlsplit
 
 from workbench.core.errors import InputError
@@ -119,4 +121,15 @@ def _serve(listener: socket.socket, args: argparse.Namespace) -> None:
             f"Sign in here:\n\n    {owner_link()}\n" if args.link else f"`{signin_command()}` prints a link."
         )
         print(f"Your data is in {settings.DATA_DIR}. Press Ctrl+C to stop. {entry}", flush=True)
+        _load_for_good()
         server.run()
+
+
+def _load_for_good() -> None:
+    """Import the pages, and hide all that is loaded from the garbage collector.
+
+    It would otherwise walk every module now and then, and hold up all requests for a tenth of a second.
+    """
+    import_module("workbench.urls")
+    gc.collect()
+    gc.freeze()
