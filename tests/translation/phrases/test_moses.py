@@ -33,7 +33,7 @@ def numbers(field):
 
 @pytest.mark.parametrize("name", [moses.PHRASE_TABLE, moses.REORDERING_TABLE])
 def test_exported_tables_equal_those_of_moses(data, moses_model, name, tmp_path, monkeypatch):
-    monkeypatch.setattr(moses, "PHRASES_PER_CHUNK", 5000)
+    monkeypatch.setattr("translation.engine.phrases.table_files.ENTRIES_PER_CHUNK", 5000)
     export_system(moses_model, moses_model.default_weights, tmp_path)
     ours, theirs = (sorted(fields(read_lines(folder / name))) for folder in (tmp_path, data / "moses"))
     assert [row[:2] + row[3:] for row in ours] == [row[:2] + row[3:] for row in theirs]

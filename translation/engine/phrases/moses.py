@@ -1,10 +1,9 @@
 """Moses's files: a whole system written out, the weights in a moses.ini, and n-best lists."""
 
-import gzip
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import pairwise
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -15,16 +14,14 @@ from translation.engine.model import Hypotheses
 from translation.engine.phrases.escaping import escape
 from translation.engine.phrases.features import RARITY, REORDERING, TRANSLATION
 from translation.engine.phrases.model import PhraseModel
-from translation.engine.phrases.scoring import pair_counts, span_positions
-from workbench.core.compute.arrays import Array, offsets_of
+from workbench.core.compute.threads import run_both
 from workbench.core.errors import InputError
-from workbench.core.progress import note, stage, steps
+from workbench.core.progress import note, stage
 from workbench.core.text import read_lines
 
 PHRASE_TABLE = "phrase-table.gz"
 REORDERING_TABLE = "reordering-table.wbe-msd-bidirectional-fe.gz"
 LANGUAGE_MODEL = "lm.arpa"
-PHRASES_PER_CHUNK = 20_000
 
 # Moses's feature functions, and the features that each one scores. Any other goes by its own name.
 FUNCTIONS = {
@@ -46,7 +43,7 @@ def nbest_lines(hypotheses: Hypotheses, names: Sequence[str], first: int = 0) ->
         f"{function}= " + " ".join(f"{{{names.index(name)}:g}}" for name in features)
         for function, features in functions.items()
     )
-    words = _spell(_escaped(hypotheses.words.words), hypotheses.words.tokens, hypotheses.words.lengths)
+    words = replace(hypotheses.words, words=[escape(word) for word in hypotheses.words.words]).lines()
     sentences = np.repeat(np.arange(len(hypotheses.lists) - 1) + first, np.diff(hypotheses.lists)).tolist()
     rows = zip(sentences, words, (hypotheses.features + 0).tolist(), hypotheses.scores.tolist(), strict=True)
     return (
@@ -112,20 +109,22 @@ def _weight_lines(lines: Sequence[str], path: Path | str) -> Iterator[tuple[int,
 
 def export_system(model: PhraseModel, weights: Mapping[str, float], folder: Path) -> None:
     """Write the tables, the language model and a moses.ini that names them relative to `folder`."""
+    from translation.engine.phrases.table_files import write_tables  # only an export needs its kernels
+
     if model.settings.factored:
         raise InputError("Moses cannot run this factored system's rule for rare words. Export a pb system.")
     (folder / "moses.ini").write_text(_configuration(model, weights), encoding="utf-8", newline="\n")
-    with stage("Writing the language model", 0.1), (folder / LANGUAGE_MODEL).open("wb") as file:
-        file.writelines(f"{line}\n".encode() for line in arpa_lines(_for_kenlm(model.lm)))
     names = [PHRASE_TABLE, REORDERING_TABLE] if model.settings.lexicalised else [PHRASE_TABLE]
-    words = _escaped(model.surface.source.words), _escaped(model.surface.target.words)
-    phrases = np.flatnonzero(np.diff(model.surface.table.offsets))
-    with stage("Writing the tables", 0.9):
-        for start in steps(range(0, len(phrases) + 1, PHRASES_PER_CHUNK)):
-            tables = _table_lines(model, phrases[start : start + PHRASES_PER_CHUNK], *words)
-            for name, lines in zip(names, tables, strict=False):
-                with gzip.open(folder / name, "ab", compresslevel=1) as table:
-                    table.write("".join(lines).encode())
+    with stage("Writing the tables and the language model", 1):
+        run_both(
+            partial(write_tables, model, [folder / name for name in names]),
+            partial(_write_language_model, model.lm, folder / LANGUAGE_MODEL),
+        )
+
+
+def _write_language_model(lm: LanguageModel, path: Path) -> None:
+    with path.open("w", encoding="utf-8", newline="\n") as file:
+        file.writelines(f"{line}\n" for line in arpa_lines(_for_kenlm(lm)))
 
 
 def _for_kenlm(lm: LanguageModel) -> LanguageModel:
@@ -162,53 +161,3 @@ def _configuration(model: PhraseModel, weights: Mapping[str, float]) -> str:
         "weight": [f"{COPY_FUNCTION}= 1", *values],
     }
     return "\n".join("\n".join([f"[{name}]", *lines, ""]) for name, lines in sections.items())
-
-
-def _table_lines(
-    model: PhraseModel, phrases: Array, source_words: Array, target_words: Array
-) -> list[Iterator[str]]:
-    """The phrase table's and the reordering table's lines for these source phrases."""
-    step = model.surface
-    found = step.look_up(phrases, model.settings)
-    entries = step.table.entries.take(found.units)
-    source_tokens = step.source.tokens[span_positions(entries["source"], entries["source_length"])]
-    sources = _spell(source_words, source_tokens, entries["source_length"])
-    targets = _spell(target_words, found.words, found.lengths)
-    counts = pair_counts(step.table, entries)
-    target_counts = step.table.target_counts[step.table.target_numbers(entries)]
-    totals = target_counts, np.bincount(found.phrases, counts).astype(int)[found.phrases], counts
-    scores = [np.exp(column, dtype=np.float64) for column in found.scores.values()]
-    phrase_line = f"%s ||| %s ||| {' '.join(['%g'] * len(scores))} ||| %s ||| %d %d %d ||| |||\n"
-    columns = [*map(np.ndarray.tolist, scores), _inner_links(model, entries), *map(np.ndarray.tolist, totals)]
-    orientations = [" ".join(map("{:g}".format, row)) for row in np.exp(found.reordering).tolist()]
-    return [
-        (phrase_line % row for row in zip(sources, targets, *columns, strict=True)),
-        map(
-            "{} ||| {} ||| {}\n".format,
-            sources,
-            targets,
-            map(orientations.__getitem__, found.tallies.tolist()),
-        ),
-    ]
-
-
-def _inner_links(model: PhraseModel, entries: Array) -> list[str]:
-    table, lengths = model.surface.table, entries["target_length"]
-    targets = span_positions(entries["target"], lengths)
-    fertility = table.link_offsets[targets + 1] - table.link_offsets[targets]
-    counts = np.diff(offsets_of(fertility)[offsets_of(lengths)])
-    sources = table.link_sources[span_positions(table.link_offsets[targets], fertility)]
-    starts = table.link_sources[table.link_offsets[entries["target"]]] - entries["first_link"]
-    cells = (sources - starts.repeat(counts)) * table.longest
-    cells += targets.repeat(fertility) - entries["target"].repeat(counts)
-    names = [f"{source}-{target}" for source in range(table.longest) for target in range(table.longest)]
-    return _spell(np.array(names, object), cells, counts)
-
-
-def _escaped(words: Sequence[str]) -> Array:
-    return np.array([escape(word) for word in words], object)
-
-
-def _spell(words: Array, tokens: Array, lengths: Array) -> list[str]:
-    spelled = words[tokens].tolist()
-    return [" ".join(spelled[start:stop]) for start, stop in pairwise(offsets_of(lengths).tolist())]
