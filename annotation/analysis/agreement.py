@@ -11,8 +11,21 @@ from workbench.core.compute.arrays import Array
 
 
 def agreement(evidence: Evidence) -> dict[str, Any]:
-    """As JSON. A metric is measured on the judgments for which it has both outputs' sentence scores."""
-    verdicts, judged = evidence.verdicts, evidence.judged_outputs
+    """As JSON: with the pairwise judgments, and under `by_scores` with each campaign that has scores."""
+    by_scores = [
+        {"campaign": campaign.pk, "name": campaign.name, **_agreement_with(evidence, verdicts)}
+        for campaign, verdicts in evidence.verdicts_of_scores()
+    ]
+    return {
+        **_agreement_with(evidence, evidence.verdicts),
+        "imports": evidence.imports,
+        "by_scores": by_scores,
+    }
+
+
+def _agreement_with(evidence: Evidence, verdicts: Array) -> dict[str, Any]:
+    """A metric is measured on the verdicts for which it has both outputs' sentence scores."""
+    judged = np.union1d(verdicts["first"], verdicts["second"]).tolist()
     found = [scores.scores_of(evidence.comparison, evidence.outputs[pk]) for pk in judged]
     decided, leads = int(np.count_nonzero(verdicts["verdict"])), _leads(verdicts)
     first, second = (np.searchsorted(judged, verdicts[side]) for side in ("first", "second"))
@@ -38,12 +51,13 @@ def agreement(evidence: Evidence) -> dict[str, Any]:
     taus = kendall_taus(rows, verdicts["verdict"], gains) if gains else []
     metrics = [own | tau._asdict() for own, tau in zip(metrics, taus, strict=True)]
     counts = {"judgments": len(verdicts), "decided": decided, "pairs": len(leads)}
-    return {**counts, "metrics": metrics, "imports": evidence.imports}
+    return {**counts, "metrics": metrics}
 
 
 def _leads(verdicts: Array) -> dict[tuple[int, int], int]:
     """For each pair of outputs of which the judges prefer one, the first's wins less the second's."""
     first, second = verdicts["first"], verdicts["second"]
-    keys, pairs = np.unique(np.minimum(first, second) << 32 | np.maximum(first, second), return_inverse=True)
+    packed = (np.minimum(first, second) << 32) | np.maximum(first, second)  # the lower id above the higher
+    keys, pairs = np.unique(packed, return_inverse=True)
     leads = np.bincount(pairs, verdicts["verdict"] * np.sign(second - first))
     return {divmod(key, 1 << 32): int(lead) for key, lead in zip(keys.tolist(), leads, strict=True) if lead}

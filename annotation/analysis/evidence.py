@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import combinations
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,11 +12,13 @@ from django.db.models import Q
 from annotation.campaigns.collected import Work, kept
 from annotation.campaigns.models import Campaign, Entrant, Item, Purpose
 from annotation.engine.groups import group_members, ungroup
+from annotation.engine.human_scores import output_scores, uses_scale
 from annotation.engine.judgments import VERDICTS, Judgments, majority, tally
 from annotation.engine.schemes import Tag
 from annotation.engine.tagging import Reading, by_output, counted
 from annotation.kinds.table import kind_of
 from translation.engine.analysis.differences import counterparts
+from translation.engine.metrics.significance import DECIMALS
 from translation.engine.score_files import system_among
 from translation.outputs.comparison import Comparison
 from translation.tracing.trace import shown_sides
@@ -94,6 +97,12 @@ class Evidence:
             rows = np.rec.fromarrays((found.sentence - 1, first, second, found.verdict), dtype=VERDICT)
             parts.append(rows[(first != second) & (first > 0) & (second > 0)])
         return np.concatenate(parts)
+
+    def verdicts_of_scores(self) -> Iterator[tuple[Campaign, Array]]:
+        """For each campaign with scores, a VERDICT for each two outputs of a line, by which scored better."""
+        for work in self._tagging_works:
+            if len(verdicts := _verdicts_of_scores(work)):
+                yield work.campaign, verdicts
 
     @property
     def judged_outputs(self) -> list[int]:
@@ -185,6 +194,29 @@ def _single_judgments(work: Work) -> Judgments | None:
 def _counted_readings(work: Work) -> dict[tuple[str, int], Sequence[Reading]]:
     readings = kind_of(work.campaign).error_readings
     return {output: counted(group) for output, group in by_output(readings(work) if readings else []).items()}
+
+
+@kept
+def _verdicts_of_scores(work: Work) -> Array:
+    readings, outputs = kind_of(work.campaign).error_readings, _outputs_of(work)
+    output_of = {name: outputs[number] for number, name in work.systems.items() if outputs[number]}
+    if not readings or not (work.scheme.weighted or work.scheme.scale):
+        return np.empty(0, VERDICT)
+    found = readings(work)
+    scores = output_scores(found, work.scheme)
+    lines = sorted({line for _, line in scores})
+    sign = 1 if uses_scale(work.scheme, found) else -1
+    merit = {
+        name: sign * np.array([scores.get((name, line), np.nan) for line in lines]) for name in output_of
+    }
+    parts = [np.empty(0, VERDICT)]
+    for one, other in combinations(output_of, 2):
+        lead = np.round(merit[one] - merit[other], DECIMALS)
+        part = np.empty(np.count_nonzero(shared := ~np.isnan(lead)), VERDICT)
+        part["row"], part["verdict"] = np.array(lines, int)[shared] - 1, np.sign(lead[shared])
+        part["first"], part["second"] = output_of[one], output_of[other]
+        parts.append(part)
+    return np.concatenate(parts)
 
 
 def _frozen_sides(works: Sequence[Work], rows: set[int]) -> dict[tuple[int, int, int], dict[str, list[str]]]:

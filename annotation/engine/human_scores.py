@@ -68,6 +68,16 @@ def score_rows(readings: Sequence[Reading], scheme: Scheme) -> list[ScoreRow]:
     ]
 
 
+def output_scores(readings: Sequence[Reading], scheme: Scheme) -> dict[tuple[str, int], float]:
+    """The score of each system and line: the mean of the readings that count."""
+    columns = _Columns.of(score_rows(readings, scheme))
+    table = _table(columns, columns.score)
+    return {
+        (columns.systems[system], columns.lines[line]): float(table[system, line])
+        for system, line in np.argwhere(~np.isnan(table)).tolist()
+    }
+
+
 @dataclass(frozen=True)
 class _Columns:
     """Each array has an entry for each row. Systems, lines and judges are numbered from 0."""

@@ -4,7 +4,6 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import combinations
-from statistics import fmean
 from typing import NamedTuple
 
 from annotation.engine.merging import dice
@@ -78,14 +77,6 @@ def counted(readings: Sequence[Reading]) -> Sequence[Reading]:
     if len(readings) == 1:
         return readings
     return [reading for reading in readings if reading.adjudicated] or readings
-
-
-def sentence_scores(readings: Iterable[Reading], scheme: Scheme) -> dict[tuple[str, int], float]:
-    """MQM's score for each system and line: weights summed for each tagger, then averaged. 0 is best."""
-    return {
-        output: fmean(sum(map(scheme.weight, reading.tags)) for reading in counted(group))
-        for output, group in by_output(readings).items()
-    }
 
 
 class _Sums:

@@ -4,14 +4,14 @@ import json
 
 import pytest
 
-from annotation.engine.human_scores import ScoreRow, score_report
+from annotation.engine.human_scores import ScoreRow, output_scores, score_report
 from annotation.engine.ratings.appraise import appraise_lines, read_appraise
 from annotation.engine.ratings.contents import RatedOutput, Rating, Ratings, Texts
 from annotation.engine.ratings.metrics_eval import metrics_eval_files, read_metrics_eval
 from annotation.engine.ratings.mqm import HEADER, mqm_lines, read_mqm
 from annotation.engine.ratings.reading import format_of
 from annotation.engine.schemes import ESA, MQM, Scheme, Tag
-from annotation.engine.tagging import error_table, sentence_scores
+from annotation.engine.tagging import error_table
 from workbench.core.errors import InputError
 from workbench.core.sentences import Sentence, sentences_of
 from workbench.core.text import read_lines
@@ -51,7 +51,7 @@ def test_the_ted_ratings_give_their_published_scores_and_are_written_as_they_wer
         (name.removesuffix("-A"), int(n)): -float(score) for name, score, n in rows if score != "None"
     }
     assert len(published) == 7406
-    assert sentence_scores(ratings.readings(), ratings.scheme) == pytest.approx(published)
+    assert output_scores(ratings.readings(), ratings.scheme) == pytest.approx(published)
 
     tidied = (
         "\n".join(lines).replace("<v> ", " <v>").replace(" </v>", "</v> ").replace("<v>?\t", "<v>?</v>\t")

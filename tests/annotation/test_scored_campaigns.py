@@ -148,3 +148,25 @@ def test_a_file_that_does_not_fit_is_refused(researcher, api, test_set, content,
         f"{api}imported-campaigns/", {"file": upload("file", [content]), "test_set": test_set}
     )
     assert (reply.status_code, message in reply.text) == (400, True), reply.text
+
+
+def test_imported_scores_test_the_metrics_and_stand_beside_the_outputs(
+    owner, researcher, project, api, post, test_set
+):
+    missing = '"[{""start_i"":""missing"",""end_i"":""missing"",""severity"":""major""}]"'
+    given = [
+        ("Zeta", 0, 10),
+        ("'=A&1", 0, 10),
+        ("Zeta", 2, 90),
+        ("'=A&1", 2, 0),
+        ("refA", 2, 100),
+        ("Zeta", 1, 5),
+    ]
+    rows = [f"j,{name},{line},TGT,spa,eng,{score},d,False,{missing},1,2" for name, line, score in given]
+    post("imported-campaigns", file=upload("esa.csv", rows), test_set=test_set)
+    (found,) = researcher.get(f"{api}comparisons/{test_set}/agreement/").json()["by_scores"]
+    assert (found["judgments"], found["decided"]) == (2, 1)
+    assert {own["metric"]: own["tau"] for own in found["metrics"]}["chrf"] == 1
+    client, page = signed_in(owner), f"/projects/{project.pk}/comparisons/{test_set}/"
+    assert "With the scores of" in client.get(f"{page}agreement/").text
+    assert client.get(f"{page}judged/").status_code == 200

@@ -7,12 +7,11 @@ from typing import Any
 from django.http import QueryDict
 
 from annotation.campaigns.collected import Examples, Work, key_of
-from annotation.engine.human_scores import uses_scale
+from annotation.engine.human_scores import output_scores, uses_scale
 from annotation.engine.ratings.contents import Texts
 from annotation.engine.schemes import Tag
 from annotation.engine.tagging import Reading, by_output, counted
 from annotation.kinds.errors.readings import readings
-from annotation.kinds.errors.scores import output_scores
 from workbench.core.errors import InputError
 from workbench.core.sentences import Sentence
 
@@ -55,7 +54,7 @@ def sentences(work: Work, query: QueryDict) -> Examples:
 
 def _worst_first(work: Work, system: str) -> list[int]:
     sign = 1 if uses_scale(work.scheme, readings(work)) else -1
-    scores = output_scores(work).items()
+    scores = output_scores(readings(work), work.scheme).items()
     return [
         line for _, line in sorted((sign * score, line) for (name, line), score in scores if name == system)
     ]

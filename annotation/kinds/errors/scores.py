@@ -1,14 +1,12 @@
 """The ranking of a campaign whose scheme has a scale or weights, and the tables that follow from it."""
 
 from collections.abc import Iterator
-from statistics import fmean
 from typing import Any
 
 from annotation.campaigns.collected import Work, kept
 from annotation.campaigns.models import Campaign
-from annotation.engine.human_scores import ScoreReport, score_report, score_rows, uses_scale
+from annotation.engine.human_scores import ScoreReport, output_scores, score_report, score_rows, uses_scale
 from annotation.engine.schemes import Scheme
-from annotation.engine.tagging import by_output, counted
 from annotation.kinds.base import Row
 from annotation.kinds.errors.readings import domains, readings
 from translation.engine.rank_tables import RankTables
@@ -57,23 +55,9 @@ def rank_tables(found: ScoreReport) -> RankTables:
     )
 
 
-def output_scores(work: Work) -> dict[tuple[str, int], float]:
-    """The score of each system and line: the mean of the readings that count."""
-    found = readings(work)
-    on_scale = uses_scale(work.scheme, found)
-    scores = {}
-    for output, group in by_output(found).items():
-        given = [
-            each.score if on_scale else sum(map(work.scheme.weight, each.tags)) for each in counted(group)
-        ]
-        if known := [score for score in given if score is not None]:
-            scores[output] = fmean(known)
-    return scores
-
-
 def sentence_rows(work: Work) -> Iterator[Row]:
     yield ("system", "line", "score")
-    for output, score in sorted(output_scores(work).items()):
+    for output, score in sorted(output_scores(readings(work), work.scheme).items()):
         yield (*output, round(score, 6))
 
 
