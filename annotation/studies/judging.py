@@ -16,10 +16,11 @@ from annotation.kinds.table import KINDS
 from annotation.managing.forms import CampaignForm
 from translation.engine.studies.claims import Finding, claims_table, outnumbers
 from translation.engine.studies.khalilov import JUDGED_CLAIMS, MISSING_WORDS, PREFERENCE, WORD_ORDER
-from translation.engine.studies.tables import Cell, Report, Section, Table, Value, column, section, table
+from translation.engine.studies.sections import Report, Section, section
 from translation.studies.models import Study
 from translation.studies.pages import report_of
 from workbench.core.errors import InputError
+from workbench.core.formats.report_tables import Cell, Table, Value, column, table
 
 PREFERRING = next(kind for kind in KINDS.values() if kind.preferences)  # for Table 3
 TAGGING = next(kind for kind in KINDS.values() if kind.error_readings)  # for Table 4

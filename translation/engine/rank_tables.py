@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from translation.engine.metrics.ranks import Duel, Standing
-from translation.engine.studies.tables import Cell, Table, Value, column, table
+from workbench.core.formats.report_tables import Cell, Table, Value, column, table
 
 
 class Meeting(NamedTuple):

@@ -11,13 +11,14 @@ from django.utils.http import urlencode
 
 from translation.engine.metrics import ranks
 from translation.engine.rank_tables import RankTables
-from translation.engine.studies.tables import as_csv, as_latex
 from translation.outputs import scores
 from translation.outputs.choosing import ScoresForm
 from translation.outputs.downloads import CSV, table_name
 from translation.outputs.models import Output
 from workbench.core.compute.arrays import Array
 from workbench.core.errors import InputError
+from workbench.core.formats.latex import as_latex
+from workbench.core.formats.report_tables import as_csv
 from workbench.web.views import download
 
 FILES = ("ranking.csv", "ranking.tex", "head-to-head.csv", "head-to-head.tex")

@@ -8,7 +8,7 @@ from typing import Any, cast
 from django.http import Http404, HttpResponse
 
 from translation.engine.studies.plan import seconds_left
-from translation.engine.studies.tables import Report
+from translation.engine.studies.sections import Report
 from translation.studies.models import Study
 from translation.studies.rendering import report_files
 from workbench.core import store

@@ -8,8 +8,10 @@ from typing import Any
 from django.template import Context, Engine
 
 from translation.engine.studies.figures import chart_of
-from translation.engine.studies.tables import Report, Section, Table, as_csv, as_latex, groups, shown
+from translation.engine.studies.sections import Report, Section
 from workbench.core.charts.files import as_pdf, as_svg
+from workbench.core.formats.latex import as_latex
+from workbench.core.formats.report_tables import Table, as_csv, groups, shown
 from workbench.web.assets import ASSETS
 from workbench.web.charts import chart_svg
 

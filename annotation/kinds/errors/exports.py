@@ -16,7 +16,8 @@ from annotation.kinds.base import Export, Row
 from annotation.kinds.errors import report, scores
 from annotation.kinds.errors.readings import readings
 from translation.engine.rank_tables import RankTables
-from translation.engine.studies.tables import Table, as_csv, as_latex
+from workbench.core.formats.latex import as_latex
+from workbench.core.formats.report_tables import Table, as_csv
 from workbench.core.formats.spreadsheets import csv_text
 from workbench.web.charts import chart_svg
 

@@ -17,8 +17,9 @@ from translation.engine.studies.measures import Gap, Seeded, correlation, gap
 from translation.engine.studies.plan import Align, Build, Tune, make_plan
 from translation.engine.studies.report import make_report
 from translation.engine.studies.settings import Setup
-from translation.engine.studies.tables import as_csv, as_latex, column, shown, table
 from workbench.core.corpus import Bitext
+from workbench.core.formats.latex import as_latex
+from workbench.core.formats.report_tables import as_csv, column, shown, table
 
 HOSTILE = r"[a] 100% & $x_1^2$ #1 \input{nothing} ~<|>`" + '"-- Rīga Ķekava ą 中文 \u202e😀\n\nend'
 

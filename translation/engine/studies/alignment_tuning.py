@@ -6,18 +6,9 @@ from alignment.engine.statistics import link_statistics
 from translation.engine.studies import figures, lambert
 from translation.engine.studies.measures import NOISE_RULE, Scoring, correlation, gap, gap_columns
 from translation.engine.studies.plan import Align, Plan, Tune, percent
+from translation.engine.studies.sections import Figure, Section, section
 from translation.engine.studies.set_rows import GOLD_SCORES, SHAPE, SetRow, distinct, set_row
-from translation.engine.studies.tables import (
-    Cell,
-    Column,
-    Figure,
-    Section,
-    Table,
-    Value,
-    column,
-    section,
-    table,
-)
+from workbench.core.formats.report_tables import Cell, Column, Table, Value, column, table
 from workbench.core.progress import steps
 
 BASELINE = "GDF"

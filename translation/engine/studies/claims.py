@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from translation.engine.metrics import significance
 from translation.engine.studies.measures import BETTER, NOISE, WORSE, Gap, correlation
-from translation.engine.studies.tables import Cell, Table, Value, column, table
+from workbench.core.formats.report_tables import Cell, Table, Value, column, table
 
 HOLDS, FAILS, UNTESTED = "holds", "fails", "not tested"
 NOTE = (

@@ -4,7 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from translation.engine.studies.claims import Finding, above_all, claims_table, no_difference, untested
 from translation.engine.studies.measures import Gap, Seeded, gap
-from translation.engine.studies.tables import Section, Table, Value, column, section, table
+from translation.engine.studies.sections import Section, section
+from workbench.core.formats.report_tables import Table, Value, column, table
 
 LABELS = {"dev": "Dev BLEU", "bleu": "BLEU", "nist": "NIST", "per": "PER", "wer": "WER"}
 TABLE_2 = {  # in the order of LABELS

@@ -12,8 +12,9 @@ from translation.engine.metrics import bootstrap, significance
 from translation.engine.studies.claims import Finding, above_all, claims_table, correlated, denied, untested
 from translation.engine.studies.measures import Gap, gap, resampled_gap
 from translation.engine.studies.plan import BASELINES
+from translation.engine.studies.sections import Section, section
 from translation.engine.studies.set_rows import GOLD_SCORES, SHAPE, SetRow, distinct
-from translation.engine.studies.tables import Section, Table, Value, column, section, table
+from workbench.core.formats.report_tables import Table, Value, column, table
 
 # Recall, precision, F, NB BLEU and PB BLEU: for Chinese-English, then for Spanish-English.
 TABLE_1 = {

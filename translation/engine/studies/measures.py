@@ -13,7 +13,7 @@ from translation.engine.metrics import bootstrap, significance
 from translation.engine.metrics.scoring import Measurement, score_outputs
 from translation.engine.studies.data import Results, StudyData
 from translation.engine.studies.plan import Build
-from translation.engine.studies.tables import Column, column
+from workbench.core.formats.report_tables import Column, column
 
 NOISE, BETTER, WORSE = "within noise", "better", "worse"
 NOISE_RULE = (

@@ -11,9 +11,10 @@ from translation.engine.studies.data import GOLD, Results, StudyData, Time
 from translation.engine.studies.departures import departures
 from translation.engine.studies.measures import Scoring
 from translation.engine.studies.plan import Build, Plan, Tune
+from translation.engine.studies.sections import Report, section
 from translation.engine.studies.settings import PAPERS, TUNING, Setup
-from translation.engine.studies.tables import Cell, Report, Table, Value, column, section, table
 from workbench.core.corpus import Corpus
+from workbench.core.formats.report_tables import Cell, Table, Value, column, table
 from workbench.core.store import product_version
 
 

@@ -8,7 +8,7 @@ from alignment.engine.scores import score_links
 from alignment.engine.statistics import link_statistics
 from translation.engine.studies.measures import Scoring, Seeded
 from translation.engine.studies.plan import Align, Build, Plan
-from translation.engine.studies.tables import Cell
+from workbench.core.formats.report_tables import Cell
 
 GOLD_SCORES = {"recall": "Recall", "precision": "Precision", "f": "F"}
 SHAPE = {

@@ -11,8 +11,9 @@ from translation.engine.studies import khalilov
 from translation.engine.studies.data import StudyData
 from translation.engine.studies.measures import NOISE_RULE, Scoring, Seeded, gap, gap_columns
 from translation.engine.studies.plan import COMPARED, Build, Plan
-from translation.engine.studies.tables import Cell, Section, Table, Value, column, section, table
+from translation.engine.studies.sections import Section, section
 from workbench.core.corpus import Corpus
+from workbench.core.formats.report_tables import Cell, Table, Value, column, table
 from workbench.core.progress import steps
 
 METRICS = ("bleu", "nist", "per", "wer")
