@@ -14,6 +14,7 @@ from tokenizers import Tokenizer
 
 from alignment.engine.neural.cache import Identity, obtain
 from alignment.engine.neural.catalogue import DEFAULT_ENCODER, GRAPH, POSITIONS, SUBWORDS, TOKENIZER
+from alignment.engine.neural.cutting import sentences_in, windows
 from workbench.core.compute.arrays import Array, offsets_of
 from workbench.core.compute.threads import run_together
 
@@ -21,7 +22,6 @@ if TYPE_CHECKING:
     from onnxruntime import InferenceSession
 
 BATCH_SUBWORDS = 384  # more would not be faster, since a batch's vectors should stay in the processor's cache
-OVERLAP = 128  # the subwords that neighbouring windows share, at least
 WORD_SUBWORDS = 32  # a longer word, such as an address, is represented by its two ends
 
 _opening = threading.Lock()
@@ -35,25 +35,16 @@ class Encoded(NamedTuple):
     subwords: Array  # [subword, dimension], at the last layer
     offsets: Array  # word i has the subwords offsets[i]:offsets[i + 1], and always at least one
 
-
-class Window(NamedTuple):
-    """A run of a sentence's subwords that is encoded as one, and the part of it whose vectors are kept."""
-
-    start: int
-    stop: int
-    keep_start: int
-    keep_stop: int
-
-
-def windows(length: int, room: int) -> list[Window]:
-    """Evenly spread windows of at most `room` subwords. Two neighbours split their overlap in the middle."""
-    if length <= room:
-        return [Window(0, length, 0, length)]
-    overlap = min(OVERLAP, room // 2)
-    count = -((overlap - length) // (room - overlap))
-    starts = [number * (length - room) // (count - 1) for number in range(count)]
-    cuts = [0, *((starts[number - 1] + room + starts[number]) // 2 for number in range(1, count)), length]
-    return [Window(start, start + room, *cuts[number : number + 2]) for number, start in enumerate(starts)]
+    @classmethod
+    def joined(cls, parts: Sequence["Encoded"]) -> "Encoded":
+        if len(parts) == 1:
+            return parts[0]
+        return cls(
+            words=tuple(chain.from_iterable(part.words for part in parts)),
+            vectors=np.concatenate([part.vectors for part in parts], axis=1),
+            subwords=np.concatenate([part.subwords for part in parts]),
+            offsets=offsets_of(np.concatenate([np.diff(part.offsets) for part in parts])),
+        )
 
 
 class Encoder:
@@ -74,12 +65,13 @@ class Encoder:
         with _opening:
             return _opened(identity, identity.folder)
 
-    def encode(self, sentences: Sequence[Sequence[str]]) -> list[Encoded]:
-        """The vectors of tokenised sentences, on all threads. Copies of a sentence are encoded once.
+    def encode(self, lines: Sequence[Sequence[str]]) -> list[Encoded]:
+        """The vectors of tokenised sentences or paragraphs, on all threads. Copies are encoded once.
 
         With LaBSE the result takes about 13 kB for each word, so give a large text in pieces.
         """
-        distinct = list(dict.fromkeys(map(tuple, sentences)))
+        sentences = [sentences_in(tuple(words)) for words in lines]
+        distinct = list(dict.fromkeys(chain.from_iterable(sentences)))
         spelling = {word: self._subwords_of(word) for word in set(chain.from_iterable(distinct))}
         by_length = defaultdict[int, list[tuple[str, ...]]](list)
         for words in distinct:
@@ -87,7 +79,7 @@ class Encoder:
         batches = list(_batches(by_length))
         results = run_together(*(partial(self._encode_batch, batch, spelling) for batch in batches))
         encoded = dict(zip(chain.from_iterable(batches), chain.from_iterable(results), strict=True))
-        return [encoded[tuple(words)] for words in sentences]
+        return [Encoded.joined([encoded[words] for words in parts]) for parts in sentences]
 
     def _subwords_of(self, word: str) -> list[int]:
         """A word that the tokeniser drops, such as a soft hyphen, is unknown, so that it keeps its place."""
@@ -112,7 +104,8 @@ class Encoder:
 
     def _run(self, ids: Array) -> Array:
         """From [sentence, subword] to [layer, sentence, subword, dimension]."""
-        framed = np.pad(ids, ((0, 0), (1, 1)), constant_values=((0, 0), (self._first, self._last)))
+        framed = np.empty((len(ids), ids.shape[1] + 2), np.int64)
+        framed[:, 0], framed[:, 1:-1], framed[:, -1] = self._first, ids, self._last
         # The table is mapped afresh, because the pages of a lasting map would add up to all of it.
         table = np.load(self._folder / SUBWORDS, mmap_mode="r")
         embeddings = table[framed] + self._positions[: framed.shape[1]]
@@ -153,4 +146,4 @@ def _pooled(words: Sequence[str], states: Array, offsets: Array) -> Encoded:
 
 def unit(vectors: Array) -> Array:
     """The vectors along the last axis, scaled to length 1."""
-    return vectors / np.sqrt(np.einsum("...d,...d->...", vectors, vectors))[..., None]
+    return vectors * (1 / np.sqrt(np.vecdot(vectors, vectors)))[..., None]

@@ -10,6 +10,7 @@ from workbench.core.compute.arrays import Array
 from workbench.core.compute.kernels import kernel, step
 
 BEAM = 1e-5
+FIRST_ROOM = 100  # words
 JUMP_DECAY = 1.3  # a jump's weight is its distance from the next position, plus 1, to the minus this
 CROWDING = 0.2  # an emission is divided by this power of its row's and its column's sums
 LEAST_EMISSION = 1e-10  # as a share of the word's best
@@ -34,12 +35,20 @@ def posteriors(similarity: Array, temper: Temper, support: Array | None = None) 
         emissions *= support
     emissions /= emissions.sum(axis=1, keepdims=True) ** CROWDING * emissions.sum(axis=0) ** CROWDING
     null = np.exp(temper.sharpness * temper.null_similarity * (1 - 2 * CROWDING))
-    if not hasattr(_scratch, "trellis"):
-        _scratch.trellis = Trellis.new(BEAM)
+    trellis = _trellis_for(max(similarity.shape))
     forward, reverse = emissions.T.copy(), emissions
     for table in (forward, reverse):
-        _replace_by_posteriors(table, null, _scratch.trellis)
+        _replace_by_posteriors(table, null, trellis)
     return forward.T, reverse
+
+
+def _trellis_for(words: int) -> Trellis:
+    """This thread's work space. It grows only as needed, since a small one stays in the processor's cache."""
+    if getattr(_scratch, "room", 0) < words:
+        _scratch.room = max(words, FIRST_ROOM)
+        _scratch.trellis = Trellis.new(BEAM, _scratch.room)
+    trellis: Trellis = _scratch.trellis
+    return trellis
 
 
 @kernel

@@ -1,6 +1,7 @@
 """The neural aligner: an encoder, perhaps a corpus, perhaps gold links; saved, and applied to any text."""
 
 import hashlib
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -79,7 +80,7 @@ class NeuralModel:
 
     def _arrays(self) -> dict[str, Array]:
         parts = {"background": self.background, "corrector": self.corrector}
-        arrays = {}
+        arrays: dict[str, Array] = {}
         for name, part in parts.items():
             arrays |= store.prefixed(name, part.to_arrays()) if part else {}
         return arrays
@@ -124,10 +125,13 @@ class NeuralModel:
         return self.decode(text, NeuralSettings(threshold=threshold))
 
     def decode(self, text: Bitext, settings: NeuralSettings) -> Links:
-        """The links under these decoding settings. Only one piece's evidence is in memory at a time."""
-        parts = [Evidence.joined([]).links(settings, 0)]
-        parts += (found.links(settings, len(rows)) for rows, found in evidence_in_pieces(self, text))
-        return Links.joined(parts)
+        """The links under these decoding settings."""
+        return Links.joined([Evidence.joined([]).links(settings, 0), *self.align_in_pieces(text, settings)])
+
+    def align_in_pieces(self, text: Bitext, settings: NeuralSettings) -> Iterator[Links]:
+        """The links of one run of rows after another, in memory that no text's size changes."""
+        for rows, found in evidence_in_pieces(self, text):
+            yield found.links(settings, len(rows))
 
     def evidence(self, text: Bitext) -> Evidence:
         """All that `decode` chooses from, to keep and decode again."""
@@ -172,7 +176,7 @@ def _moved(evidence: Evidence, rows: int) -> Evidence:
 
 
 def _lesson_rows(text: Bitext) -> Array:
-    """The usable pairs, or an evenly spread sample of them."""
+    """The alignable pairs, or an evenly spread sample of them."""
     rows = np.flatnonzero(text.alignable)
     words = int((text.source.lengths + text.target.lengths)[rows].sum())
     if words <= LESSON_WORDS:

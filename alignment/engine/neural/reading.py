@@ -53,7 +53,7 @@ class Reading(NamedTuple):
 def read_pairs(
     text: Bitext, encoder: Encoder, background: Background | None, use: Callable[[Reading], T]
 ) -> Iterator[T]:
-    """`use(reading)` for each pair in turn, computed on all threads. Every pair must be usable."""
+    """`use(reading)` for each pair in turn, computed on all threads. Every pair must be alignable."""
     view = background.viewer(text) if background and len(text) else lambda row: None
 
     def read_round(rows: range) -> list[T]:

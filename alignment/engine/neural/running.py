@@ -3,6 +3,7 @@
 from alignment.engine.contract import Aligned, Task
 from alignment.engine.gold import join_gold
 from alignment.engine.joint.decoding import EvidenceDecoder
+from alignment.engine.links import Links
 from alignment.engine.neural.cache import obtain
 from alignment.engine.neural.catalogue import DEFAULT_ENCODER
 from alignment.engine.neural.model import NeuralModel
@@ -18,7 +19,12 @@ def run(task: Task) -> Aligned:
             held_out = model.held_out_links(gold.text, task.settings)
             scores = score_links(held_out, gold.links)
     with stage("Aligning", 1):
-        links = model.decode(task.text, task.settings)
+        if task.spill:
+            links = Links.none(0)
+            for piece in model.align_in_pieces(task.text, task.settings):
+                task.spill(piece)
+        else:
+            links = model.decode(task.text, task.settings)
     return Aligned(links, scores, model, held_out, model.encoder._asdict())
 
 

@@ -82,7 +82,7 @@ class Corrector(NamedTuple):
         return cls(languages, [Network(**store.part(f"network{n}", arrays)) for n in range(NETWORKS)])
 
     def to_arrays(self) -> dict[str, Array]:
-        arrays = {}
+        arrays: dict[str, Array] = {}
         for side, language in enumerate(self.languages):
             arrays |= store.prefixed(f"language{side}", language.to_arrays())
         for number, network in enumerate(self.networks):

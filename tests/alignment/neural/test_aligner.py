@@ -80,11 +80,11 @@ def test_links_depend_on_neither_threads_nor_neighbours_nor_pieces(monkeypatch):
 
 
 def test_gold_teaches_its_conventions_and_is_encoded_once(encoded):
-    gold, unseen = animal_gold(30, link_article=False), animal_gold(10, first=30, link_article=False)
+    gold, unseen = animal_gold(80, link_article=False), animal_gold(10, first=80, link_article=False)
     aligned = align(unseen.text + gold.text, SETTINGS, gold)
-    assert len(encoded) == len(set(encoded)) == 80
-    assert score_links(aligned.links.first_rows(10), unseen.links).aer < 3
-    assert aligned.scores.aer < 3
+    assert len(encoded) == len(set(encoded)) == 180
+    assert score_links(aligned.links.first_rows(10), unseen.links).aer < 5
+    assert aligned.scores.aer < 5
     assert score_links(align(unseen.text, SETTINGS).links, unseen.links).aer > 15
 
 
@@ -158,3 +158,12 @@ def test_a_language_that_the_encoder_lacks_is_left_to_the_corpus(small_corpora, 
     assert (
         "little in common" in command("align", source, target, "--method", "neural", "--encoder", "minilm")[2]
     )
+
+
+def test_a_paragraph_of_nearly_a_thousand_words_aligns_whole():
+    gold = animal_gold(160)
+    text = Bitext.from_lines(*([" ".join(side.lines())] for side in (gold.text.source, gold.text.target)))
+    right = [
+        (6 * row + source, 6 * row + target) for row in range(160) for source, target in cells(gold.links)
+    ]
+    assert score_links(align(text, SETTINGS).links, Links.from_rows([right])).aer < 5

@@ -16,7 +16,8 @@ from safetensors.numpy import load_file, save_file
 
 from alignment.engine.neural import cache
 from alignment.engine.neural.catalogue import GRAPH
-from alignment.engine.neural.encoder import Encoder, unit, windows
+from alignment.engine.neural.cutting import sentences_in, windows
+from alignment.engine.neural.encoder import Encoder, unit
 from alignment.engine.neural.model import NeuralModel
 from workbench.core.corpus import Bitext
 from workbench.core.errors import InputError
@@ -130,6 +131,16 @@ def test_windows_keep_each_subword_once_and_away_from_their_edges(length, room):
         assert start >= 0 and stop <= length and stop - start <= room
         assert start == 0 or keep_start - start >= min(64, room // 4)
         assert stop == length or stop - keep_stop >= min(64, room // 4)
+
+
+def test_a_paragraph_is_cut_after_its_sentences_and_a_short_line_is_not():
+    one, two, three = (
+        ("w",) * 20 + ("?", "!", "”"),
+        ("1", ".") + ("w",) * 20 + ("。",),
+        ("w",) * 9 + (".", "Yes", "."),
+    )
+    assert sentences_in(one + two + three) == [one, two, three]
+    assert sentences_in(one + three) == [one + three]
 
 
 def test_a_sentence_longer_than_the_model_takes_is_encoded_whole(tiny):
