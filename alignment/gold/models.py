@@ -1,12 +1,13 @@
 """Gold sets."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 from uuid import UUID
 
 from django.db import models
 from django.urls import reverse
 
+from alignment.engine.gold_changes import PairChange, totals
 from alignment.engine.links import Gold
 from alignment.engine.statistics import link_statistics
 from alignment.gold.records import GoldRecord
@@ -18,6 +19,20 @@ from workbench.jobs.lineage import Input, Use
 from workbench.jobs.models import Result
 from workbench.jobs.records import RecordField
 from workbench.projects.models import Project
+
+CHANGES_KIND = "changes to a gold set"
+
+
+class Predecessor(NamedTuple):
+    """The set that a new one is the next version of, and how the two differ."""
+
+    gold_set: "GoldSet"
+    changes: list[PairChange]
+
+    def record(self) -> dict[str, Any]:
+        earlier = self.gold_set
+        names = {"previous": earlier.key.hex, "previous_name": earlier.name}
+        return {"number": earlier.record.number + 1, **names, "changes": totals(self.changes)}
 
 
 class GoldSet(Result):
@@ -39,6 +54,7 @@ class GoldSet(Result):
         gold: Gold,
         origin: Mapping[str, Any],
         sentences: Sequence[Sequence[Sentence]] = (),
+        predecessor: Predecessor | None = None,
     ) -> "GoldSet":
         """Store a gold set.
 
@@ -47,6 +63,7 @@ class GoldSet(Result):
         """
         record = GoldRecord(
             **origin,
+            **(predecessor.record() if predecessor else {}),
             sure=int(gold.links.sure.sum()),
             possible=int((~gold.links.sure).sum()),
             no_translation=len(gold.links.nulls.source) if gold.links.nulls else 0,
@@ -58,6 +75,8 @@ class GoldSet(Result):
             save_pairs(gold_set.folder / "pairs", gold)
             for side, own in enumerate(sentences):
                 save_sentences(gold_set.folder / f"sentences-{side}", own, gold_set._tokens(side))
+            if predecessor:
+                store.save(gold_set.folder / "changes", CHANGES_KIND, {"pairs": predecessor.changes}, {})
             gold_set.save()
         return gold_set
 
@@ -73,6 +92,18 @@ class GoldSet(Result):
     @property
     def gold(self) -> Gold:
         return open_pairs(self.folder / "pairs")
+
+    def changes(self) -> list[PairChange]:
+        """Since the previous version. They are stored with this one, so they outlast that."""
+        return store.load(self.folder / "changes", CHANGES_KIND)[0]["pairs"] if self.record.previous else []
+
+    def previous_version(self) -> "GoldSet | None":
+        return (
+            self.of(self.project).filter(key=self.record.previous).first() if self.record.previous else None
+        )
+
+    def next_versions(self) -> models.QuerySet["GoldSet"]:
+        return self.of(self.project).filter(record__previous=self.key.hex)
 
     def sentences(self, side: int) -> list[Sentence]:
         """The source's (0) or the target's (1) sentences, with their raw strings."""

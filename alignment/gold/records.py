@@ -13,6 +13,11 @@ class GoldRecord(LinksRecord):
     sure: int = 0
     possible: int = 0
     no_translation: int = 0  # words that are marked so
+    # For a new version of an earlier set:
+    number: int = 1
+    previous: str | None = None  # that set's key
+    previous_name: str | None = None
+    changes: dict[str, int] = {}  # the totals of `GoldSet.changes`
     # For a set that was frozen from a campaign:
     campaign: str | None = None
     campaign_key: str | None = None
@@ -20,4 +25,6 @@ class GoldRecord(LinksRecord):
     part: str | None = None
     annotators: list[str] = []
     adjudicated_pairs: int = 0
-    doubtful_pairs_left_out: int = 0  # for an unsettled flag or a lapsed adjudication
+    doubtful_pairs_left_out: int = 0  # for an unsettled flag, a lapsed adjudication or an awaited look
+    corrected_pairs: int = 0  # whose tokens were corrected in the campaign
+    excluded_pairs: int = 0
