@@ -106,8 +106,11 @@ class DecodingSearch:
 
     def promise(self, history: Sequence[Evaluation]) -> Array:
         points, scores = self._observed(history)
-        is_noisy = "guide" in history[0]
-        return surface.Surface(points, scores).predict(points)[0] if is_noisy else scores
+        if "guide" not in history[0]:  # F has no noise to smooth away
+            return scores
+        expected = surface.Surface(points, scores).predict(points)[0]
+        expected[np.argmax([past["score"] for past in history])] = np.inf  # the record always gets its test
+        return expected
 
     def _observed(self, history: Sequence[Evaluation]) -> tuple[Array, Array]:
         """The points in units of their steps, and their scores on as much text as there is."""

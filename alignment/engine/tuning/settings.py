@@ -29,7 +29,8 @@ class TuneSettings(DiscriminativeSettings):
     objective: str = option(F_OBJECTIVE, "The score to maximise", advanced=False)
     evaluations: int = option(
         SPSA_EVALUATIONS,
-        f"How many sets of weights to try; {DECODING_EVALUATIONS} for any aligner but the discriminative",
+        f"How many sets of weights to try. If none is given, {SPSA_EVALUATIONS} for the discriminative "
+        f"aligner and {DECODING_EVALUATIONS} for any other",
         low=1,
         high=10_000,
         advanced=False,
