@@ -6,7 +6,10 @@ import pytest
 
 from alignment.engine.discriminative.aligner import align_discriminative
 from alignment.engine.gold import join_gold
-from alignment.engine.links import Gold
+from alignment.engine.joint.decoding import Evidence
+from alignment.engine.joint.entry import JointSettings
+from alignment.engine.link_keys import keys_of
+from alignment.engine.links import Gold, Links
 from alignment.engine.methods import align
 from alignment.engine.scores import score_links
 from alignment.engine.settings import AlignSettings
@@ -193,3 +196,12 @@ def test_f_needs_sure_gold_links_that_extra_links_cover():
         tune(TRAIN.text, TuneSettings(), gold=Gold(GOLD.text, GOLD.links.where(~GOLD.links.sure)))
     with pytest.raises(InputError, match="do not cover 30 of the gold pairs"):
         tune(TRAIN.text, TuneSettings(features="extended"), gold=GOLD, extra=TRAIN.links)
+
+
+@pytest.mark.parametrize(
+    ("cohesion", "expected"), [(0, [(0, 0), (1, 1), (5, 9)]), (0.5, [(0, 0), (1, 1), (1, 2)])]
+)
+def test_cohesion_takes_a_link_beside_another_and_drops_a_stray_one(cohesion, expected):
+    keys = keys_of(Links.from_rows([[(0, 0), (1, 1), (1, 2), (3, 3), (5, 9)]]))
+    evidence = Evidence(keys, np.array([0.6, 0.6, 0.3, 0.3, 0.6], np.float32), np.zeros(5, np.float32))
+    assert [link[:2] for link in evidence.links(JointSettings(cohesion=cohesion), 1).row(0)] == expected

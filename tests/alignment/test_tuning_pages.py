@@ -56,4 +56,4 @@ def test_the_page_suggests_joint_and_draws_runs_together(post, project, research
     assert AlignmentSet.objects.get(pk=aligned).record.weights["weights"] == run.result.weights
     page = researcher.get(run.get_absolute_url(), {"compare": other})
     assert "&lt;other&gt;" in page.context["curve"]
-    assert run.result.gain.verdict in page.text and "Links per pair" in page.text
+    assert run.result.gain.verdict in page.text and "Distortion" in page.text

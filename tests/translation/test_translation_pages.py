@@ -13,6 +13,8 @@ from translation.engine.settings import SYSTEMS
 from translation.outputs.building import BuildForm
 from translation.outputs.models import Output
 from translation.systems.models import Export, ProjectSystem
+from translation.systems.texts import eval_set
+from workbench.core.tokenising import tokenize_lines
 from workbench.jobs.models import Job
 
 QUICK = {"rounds": 2, "restarts": 2}
@@ -187,3 +189,11 @@ def test_a_typed_sentence_is_translated_in_the_browser(transactional_db, build, 
     page.keyboard.press("Enter")
     assert page.locator(".translated").inner_text() == "The red cat sees a < b >."
     assert page.locator(".units .copied").count() == 3
+
+
+def test_raw_text_is_cut_as_an_older_systems_training_text_was(project, make_corpus):
+    project.source_language = "ja"
+    project.save()
+    test_set = make_corpus(["私は猫が好きです。"], ["I like cats."], purpose="evaluation", text_form="raw")
+    old, new = (eval_set(test_set, version).source for version in (1, test_set.tokeniser))
+    assert old == tokenize_lines(["私は猫が好きです。"], "ja", version=1) != new

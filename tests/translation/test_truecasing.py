@@ -1,12 +1,16 @@
 import numpy as np
+import pytest
 
 from alignment.engine.links import Links
+from alignment.sets.importing import ImportLinksForm
+from tests.web import TOY_LINKS, toy_pairs, upload
 from translation.engine.model import Factored
 from translation.engine.recipes import build_system
 from translation.engine.settings import SystemSettings
 from translation.engine.system import System
 from translation.engine.training import TrainingText
 from translation.engine.truecasing import Truecaser
+from translation.outputs.building import BuildForm
 from workbench.core.corpus import Bitext, Corpus
 
 TRAINING = ["The cat sees the dog", "Anna sees Anna", "( a ) The EU sees a cat", "", "1 ."]
@@ -48,3 +52,25 @@ def test_a_word_that_always_or_never_has_the_capital_ignores_the_source():
         Corpus.from_lines(["article 2", "2 . pants"]),
     )
     assert list(truecaser.restored(output, source, np.arange(2)).lines()) == ["Article 2", "2 . pants"]
+
+
+@pytest.mark.parametrize("kind", ["pb-msd", "nb-graph"])
+def test_a_truecased_first_word_is_traced_to_its_training_pairs(
+    project, researcher, make_corpus, run_jobs, kind
+):
+    def cased(count, seed):
+        return [list(map(str.capitalize, side)) for side in toy_pairs(count, seed)]
+
+    source, target = cased(30, 0)
+    corpus = make_corpus([*source, "Ve la la casa roja casa ."], [*target, "Sees the the red house house ."])
+    links = ImportLinksForm.filled(
+        {"corpus": corpus.pk, "links": upload("links", [TOY_LINKS] * 31)}, project=project
+    )
+    values = {"alignment": links.submit().pk, "test_set": make_corpus(*cased(3, 1), purpose="evaluation").pk}
+    system = BuildForm.filled({**values, "system": kind, "truecase": True}, project=project).submit()
+    run_jobs()
+    output = system.outputs.get()
+    assert output.lines[0].startswith("The ")
+    trace = researcher.get(f"/api{output.get_absolute_url()}trace/", {"line": 1, "word": 1}).json()
+    (chosen,) = (option for option in trace["options"] if option["chosen"])
+    assert (chosen["target"][0], trace["pairs"][0]["target"][0]) == ("the", "The")
