@@ -16,12 +16,13 @@ from alignment.engine.neural.cache import Identity, obtain
 from alignment.engine.neural.catalogue import DEFAULT_ENCODER, GRAPH, POSITIONS, SUBWORDS, TOKENIZER
 from alignment.engine.neural.cutting import sentences_in, windows
 from workbench.core.compute.arrays import Array, offsets_of
-from workbench.core.compute.threads import run_together
+from workbench.core.compute.threads import run_together, thread_count, using_threads
 
 if TYPE_CHECKING:
     from onnxruntime import InferenceSession
 
 BATCH_SUBWORDS = 384  # more would not be faster, since a batch's vectors should stay in the processor's cache
+MOST_THREADS = 32  # each needs about 20 MB
 WORD_SUBWORDS = 32  # a longer word, such as an address, is represented by its two ends
 
 _opening = threading.Lock()
@@ -77,7 +78,8 @@ class Encoder:
         for words in distinct:
             by_length[sum(len(spelling[word]) for word in words)].append(words)
         batches = list(_batches(by_length))
-        results = run_together(*(partial(self._encode_batch, batch, spelling) for batch in batches))
+        with using_threads(min(thread_count(), MOST_THREADS)):
+            results = run_together(*(partial(self._encode_batch, batch, spelling) for batch in batches))
         encoded = dict(zip(chain.from_iterable(batches), chain.from_iterable(results), strict=True))
         return [Encoded.joined([encoded[words] for words in parts]) for parts in sentences]
 

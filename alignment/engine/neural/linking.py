@@ -1,17 +1,15 @@
 """One source linked to several translations, with all that is known of each cell. Error analysis uses it."""
 
 from collections.abc import Sequence
-from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 
 from alignment.engine.neural.encoder import Encoded
 from alignment.engine.neural.model import NeuralModel
-from alignment.engine.neural.reading import CHUNK_PAIRS, ROUND_WORDS, Reading, spans
+from alignment.engine.neural.reading import ROUND_WORDS, Reading, map_pairs, spans
 from alignment.engine.neural.similarity import Profile
 from workbench.core.compute.arrays import Array
-from workbench.core.compute.threads import map_chunks
 from workbench.core.corpus import Bitext, Corpus
 from workbench.core.progress import stage, steps
 
@@ -56,10 +54,7 @@ class SourceLinker:
                 source, target = map(Profile, encoded[row])
                 return self._linked(Reading.of(source, target, view(row), self._model.encoder))
 
-            chunks = map_chunks(
-                lambda start, stop: list(map(link_row, rows[start:stop])), len(rows), CHUNK_PAIRS
-            )
-            return list(chain.from_iterable(chunks))
+            return map_pairs(link_row, rows)
 
         return [pair for rows in steps(spans(text, ROUND_WORDS)) for pair in link_round(rows)]
 

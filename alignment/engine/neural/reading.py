@@ -13,7 +13,7 @@ from alignment.engine.neural.encoder import Encoder
 from alignment.engine.neural.features import Candidates, CorpusView, candidates, log_odds_of
 from alignment.engine.neural.similarity import LAST, Profile
 from workbench.core.compute.arrays import Array
-from workbench.core.compute.threads import map_chunks
+from workbench.core.compute.threads import map_chunks, thread_count, using_threads
 from workbench.core.corpus import Bitext
 from workbench.core.progress import stage, steps
 
@@ -21,6 +21,7 @@ T = TypeVar("T")
 
 ROUND_WORDS = 16_000  # whose vectors are in memory at once
 CHUNK_PAIRS = 8
+MOST_THREADS = 4  # for features, which are mostly Python and take 130 MB for a pair of 1,000 words
 # Literalness is about 0.2 in a language that the encoder lacks, and seldom under 0.5 in one that it knows.
 UNFAMILIAR, FAMILIAR = 0.3, 0.5
 
@@ -67,13 +68,17 @@ def read_pairs(
             return use(Reading.of(source, target, view(rows[place]), encoder.identity))
 
         with stage("", 0.1):
-            chunks = map_chunks(
-                lambda start, stop: list(map(read, range(start, stop))), len(rows), CHUNK_PAIRS
-            )
-        return list(chain.from_iterable(chunks))
+            return map_pairs(read, range(len(rows)))
 
     for rows in steps(spans(text, ROUND_WORDS)):
         yield from read_round(rows)
+
+
+def map_pairs(work: Callable[[int], T], rows: range) -> list[T]:
+    """`work(row)` for each row, on a few threads."""
+    with using_threads(min(thread_count(), MOST_THREADS)):
+        chunks = map_chunks(lambda start, stop: list(map(work, rows[start:stop])), len(rows), CHUNK_PAIRS)
+    return list(chain.from_iterable(chunks))
 
 
 def spans(text: Bitext, words: int) -> list[range]:
