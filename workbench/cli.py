@@ -30,6 +30,12 @@ COMMANDS = {
     "links": ("alignment", "Convert links between formats, or print their statistics"),
     "browse": ("alignment", "Show where links differ, what a word is linked to, or a pair as SVG"),
     "score_links": ("alignment", "Score links against gold links"),
+    "lexicon": ("alignment", "Print the bilingual dictionary that links give"),
+    "project_labels": ("alignment", "Carry BIO labels, tags or CoNLL-U across links"),
+    "score_pairs": (
+        "alignment",
+        "Print how well each pair is linked, to find those that are no translations",
+    ),
     "tune": ("translation", "Tune the discriminative aligner to F-score or BLEU"),
     "train": ("translation", "Build a translation system from text and links"),
     "translate": ("translation", "Translate standard input with a trained system"),

@@ -1,4 +1,6 @@
+from collections.abc import Iterator
 from typing import Any
+from uuid import UUID
 
 import numpy as np
 from django.db import models
@@ -6,6 +8,7 @@ from django.urls import reverse
 
 from workbench.core.corpus import Corpus
 from workbench.corpora.storage import Pair, StoredText, open_text, pair_of
+from workbench.jobs.lineage import Input, Use
 from workbench.jobs.models import Result
 from workbench.jobs.records import RecordField, ResultRecord
 
@@ -33,6 +36,10 @@ class CorpusRecord(ResultRecord):
     vocabulary: list[int] = []
     documents: int = 0
     domains: int = 0
+    # For a corpus that was saved without another's worst linked pairs:
+    cleaned_from: str | None = None  # that corpus's key
+    cleaned_by: str | None = None  # the key of the alignment set that scored the pairs
+    lowest_score: float | None = None  # of the pairs that stayed
 
 
 class ParallelCorpus(Result):
@@ -50,6 +57,12 @@ class ParallelCorpus(Result):
 
     def get_absolute_url(self) -> str:
         return reverse("corpora:detail", args=[self.project_id, self.pk])
+
+    def recorded_inputs(self) -> Iterator[Input]:
+        yield from super().recorded_inputs()
+        for role in ("cleaned_from", "cleaned_by"):
+            if key := getattr(self.record, role):
+                yield Input(role, UUID(key), Use.LEARNED)
 
     @property
     def text(self) -> StoredText:
