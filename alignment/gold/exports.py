@@ -7,6 +7,7 @@ from django.http import Http404, HttpResponse
 from alignment.engine.formats.writing import FORMATS, format_links, naacl_sentences
 from alignment.engine.links import Gold
 from alignment.gold.models import GoldSet
+from alignment.gold.publishing import publication_file
 from workbench.projects.models import Project
 from workbench.web.views import download_lines
 
@@ -18,9 +19,13 @@ FILES = FORMATS | {
     "naacl-source": "Source tokens, numbered for NAACL",
     "naacl-target": "Target tokens, numbered for NAACL",
 }
+PUBLICATION = "publication"  # the kind of file that holds a whole gold set, as a zip
 
 
 def gold_file(gold_set: GoldSet, kind: str) -> HttpResponse:
+    if kind == PUBLICATION:
+        return publication_file(gold_set)
+
     def raw_lines(side: int) -> list[str]:
         return [sentence.raw for sentence in gold_set.sentences(side)]
 

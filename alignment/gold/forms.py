@@ -13,13 +13,17 @@ from alignment.engine.formats.sentences import (
     text_of_table,
 )
 from alignment.engine.links import Gold
+from alignment.engine.publishing.contents import Publication
+from alignment.engine.publishing.reading import read_publication
 from alignment.gold.models import GoldSet
+from alignment.gold.publishing import require_languages_of, store_publication
 from workbench.core.corpus import Bitext
 from workbench.core.errors import InputError
+from workbench.core.formats.zipping import ZIP_MAGIC
 from workbench.corpora.forms import default_name
 from workbench.jobs.models import Result
 from workbench.projects.base import ProjectForm
-from workbench.web.forms import encoding_field, name_field, upload_lines
+from workbench.web.forms import encoding_field, name_field, upload_bytes, upload_lines
 
 PREVIEW_PAIRS = 4
 
@@ -98,13 +102,29 @@ class GoldForm(LinksForm):
     title = "Upload gold links"
     intro = (
         "The sentences must be tokenised as the links count them. NAACL's numbered sentence files work too. "
-        "For a table of source, target and links, like XL-WA's, give that one file as the links."
+        "For a table of source, target and links, like XL-WA's, or the zip of a published gold set, "
+        "give that one file as the links."
     )
     button = "Save gold set"
     field_order = ["source", "target", "links"]
 
     source = forms.FileField(label="Source sentences", required=False)
     target = forms.FileField(label="Target sentences", required=False)
+
+    publication: Publication | None = None
+
+    def clean(self) -> None:
+        if self.errors or not (data := upload_bytes(self.cleaned_data["links"])).startswith(ZIP_MAGIC):
+            super().clean()
+            return
+        if self.cleaned_data["source"] or self.cleaned_data["target"]:
+            raise InputError("A published gold set holds its own sentences. Give only the zip.")
+        self.filename = self.cleaned_data["links"].name
+        self.publication = read_publication(data, self.filename)
+        require_languages_of(self.project, self.publication.description, self.filename)
+        self.text, links = self.publication.gold
+        marks = len(links.nulls.source) if links.nulls else 0
+        self.readings = (Reading(links, "a published gold set", base=0, swapped=False, nulls=marks),)
 
     def read_text(self, links: LinkFile) -> NumberedText:
         if not (self.cleaned_data["source"] or self.cleaned_data["target"]):
@@ -117,4 +137,6 @@ class GoldForm(LinksForm):
     def save(self) -> GoldSet:
         reading, name, record = self.chosen(GoldSet)
         gold = Gold(self.text, require_gold_links(reading.links, self.filename))
+        if self.publication:
+            return store_publication(self.project, name, self.publication, record)
         return GoldSet.freeze(self.project, name, gold, record)

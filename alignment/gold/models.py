@@ -4,11 +4,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 from uuid import UUID
 
+import numpy as np
 from django.db import models
 from django.urls import reverse
 
 from alignment.engine.gold_changes import PairChange, totals
 from alignment.engine.links import Gold
+from alignment.engine.publishing.contents import Making
 from alignment.engine.statistics import link_statistics
 from alignment.gold.records import GoldRecord
 from alignment.gold.storage import open_pairs, open_sentences, save_pairs, save_sentences
@@ -20,7 +22,7 @@ from workbench.jobs.models import Result
 from workbench.jobs.records import RecordField
 from workbench.projects.models import Project
 
-CHANGES_KIND = "changes to a gold set"
+CHANGES_KIND, MAKING_KIND = "changes to a gold set", "making of a gold set"
 
 
 class Predecessor(NamedTuple):
@@ -55,11 +57,13 @@ class GoldSet(Result):
         origin: Mapping[str, Any],
         sentences: Sequence[Sequence[Sentence]] = (),
         predecessor: Predecessor | None = None,
+        making: Making | None = None,
     ) -> "GoldSet":
         """Store a gold set.
 
         `origin` holds the fields of `GoldRecord` that say where it came from. `sentences` are the source's
-        and then the target's, if they have a raw string, a document or a domain to keep.
+        and then the target's, if they have a raw string, a document or a domain to keep. `making` is what
+        its publication will say of the campaign.
         """
         record = GoldRecord(
             **origin,
@@ -77,6 +81,9 @@ class GoldSet(Result):
                 save_sentences(gold_set.folder / f"sentences-{side}", own, gold_set._tokens(side))
             if predecessor:
                 store.save(gold_set.folder / "changes", CHANGES_KIND, {"pairs": predecessor.changes}, {})
+            if making:
+                content = np.frombuffer(making.model_dump_json().encode(), np.uint8)
+                store.save(gold_set.folder / "making", MAKING_KIND, {}, {"json": content})
             gold_set.save()
         return gold_set
 
@@ -96,6 +103,12 @@ class GoldSet(Result):
     def changes(self) -> list[PairChange]:
         """Since the previous version. They are stored with this one, so they outlast that."""
         return store.load(self.folder / "changes", CHANGES_KIND)[0]["pairs"] if self.record.previous else []
+
+    def making(self) -> Making | None:
+        """How a campaign made it. Uploaded links, and sets that version 0.1 froze, have no such account."""
+        if not (folder := self.folder / "making").exists():
+            return None
+        return Making.model_validate_json(store.load(folder, MAKING_KIND)[1]["json"].tobytes())
 
     def previous_version(self) -> "GoldSet | None":
         return (

@@ -15,6 +15,7 @@ from annotation.campaigns.collected import Work
 from annotation.campaigns.models import Campaign, Item
 from annotation.engine.merging import RULES
 from annotation.engine.pairs import Pair
+from annotation.kinds.links.making import making_of
 from annotation.kinds.links.report import finished_pairs, open_questions, pairs_and_items
 from annotation.kinds.links.versions import (
     FrozenPair,
@@ -87,6 +88,7 @@ def freeze(
                 origin,
                 sentences=([pair.source for pair in frozen], [pair.target for pair in frozen]),
                 predecessor=earlier and predecessor(campaign, earlier, frozen),
+                making=making_of(work, chosen, [pair.line for pair in frozen], origin),
             )
         )
     if not made:
