@@ -13,8 +13,10 @@ import django
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import transaction
 
+from alignment.gold.forms import GoldForm
 from alignment.sets.forms import AlignForm
 from alignment.tuning.forms import TuningForm
+from annotation.demo import gold
 from annotation.managing.forms import CampaignForm
 from translation.outputs.building import BuildForm
 from workbench.corpora.forms import CorpusForm
@@ -43,9 +45,8 @@ def messages() -> list[Pair]:
         for key, spanish in catalog.items():
             english, plural = key if isinstance(key, tuple) else (key, 0)
             if english and not plural:
-                pairs[_plain(english.rpartition("\x04")[2])] = _plain(
-                    spanish
-                )  # \x04 ends a message's context
+                without_context = english.rpartition("\x04")[2]
+                pairs[_plain(without_context)] = _plain(spanish)
     kept = sorted(pair for pair in pairs.items() if all(pair))
     random.Random(1).shuffle(kept)
     return kept
@@ -63,7 +64,13 @@ def split(pairs: list[Pair]) -> dict[str, list[Pair]]:
     sentences = iter([pair for pair in pairs if len(pair[0].split()) in SENTENCE_WORDS])
     parts = {name: [next(sentences) for _ in range(size)] for name, size in HELD_OUT.items()}
     held_out = {pair for part in parts.values() for pair in part}
-    return {"train": [pair for pair in pairs if pair not in held_out], **parts}
+    training = [pair for pair in pairs if pair not in held_out]
+    return {"train": sorted(training, key=_is_fragment), **parts}
+
+
+def _is_fragment(pair: Pair) -> bool:
+    """Full sentences come first in the corpus, since every page opens on its first pairs."""
+    return len(pair[0].split()) not in SENTENCE_WORDS or not pair[0].endswith(".")
 
 
 @transaction.atomic
@@ -77,7 +84,8 @@ def load_demo() -> None:
     def submit(form: type[ProjectForm], **values: Any) -> Any:
         return form.filled(values, project=project).submit()
 
-    sets = {name: submit(CorpusForm, **_upload(name, pairs)).pk for name, pairs in split(messages()).items()}
+    parts = split(messages())
+    sets = {name: submit(CorpusForm, **_upload(name, pairs)).pk for name, pairs in parts.items()}
     submit(
         CampaignForm,
         kind="links",
@@ -87,6 +95,8 @@ def load_demo() -> None:
         min_words=6,
         max_words=16,
     )
+    table = SimpleUploadedFile("gold.tsv", gold.gold_table(parts["train"]).encode())
+    submit(GoldForm, name=gold.NAME, links=table)
     alignment = submit(AlignForm, corpus=sets["train"])
     systems = [
         submit(BuildForm, alignment=alignment.pk, system=name, mert=sets["mert"], test_set=sets["test"])

@@ -8,6 +8,8 @@ import subprocess
 import pytest
 from playwright.sync_api import expect
 
+from alignment.models import AlignmentSet, GoldSet
+from annotation.demo import gold
 from annotation.demo import project as demo
 from tests.annotation.campaigns.screens import at_item, press, saved, serious_faults
 from tests.processes import until
@@ -144,3 +146,11 @@ def test_the_demo_text_is_real_and_its_sets_are_apart():
     pairs = [pair for part in parts.values() for pair in part]
     assert ("This field is required.", "Este campo es obligatorio.") in pairs
     assert 800 < len(pairs) == len({english for english, _ in pairs})
+    assert all(english.endswith(".") and len(english.split()) > 4 for english, _ in parts["train"][:20])
+
+
+def test_the_demo_has_a_gold_set_that_says_how_it_was_labelled(owner):
+    demo.load_demo()
+    gold_set = GoldSet.objects.get()
+    assert (gold_set.name, gold_set.pairs > 20) == (gold.NAME, True)
+    assert list(AlignmentSet.objects.get().scored_on.all()) == [gold_set]
