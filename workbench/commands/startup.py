@@ -1,5 +1,6 @@
 """Starting Django for the commands that need the database."""
 
+import gc
 import signal
 import sys
 from collections.abc import Iterator
@@ -69,6 +70,7 @@ def _connect_without_room() -> None:
         if connection.vendor != "sqlite" or not is_full_disk(error):
             raise
         connection.settings_dict["OPTIONS"]["init_command"] = "PRAGMA locking_mode=EXCLUSIVE"
+    gc.collect()  # Django drops a connection that fails to start, and it keeps its lock until it is freed
 
 
 @_in_one_line()
