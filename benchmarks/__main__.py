@@ -14,6 +14,8 @@ DATA = os.environ.get("WORKBENCH_TEST_DATA", Path(__file__).parents[2] / "shared
 SUITES = {
     "joint": aligning.joint,
     "neural": neural.neural,
+    "pipe": aligning.pipe,
+    "large": aligning.large,
     "threads": aligning.threads,
     "ibm4": aligning.ibm4,
     "discriminative": aligning.discriminative,
@@ -53,7 +55,8 @@ def main() -> None:
     parser.add_argument(
         "--data", nargs="+", choices=SOURCES, default=["europarl-1k", "europarl", "hansards", "acquis"]
     )
-    parser.add_argument("--only", nargs="+", choices=SUITES, default=list(SUITES), help="the suites to run")
+    usual = [suite for suite in SUITES if suite != "large"]
+    parser.add_argument("--only", nargs="+", choices=SUITES, default=usual, help="the suites to run")
     parser.add_argument("--systems", nargs="+", choices=SYSTEMS, help="for the systems suite (default: all)")
     parser.add_argument("--seeds", type=int, default=1, help="for the systems suite")
     parser.add_argument("--keep", type=absolute, metavar="DIR", help="keep the files here")

@@ -1,14 +1,20 @@
 """The aligners as whole commands, beside their peers."""
 
 import json
+import shutil
+import subprocess
+import time
 from argparse import Namespace
 from pathlib import Path
+from statistics import median
 
 from alignment.engine.heuristics import HEURISTICS
 from benchmarks.measure import WORKBENCH, Cost, report, report_peer, run
 from benchmarks.peers import aligners
 from benchmarks.workloads import Workload, write_lines
 from workbench.core.text import read_lines
+
+RARE_LETTERS = "bcgkmpvxyzqjw"
 
 
 def aer(data: Workload, links: Path) -> float:
@@ -53,6 +59,45 @@ def _symmetrised(data: Workload, forward: Path, reverse: Path) -> str:
         scores[heuristic] = aer(data, data / "peer.links")
     best = min(scores, key=scores.__getitem__)
     return f"AER {scores[best]:.1f}, {best}"
+
+
+def pipe(data: Workload, peers: Namespace) -> None:
+    """A saved model on standard input: all the text at once, and then a line at a time."""
+    shutil.rmtree(model := data / "joint-model", ignore_errors=True)
+    run([*WORKBENCH, "align", *data.text("all"), "--save-model", model], data / "out")
+    lines = [" ||| ".join(pair) for pair in zip(*map(read_lines, data.text("all")), strict=True)]
+    command = [*WORKBENCH, "align", "-", "--model", str(model)]
+    cost = run(command, data / "out", write_lines(data / "pairs", lines))
+    report(data, "command", "align: stream through a saved model", cost)
+    waits = []
+    with subprocess.Popen(
+        command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, encoding="utf-8"
+    ) as process:
+        assert process.stdin and process.stdout
+        for line in lines[:200]:
+            began = time.perf_counter()
+            print(line, file=process.stdin, flush=True)
+            process.stdout.readline()
+            waits.append(time.perf_counter() - began)
+    result = f"{1000 * median(waits):.1f} ms for the median line"
+    report(data, "command", "align: 200 lines, one at a time", Cost(None, sum(waits), None), result)
+
+
+def large(data: Workload, peers: Namespace) -> None:
+    """25 times the training text. The copies exchange some rarer letters, so that the vocabulary grows."""
+    files = [data / f"large.{language}" for language in data.languages]
+    for path, train, everything in zip(files, data.text("train"), data.text("all"), strict=True):
+        text = train.read_text(encoding="utf-8")
+        with path.open("w", encoding="utf-8") as file:
+            for copy in range(1, 25):
+                shift = copy % 12 + 1
+                letters = RARE_LETTERS[shift:] + RARE_LETTERS[:shift]
+                file.write(
+                    text.translate(str.maketrans(RARE_LETTERS, letters[::-1] if copy > 12 else letters))
+                )
+            file.write(everything.read_text(encoding="utf-8"))
+    cost = run([*WORKBENCH, "align", *files], links := data / "large.links")
+    report(data, "command", "align: 25 copies", cost, f"AER {aer(data, links):.1f}" if data.has_gold else "")
 
 
 def threads(data: Workload, peers: Namespace) -> None:

@@ -18,8 +18,10 @@ GAP = 12  # the least space between words
 LINES_HEIGHT = 110
 BASELINES = FONT_SIZE + 1, LINES_HEIGHT - 6  # of the source and of the target, within a band
 LINK_ENDS = FONT_SIZE + 8, LINES_HEIGHT - FONT_SIZE - 7
-WRAP_WIDTH = 1000
+WRAP_WIDTH = 1100
 BAND_GAP = 22
+BAND_RULE = '<rect y="{}" width="{}" height="1" fill="{}"/>'
+STRETCH = 1.25  # the most by which a band's words are spread to fill the width
 STUB, STUB_FONT_SIZE = 10, 11
 CELL = 19
 NOT_XML = re.compile("[\x00-\x1f\ufffe\uffff]")
@@ -94,19 +96,23 @@ def _lines(pair: Mapping[str, Any], directions: Sequence[str]) -> Drawing:
     sides = pair["source"], pair["target"]
     widths = [[_width(word) + GAP for word in side] for side in sides]
     bands = wrap(*widths, [(link["source"], link["target"]) for link in pair["links"]], WRAP_WIDTH)
-    width = GAP + max(
-        sum(widths[side][span.start : span.stop]) for band in bands for side, span in enumerate(band)
-    )
+    filled = [sum(widths[side][span.start : span.stop]) for band in bands for side, span in enumerate(band)]
+    width = max(filled) + GAP
     places: tuple[list[Place], list[Place]] = [], []
-    words = []
+    words, shapes = [], []
     for number, band in enumerate(bands):
         top = number * (LINES_HEIGHT + BAND_GAP)
+        if number:
+            shapes.append(format_html(BAND_RULE, top - BAND_GAP // 2, round(width), GRID))
+        # A short last band is not stretched, but starts where the source's reader does.
+        own_width = min(width, STRETCH * max(filled[2 * number : 2 * number + 2]) + GAP)
+        left = round(width - own_width) if directions[0] == "rtl" else 0
         for side, span in enumerate(band):
             own = sides[side][span.start : span.stop]
-            for word, x in zip(own, _centres(own, width, directions[side]), strict=True):
+            centres = [left + x for x in _centres(own, own_width, directions[side])]
+            for word, x in zip(own, centres, strict=True):
                 words.append(Word(word, x, top + BASELINES[side], 0, "middle"))
                 places[side].append(Place(x, top + LINK_ENDS[side], number))
-    shapes = []
     stubs = Counter[tuple[int, int]]()  # how many each word has so far, by its side and position
     for link in pair["links"]:
         ends = link["source"], link["target"]

@@ -46,7 +46,7 @@ def _next_band(source: Array, target: Array, links: Array) -> tuple[int, int]:
     taken_source, taken_target = source[: most[0] + 1, None], target[None, : most[1] + 1]
     fill = np.maximum(taken_source, taken_target)
     lead = taken_source / max(source[-1], 1e-9) - taken_target / max(target[-1], 1e-9)
-    cost = broken + IMBALANCE_COST * np.abs(lead) * max(source[-1], target[-1]) + SLACK_COST * (1 - fill)
+    cost = broken + IMBALANCE_COST * np.abs(lead) * min(source[-1], target[-1]) + SLACK_COST * (1 - fill)
     cost[fill < min(LEAST_FILL, fill.max())] = np.inf
     source_words, target_words = np.unravel_index(cost.argmin(), cost.shape)
     return int(source_words), int(target_words)

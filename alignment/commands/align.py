@@ -13,6 +13,7 @@ from alignment.engine.settings import AlignSettings
 from alignment.engine.table import all_options, require_taken
 from alignment.engine.weight_files import read_weights
 from workbench.commands.terminal import add_encoding, add_settings, add_threads, write_lines
+from workbench.core.compute.memory import use_one_heap
 from workbench.core.corpus import Bitext
 from workbench.core.progress import note
 from workbench.core.store import require_free
@@ -44,6 +45,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    use_one_heap()
     if args.method:
         _refuse_unused(args, args.method)  # before any file is read
     weights = read_weights(args.weights, args.encoding) if args.weights else None

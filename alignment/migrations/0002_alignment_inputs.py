@@ -1,8 +1,10 @@
+from typing import Any
+
 import django.db.models.deletion
 from django.db import migrations, models
 
 
-def another_set():
+def another_set() -> Any:
     return models.ForeignKey(
         null=True, on_delete=django.db.models.deletion.RESTRICT, related_name="+", to="alignment.alignmentset"
     )

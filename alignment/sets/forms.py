@@ -4,6 +4,7 @@ from typing import Any
 
 from django import forms
 
+from alignment.engine.contract import Tuned
 from alignment.engine.heuristics import DEFAULT_HEURISTIC, HEURISTICS
 from alignment.engine.methods import require_weights_of
 from alignment.engine.settings import AlignSettings
@@ -120,11 +121,11 @@ class AlignForm(ProjectForm):
         require_same_corpus(data["extra"], data["corpus"])
         if data["tuning"]:
             self._check_tuning(data["tuning"])
-        self.weights = None
+        self.uploaded_weights: Tuned | None = None
         if file := data["weights"]:
-            self.weights = parse_weights("\n".join(upload_lines(file)), file.name)
-            require_weights_of(data["method"], self.weights.method)
-            self.weights.require_extra(bool(data["extra"]))
+            self.uploaded_weights = parse_weights("\n".join(upload_lines(file)), file.name)
+            require_weights_of(data["method"], self.uploaded_weights.method)
+            self.uploaded_weights.require_extra(bool(data["extra"]))
 
     def _take_encoder_of(self, saved: AlignmentSet) -> None:
         """A saved aligner works only with its own encoder, which the owner must still allow."""
@@ -153,8 +154,8 @@ class AlignForm(ProjectForm):
             extra=data["extra"],
         )
         alignment.record.taught = bool(data["gold"])
-        if self.weights:
-            alignment.record.weights = self.weights.record()
+        if self.uploaded_weights:
+            alignment.record.weights = self.uploaded_weights.record()
         return start_alignment(alignment, self.settings, data["scored_on"])
 
     def _name(self) -> str:

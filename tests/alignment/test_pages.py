@@ -313,5 +313,5 @@ def test_a_long_pair_wraps_and_shows_each_word_once(source, target):
     figure = ElementTree.fromstring(draw({"line": 1, **words, "links": links}, "lines", ("ltr", "rtl")))
     shown = [text.text for text in figure.findall("{*}g/{*}text")]
     assert sorted(shown) == sorted(words["source"] + words["target"])
-    assert int(figure.get("width")) < 1020
+    assert int(figure.get("width")) < 1120
     assert len(figure.findall("{*}path")) == len(cells) + bool(source)  # only the far link is cut in two

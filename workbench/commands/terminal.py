@@ -5,15 +5,22 @@ import json
 import sys
 import time
 from collections.abc import Iterable
+from typing import Protocol
 
-from workbench.core.options import Settings
+from workbench.core.options import Option
 from workbench.core.progress import Listener
 from workbench.core.text import STANDARD_INPUT, read_lines
 
 MAX_THREADS = 1024
 
 
-def add_settings(parser: argparse.ArgumentParser, settings: type[Settings]) -> None:
+class HasOptions(Protocol):
+    """A `Settings` class, or one that gathers the options of several."""
+
+    def options(self) -> dict[str, Option]: ...
+
+
+def add_settings(parser: argparse.ArgumentParser, settings: HasOptions) -> None:
     """Add a flag for each setting. Read them back with `settings.pick(vars(args))`."""
     for name, spec in settings.options().items():
         flag, text = f"--{name.replace('_', '-')}", spec.help.replace("%", "%%")

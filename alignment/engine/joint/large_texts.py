@@ -1,24 +1,25 @@
 """Training on a text whose word pairs are too many for memory.
 
-Most pairs of words that share a sentence are never linked. So the text is taken a share at a time, and only
-the pairs that a share links are kept from it. The first share is trained on as any text is. Each later one is
-aligned by the HMMs of those before it, and its expected links are added to theirs: this is incremental EM,
-after Neal and Hinton (1998).
+Most pairs of words that share a sentence are never linked. So the text is taken a share at a time. Each share
+is trained on as any text is, and only the word pairs that it links are kept. The model is made from the sum
+of all the shares' expected links.
+
+Each share starts afresh. Starting from the earlier shares' model is less accurate: their first guesses about
+a rare word would stand, whatever a later share shows.
 """
 
-from dataclasses import replace
+import math
 from typing import NamedTuple
 
 import numpy as np
 
-from alignment.engine.generative.cells import ONE, PairTable
-from alignment.engine.joint.evidence import Prepared
-from alignment.engine.joint.hmm import KINDS, OTHER_WORDS, WordOrder, null_odds
+from alignment.engine.generative.cells import ONE, PairTable, spans_of
+from alignment.engine.joint.hmm import KINDS, OTHER_WORDS, Parameters, WordOrder, null_odds
 from alignment.engine.joint.kinds import frequent_marks, word_kinds
 from alignment.engine.joint.levels import LevelledText, Stems, levels_of
 from alignment.engine.joint.lexicon import count_levels
 from alignment.engine.joint.stored import KnownWords, StoredHmms, StoredLevel
-from alignment.engine.joint.training import expect, train
+from alignment.engine.joint.training import HMM_ITERATIONS, expect, train
 from alignment.engine.link_keys import run_starts
 from workbench.core.compute.arrays import Array, offsets_of
 from workbench.core.corpus import Bitext
@@ -26,8 +27,8 @@ from workbench.core.progress import stage, steps
 
 WHOLE_CELLS = 320_000_000  # a text with more cells is trained on in shares
 SHARE_CELLS = 160_000_000  # the most cells of a share, and of a piece that is aligned at once
-LEAST_KEPT = 0.005  # expected links of a word pair in one share
-ROUNDS = 2  # for each later share: in the second, its new words profit from their own links
+SHARE_RUNS = 4
+LEAST_KEPT = 0.002  # expected links of a word pair in one share
 WORD_BITS = 32  # a pair's key has its source word above its target word
 
 
@@ -62,53 +63,59 @@ def compacted(text: Bitext, rows: Array) -> Bitext:
 
 
 def train_in_shares(text: Bitext) -> StoredHmms:
-    """A share takes every n-th pair, so that each is a fair sample of a text that is sorted or mixed."""
-    rows = np.flatnonzero(text.alignable)
-    count = min(len(rows), -(-int(cell_offsets(text)[-1]) // SHARE_CELLS))
-    with stage("Training on the first share", 3 / (count + 2)):
-        _, prepared = train(LevelledText(compacted(text, rows[::count])))
-        learner = _Learner(text, prepared)
-        del prepared
-    for share in steps(range(1, count)):
-        with stage(f"Training on share {share + 1} of {count}", 1):
-            learner.add(LevelledText(compacted(text, rows[share::count])))
-    return learner.hmms
+    learner, shares = _Learner(text), _shares(text)
+    for number, rows in steps(list(enumerate(shares, 1))):
+        with stage(f"Training on share {number} of {len(shares)}", 1):
+            learner.add(LevelledText(compacted(text, rows)))
+    return learner.hmms()
+
+
+def _shares(text: Bitext) -> list[Array]:
+    """The rows of each share: a few long runs, from all over the text.
+
+    A rare word mostly recurs within one document, and its occurrences must be seen together to be linked
+    well. Several runs make the first share a fair sample of a text that joins different corpora.
+    """
+    offsets = cell_offsets(text)
+    count = math.ceil(offsets[-1] / SHARE_CELLS)
+    runs = [np.arange(*span) for span in spans_of(offsets, math.ceil(offsets[-1] / (count * SHARE_RUNS)))]
+    return [np.concatenate(runs[share::count]) for share in range(min(count, len(runs)))]
 
 
 class _Learner:
-    """The HMMs of the shares so far. Jumps stay as the first share left them, since it has ample of those."""
+    """Sums the shares' counts. Jumps are the first share's alone, since it has ample of those."""
 
-    def __init__(self, text: Bitext, first: Prepared) -> None:
+    def __init__(self, text: Bitext) -> None:
         sides = text.source, text.target
-        self.stems = [Stems.of(list(dict.fromkeys(map(str.casefold, side.words)))) for side in sides]
-        self.known = [list(map(KnownWords, stems.words)) for stems in self.stems]  # by side, then by level
-        words = first.text.levels[0]
-        self.kinds = [
-            OTHER_WORDS + word_kinds(stems.words[0], frequent_marks(vocabulary, KINDS))
-            for stems, vocabulary in zip(self.stems, (words.source, words.target), strict=True)
-        ]
-        self.jumps = first.parameters.source.jumps, first.parameters.target.jumps
-        self.totals = self._expected(first)
-        self.hmms = self._hmms_of(self.totals)
+        self.words = [KnownWords(list(dict.fromkeys(map(str.casefold, side.words)))) for side in sides]
+        self.totals: _Totals | None = None
+        self.marks: list[list[str]] = []  # by side, the words and endings that have their own jumps
+        self.jumps: list[Array] = []  # by side
 
     def add(self, share: LevelledText) -> None:
-        earlier = self.totals
-        for _ in steps(range(ROUNDS)):
-            self.totals = earlier.plus(self._expected(self.hmms.applied_to(share)))
-            self.hmms = self._hmms_of(self.totals)
+        with stage("", 0.8):
+            model = train(share, HMM_ITERATIONS - 1)[1].parameters  # the last E step is that of `_expected`
+        with stage("", 0.2):
+            expected = self._expected(share, model)
+        if self.totals is None:
+            words = share.levels[0]
+            self.marks = [frequent_marks(side, KINDS) for side in (words.source, words.target)]
+            self.jumps = [model.source.jumps, model.target.jumps]
+        del model
+        self.totals = expected if self.totals is None else self.totals.plus(expected)
 
-    def _expected(self, share: Prepared) -> _Totals:
-        agreement, tallies = expect(share.text, share.parameters)
-        words = share.text.levels[0]
+    def _expected(self, share: LevelledText, model: Parameters) -> _Totals:
+        agreement, tallies = expect(share, model)
+        words = share.levels[0]
         vocabularies = words.source, words.target
-        ids = [known[0].ids_of(own.words) for known, own in zip(self.known, vocabularies, strict=True)]
+        ids = [known.ids_of(own.words) for known, own in zip(self.words, vocabularies, strict=True)]
         kept = np.flatnonzero(agreement > LEAST_KEPT * ONE)
         sources = ids[0][np.searchsorted(words.pairs.offsets, kept, side="right") - 1].astype(np.int64)
         keys = (sources << WORD_BITS) | ids[1][words.pairs.targets[kept]]
         order = np.argsort(keys)
 
         def by_word(side: int, values: Array) -> Array:
-            return np.bincount(ids[side], values, len(self.kinds[side]))
+            return np.bincount(ids[side], values, len(self.words[side].words))
 
         return _Totals(
             keys=keys[order],
@@ -117,14 +124,20 @@ class _Learner:
             linked=(by_word(0, tallies.source), by_word(1, tallies.target)),
         )
 
-    def _hmms_of(self, totals: _Totals) -> StoredHmms:
-        sizes = np.bincount(totals.keys >> WORD_BITS, minlength=len(self.kinds[0]))
+    def hmms(self) -> StoredHmms:
+        """There must have been a share."""
+        totals = self.totals
+        assert totals is not None
+        sizes = np.bincount(totals.keys >> WORD_BITS, minlength=len(self.words[0].words))
         table = PairTable(offsets_of(sizes), totals.keys.astype(np.int32))  # the cast keeps the target word
-        levels = levels_of(table, self.stems, totals.frequencies)
+        levels = levels_of(table, [Stems.of(known.words) for known in self.words], totals.frequencies)
         counts = count_levels(levels, totals.links, discount=True)
-        stored = [
-            replace(StoredLevel.of(level, own), source_words=source, target_words=target)
-            for level, own, source, target in zip(levels, counts, *self.known, strict=True)
-        ]
-        nulls = map(null_odds, totals.frequencies, totals.linked)
-        return StoredHmms(stored, *map(WordOrder, nulls, self.kinds, self.jumps))
+        source, target = (
+            WordOrder(
+                nulls=null_odds(totals.frequencies[side], totals.linked[side]),
+                kinds=OTHER_WORDS + word_kinds(self.words[side].words, self.marks[side]),
+                jumps=self.jumps[side],
+            )
+            for side in range(2)
+        )
+        return StoredHmms(list(map(StoredLevel.of, levels, counts)), source, target)

@@ -34,7 +34,7 @@ class WordTallies(NamedTuple):
     jumps: Array  # see `new_jump_counts`
 
 
-def train(text: LevelledText) -> tuple[StoredHmms, Prepared]:
+def train(text: LevelledText, hmm_iterations: int = HMM_ITERATIONS) -> tuple[StoredHmms, Prepared]:
     """The trained HMMs, and what applying them to this text would give at a further cost.
 
     Arrays with an item for each word pair are most of the memory, so each is dropped as soon as it is spent.
@@ -44,7 +44,8 @@ def train(text: LevelledText) -> tuple[StoredHmms, Prepared]:
         lambda: _first_affinities(text),
         lambda: (WordOrder.initial(words.source, longest), WordOrder.initial(words.target, longest)),
     )
-    for iteration in steps(range(1, UNORDERED_ITERATIONS + HMM_ITERATIONS + 1)):
+    last = UNORDERED_ITERATIONS + hmm_iterations
+    for iteration in steps(range(1, last + 1)):
         ordered = iteration > UNORDERED_ITERATIONS
         return_freed_memory()
         agreement, tallies = expect(text, Parameters(table, source, target), ordered)
@@ -60,7 +61,7 @@ def train(text: LevelledText) -> tuple[StoredHmms, Prepared]:
         del agreement
         counts = count_levels(text.levels, links, discount=ordered)
         del links
-        if iteration == UNORDERED_ITERATIONS + HMM_ITERATIONS:
+        if iteration == last:
             stored = list(map(StoredLevel.of, text.levels, counts))
         return_freed_memory()
         table = affinities(text, counts)

@@ -14,7 +14,7 @@ from alignment.engine.tuning.objective import FObjective, Objective
 from alignment.engine.tuning.result import TuningResult, tuning_result
 from alignment.engine.tuning.searches import search_for
 from alignment.engine.tuning.settings import CONFIRMED, F_OBJECTIVE, TuneSettings
-from workbench.core.corpus import MAX_TRAINING_WORDS, Bitext
+from workbench.core.corpus import MAX_ALIGNED_WORDS, Bitext
 from workbench.core.errors import InputError
 from workbench.core.progress import note, skip, stage, steps
 
@@ -65,8 +65,10 @@ class _Run:
         self.text, self.settings, self.gold, self.extra = text, settings, gold, extra
         self.joined = join_gold(text, gold)
         self.search = search_for(settings, self.joined.text, extra)
-        if not self.joined.text.usable.any():
-            raise InputError(f"No pair has 1 to {MAX_TRAINING_WORDS} words on each side. Give parallel text.")
+        if not self.joined.text.alignable.any():
+            raise InputError(
+                f"No pair has 1 to {MAX_ALIGNED_WORDS:,} words on each side. Give parallel text."
+            )
         self.objective = objective or FObjective(self._gold_for_f().links)
         self.checkpoint = checkpoint
         earlier = checkpoint.load(self._inputs()) if checkpoint else RunState([], [])
@@ -99,8 +101,8 @@ class _Run:
     def search_all(self) -> None:
         """Make the evaluations that the history lacks."""
         history, total = self.state.history, self.settings.evaluations
-        if not history and (left_out := int((~self.joined.text.usable).sum())):
-            note(f"Left out {left_out:,} pairs with an empty side or more than {MAX_TRAINING_WORDS} words.")
+        if not history and (left_out := int((~self.joined.text.alignable).sum())):
+            note(f"Left out {left_out:,} pairs with an empty side or more than {MAX_ALIGNED_WORDS:,} words.")
         skip(len(history) / total)
         for number in steps(range(len(history) + 1, total + 1)):
             with stage(f"Evaluation {number} of {total}", 1):
