@@ -3,8 +3,9 @@ from rest_framework import routers
 
 from annotation.analysis import api as analysis_api
 from annotation.analysis import urls as analysis
+from annotation.managing import running_views as running
 from annotation.managing import views as campaigns
-from annotation.managing.api import Campaigns
+from annotation.managing.api import Campaigns, JoinLinks
 from annotation.results import api as results_api
 from annotation.results import urls as results
 from annotation.studies import views as studies
@@ -21,6 +22,11 @@ urlpatterns = [
     path("campaigns/<int:pk>/tasks/", campaigns.tasks, name="tasks"),
     path("campaigns/<int:pk>/edit/", campaigns.edit, name="edit-campaign"),
     path("campaigns/<int:pk>/state/", campaigns.state, name="campaign-state"),
+    path("campaigns/<int:pk>/grow/", running.grow, name="grow"),
+    path("campaigns/<int:pk>/workload/", running.workload, name="workload"),
+    path("campaigns/<int:pk>/person-status/", running.status, name="person-status"),
+    path("campaigns/<int:pk>/hired/", running.hired, name="hiring"),
+    path("join-links/<int:pk>/revoke/", running.revoke_join_link, name="revoke-join-link"),
     path("campaigns/<int:pk>/delete/", campaigns.delete, name="delete-campaign"),
     path("campaigns/<int:pk>/adjudicate/", work.adjudicate, name="adjudicate"),
     path("work/", work.own_campaigns, name="work"),
@@ -35,6 +41,7 @@ urlpatterns = [
 
 router = routers.SimpleRouter()
 router.register("campaigns", Campaigns, "campaign")
+router.register("join-links", JoinLinks, "join-link")
 router.register("work", Work, "work")
 router.register("tasks", Tasks, "task")
 router.register("judged-studies", JudgedStudies, "judged-study")

@@ -15,6 +15,7 @@ api_page = csp_update({"style-src": [SELF, UNSAFE_INLINE]})(
 urlpatterns = [
     path("", include("workbench.projects.urls")),
     *(path("projects/<int:project_id>/", include(f"{app}.urls")) for app in PROJECT_APPS),
+    path("join/", include("annotation.managing.joining")),
     path("api/", RedirectView.as_view(pattern_name="api")),
     path("api/docs/", api_page, name="api"),
     path("api/schema/", SpectacularAPIView.as_view(), name="schema"),

@@ -136,7 +136,8 @@ def kept(compute: Callable[[Work], T]) -> Callable[[Work], T]:
         return _Latest()
 
     def look_up(work: Work) -> T:
-        state = work.changes.tasks, work.changes.revisions, work.campaign.decisions, work.people
+        decided = work.campaign.decisions, work.campaign.record.amendments
+        state = work.changes.tasks, work.changes.revisions, decided, work.people
         return latest_of(work.history, tuple(work.without)).get(state, lambda: compute(work))
 
     return look_up

@@ -114,10 +114,20 @@ class Entrant(models.Model):
 class Participant(models.Model):
     """A person in one campaign. An imported judge has no account."""
 
+    class Status(models.TextChoices):
+        WORKING = "working"
+        STOPPED = "stopped", "stopped after failed checks"
+        LEFT = "left", "left"
+        SET_ASIDE = "set_aside", "set aside"
+
     campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="participants")
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, blank=True)
     name = models.CharField(max_length=200)
-    active = models.BooleanField(default=True)
+    active = models.BooleanField(default=True)  # matters if the campaign is not for everyone
+    status = models.CharField(max_length=16, choices=Status, default=Status.WORKING)
+    hired = models.BooleanField(default=False)  # they came by a join link
+    completed = models.BooleanField(default=False)  # they have been given their completion code
+    forgiven = models.PositiveIntegerField(default=0)  # failed checks, when a researcher let them go on
 
     class Meta:
         ordering = ["id"]
@@ -125,6 +135,20 @@ class Participant(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def gone(self) -> bool:
+        return self.status in (self.Status.LEFT, self.Status.SET_ASIDE)
+
+    def failed_checks(self) -> int:
+        return self.tasks.filter(purpose=Purpose.CHECK, passed=False).count()
+
+    def has_failed(self) -> bool:
+        """Whether failed checks keep them from getting more items."""
+        limit = self.campaign.options.stop_after
+        return self.status == self.Status.STOPPED or (
+            limit > 0 and self.failed_checks() >= limit + self.forgiven
+        )
 
 
 class Item(models.Model):
@@ -155,6 +179,8 @@ class Item(models.Model):
     disputed = models.BooleanField(default=False)  # its finished answers differ, and can be adjudicated
     suggestion = models.JSONField(null=True, blank=True)
     expected = models.JSONField(null=True, blank=True)  # the answer to a practice or check item
+    # Of a check that was made for one person: the item of which it is a damaged copy.
+    original = models.ForeignKey("self", models.CASCADE, null=True, blank=True, related_name="copies")
     extra = models.JSONField(default=dict, blank=True)  # what an imported file says besides
     draft = models.JSONField(null=True, blank=True)  # the answer that people start from, if not a blank one
     text_version = models.PositiveIntegerField(default=0)  # how many corrections its text has had
@@ -204,6 +230,19 @@ class Item(models.Model):
             setattr(earlier, correction.side, correction.before)
         earlier.text_version = text_version
         return earlier
+
+    def copied(self) -> "Item":
+        """An unsaved check that looks the same, and belongs to no system."""
+        shown = ("line", "source", "target", "passage", "context", "links")
+        return Item(
+            campaign=self.campaign,
+            purpose=Purpose.CHECK,
+            original=self,
+            wanted=0,
+            outputs=list(self.outputs),
+            suggestion=self.suggestion and list(self.suggestion),
+            **{name: getattr(self, name) for name in shown},
+        )
 
     def counted_tasks(self) -> list["Task"]:
         """Its people's finished work, which an adjudication judges."""

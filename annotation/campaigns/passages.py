@@ -33,7 +33,7 @@ def choose_passages(
     text: StoredText, among: Sequence[int], settings: CampaignSettings, spare: int
 ) -> Passages:
     """Documents are taken whole, with their repeated lines, but the last is cut short at `settings.size`."""
-    sources, documents = text.sides[:1], _documents(text)
+    sources, documents = text.sides[:1], documents_by_row(text)
     if not (documents and settings.documents):
         choice = choose_rows(sources, among, settings, spare)
         chosen, more = ([Passage([row], documents.get(row)) for row in rows] for rows in choice[:2])
@@ -48,7 +48,7 @@ def choose_passages(
     return Passages(_take(remaining, settings.size), _take(remaining, spare), repeated=0)
 
 
-def _documents(text: StoredText) -> dict[int, range]:
+def documents_by_row(text: StoredText) -> dict[int, range]:
     """For each row that is in a document, the run of rows that share its document's name."""
     if not text.has_documents:
         return {}

@@ -7,6 +7,7 @@ from typing import Any
 from django.db.models import Avg, Count, Max, Q, QuerySet, Sum
 from django.db.models.functions import Greatest
 
+from annotation.campaigns.completion import completion_code
 from annotation.campaigns.models import Campaign, Item, Purpose, Task
 
 COUNTED = Q(tasks__state=Task.State.DONE, tasks__purpose=Purpose.REGULAR)
@@ -73,9 +74,20 @@ def task_figures(campaign: Campaign, *names: str) -> dict[int, dict[str, Any]]:
 
 def people(campaign: Campaign) -> list[dict[str, Any]]:
     """A row for each person who was added or has begun."""
-    participants, figures = list(campaign.participants.all()), task_figures(campaign, *FIGURES)
+    participants, figures = (
+        list(campaign.participants.select_related("user")),
+        task_figures(campaign, *FIGURES),
+    )
     return [
-        {"participant": person.pk, "name": person.name, **figures[person.pk]}
+        {
+            "participant": person.pk,
+            "name": person.name,
+            "status": person.status,
+            "status_label": person.get_status_display(),
+            "hired": person.hired,
+            "completion_code": completion_code(person) if person.completed else None,
+            **figures[person.pk],
+        }
         for person in participants
         if person.active or figures[person.pk]["last_change"]
     ]

@@ -23,6 +23,7 @@ class CampaignRecord(ResultRecord):
     identical: int = 0  # items whose outputs are the same, which nobody is shown
     form: dict[str, Any] | None = None  # the casing and tokenisation in which judges see outputs
     trace: SentTrace | None = None
+    amendments: int = 0  # how often it has grown, or its people per item were changed
 
     # Of an import:
     file: str = ""

@@ -43,6 +43,15 @@ class CampaignSettings(Settings):
     practice: int = option(0, "items with feedback, which everyone does first", low=0, high=20)
     checks: int = option(0, "hidden items with a known answer, per 100 items of a person", low=0, high=50)
     repeats: int = option(0, "items that a person is given again, per 100 items", low=0, high=50)
+    quota: int = option(
+        0,
+        "how many items one person does, apart from checks and repeats; 0 for any number",
+        low=0,
+        high=100_000,
+    )
+    stop_after: int = option(
+        0, "a person who has failed this many checks gets no more; 0 for never", low=0, high=1000
+    )
     hold_minutes: int = option(
         30, "after this long without a change, an unfinished item returns to the pool", low=1, high=10_080
     )

@@ -1,5 +1,6 @@
 """What a kind of campaign supplies. Each kind is a package here, with an entry in `table.py`."""
 
+import random
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
@@ -148,6 +149,34 @@ class Setup(ABC):
         return []
 
 
+class Growth(ABC):
+    """How a running campaign gets `sentences` more, chosen `among` these rows if any, and more `outputs`."""
+
+    @abstractmethod
+    def check(
+        self, campaign: Campaign, sentences: int, among: Sequence[int], outputs: Sequence[Output]
+    ) -> None:
+        """Raise InputError if it cannot. The form asks, and the job asks again."""
+
+    @abstractmethod
+    def plan(
+        self, campaign: Campaign, sentences: int, among: Sequence[int], outputs: Sequence[Output]
+    ) -> Callable[[], Built]:
+        """Do the slow part while people work. What it gives is called with the campaign locked."""
+
+
+class CopyChecks(ABC):
+    """Checks without a known answer: a person must find a damaged copy worse than they find its original."""
+
+    @abstractmethod
+    def copies(self, originals: Sequence[Item], chance: random.Random) -> list[Item]:
+        """Unsaved copies of a document's items, if it will do. The damaged ones have an `expected`."""
+
+    @abstractmethod
+    def passes(self, copy: Task, original: Task) -> bool | None:
+        """Compare one person's two finished tasks. None if they show nothing."""
+
+
 class Export(NamedTuple):
     label: str
     write: Callable[[Work], str | bytes]
@@ -197,6 +226,8 @@ class Kind:
     report: Report
     adjudication: Adjudication | None = None
     mending: Mending | None = None
+    growth: Growth | None = None
+    copy_checks: Callable[[Campaign], CopyChecks | None] | None = None  # in place of check items
     importers: Mapping[str, Importer] = field(default_factory=dict)  # by format
     freeze_form: type[ProjectForm] | None = None  # makes gold sets of its `work` argument
     linked_pairs: Callable[[Work], list[Pair]] | None = (

@@ -15,6 +15,7 @@ from annotation.campaigns.fields import NO_TEXT, to_stored
 from annotation.campaigns.models import Campaign, Item
 from annotation.campaigns.passages import Passage, choose_passages
 from annotation.kinds.base import Setup
+from translation.engine.common_form import BlindForm
 from translation.outputs.comparison import Comparison
 from translation.outputs.models import Output
 from workbench.core.errors import InputError
@@ -38,14 +39,25 @@ class OutputsField(forms.ModelMultipleChoiceField[Output]):
 class Texts:
     """Some rows of a campaign's test set and outputs, in the one form that its judges see."""
 
-    def __init__(self, campaign: Campaign, rows: Sequence[int]) -> None:
+    def __init__(
+        self,
+        campaign: Campaign,
+        rows: Sequence[int],
+        form: BlindForm | None = None,
+        joining: Sequence[Output] = (),
+    ) -> None:
+        """A campaign that grows gives its `form`, and the outputs that are `joining` it.
+
+        Its new passages then get numbers below zero, which are settled when they are stored.
+        """
         assert campaign.corpus
         outputs = {own.number: own.output for own in campaign.entrants.select_related("output") if own.output}
+        outputs |= enumerate(joining, len(outputs))
         self.campaign, self.rows, self.systems = campaign, rows, list(outputs)
         self._outputs = outputs
-        self._blind = Comparison(campaign.corpus).for_judges(outputs.values())
+        self._blind = Comparison(campaign.corpus).for_judges(outputs.values(), form)
         self.form = self._blind.form
-        self._passage_numbers = count()
+        self._passage_numbers = count(-1, -1) if form else count()
         self.source, self.reference, self.output = (
             cache(self._source),
             cache(self._reference),
@@ -101,6 +113,19 @@ class OutputSetup(Setup):
     def groups(self, texts: Texts, chance: random.Random) -> list[Sequence[int]]:
         """The systems that stand side by side, for each time that a passage is shown."""
 
+    def joining_groups(
+        self, texts: Texts, joining: Sequence[int], size: int, chance: random.Random
+    ) -> list[Sequence[int]]:
+        """The groups to add for later systems, on a passage that has been shown in groups of `size`."""
+        return [group for group in self.groups(texts, chance) if not set(group).isdisjoint(joining)]
+
+    def suggest(self, campaign: Campaign, items: Sequence[Item]) -> None:
+        """Give new items their suggestions, if the kind and the campaign have any."""
+
+    def plants_checks(self, campaign: Campaign) -> bool:
+        """Whether checks are made beforehand, and not as copies for each person."""
+        return True
+
     def group_size(self, texts: Texts) -> int:
         """How many systems stand side by side at most."""
         return min(texts.campaign.options.side_by_side, len(texts.systems))
@@ -154,16 +179,21 @@ class OutputSetup(Setup):
         ]
         for item in items:
             self.settle(item)
-        known = self._planted(texts, [*passages.spare, *reversed(passages.chosen)], chance)
-        items += building.practice_and_checks(campaign, known, len(items))
+        known = self.planted(texts, [*passages.spare, *reversed(passages.chosen)], options.practice, chance)
+        items += building.practice_and_checks(
+            campaign, known, len(items) if self.plants_checks(campaign) else 0
+        )
+        self.suggest(campaign, items)
         return building.Built(items, passages.repeated)
 
-    def _planted(self, texts: Texts, passages: Sequence[Passage], chance: random.Random) -> Iterator[Item]:
+    def planted(
+        self, texts: Texts, passages: Sequence[Passage], practice: int, chance: random.Random
+    ) -> Iterator[Item]:
         """Items whose outputs belong to no system, since they are changed. Those for practice come first.
 
         A check keeps its later lines that are too short for a fault, or their absence would give it away.
         """
-        practice_left = texts.campaign.options.practice
+        practice_left = practice
         for passage in passages:
             systems = chance.sample(texts.systems, self.group_size(texts))
             items = texts.items(passage, passage.rows[:CHECK_LINES], systems)

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import OuterRef, QuerySet, Subquery
 from drf_spectacular.utils import OpenApiParameter, extend_schema
-from rest_framework import serializers
+from rest_framework import serializers, status
 from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -12,12 +12,17 @@ from rest_framework.response import Response
 from annotation.campaigns.models import Campaign, Item, Task
 from annotation.campaigns.progress import TASK_FILTERS, completions, find_tasks, people, tasks_with
 from annotation.kinds.table import kind_of
-from annotation.managing import changing
+from annotation.managing import changing, hiring
 from annotation.managing.forms import CampaignForm
+from annotation.managing.growing import GrowForm, latest_growth
+from annotation.managing.leaving import StatusForm
+from annotation.managing.workload import WorkloadForm
 from annotation.work import access, showing
 from annotation.work.api import HandSerializer
 from workbench.core.errors import InputError
-from workbench.jobs.api import RESULT_FIELDS, ResultSerializer, ResultViewSet
+from workbench.jobs.api import RESULT_FIELDS, JobSerializer, ResultSerializer, ResultViewSet
+from workbench.projects.base import ProjectViewSet
+from workbench.projects.models import JoinLink
 
 
 class CampaignSerializer(ResultSerializer):
@@ -76,11 +81,46 @@ class TaskSerializer(serializers.ModelSerializer[Task]):
         exclude = ["turn"]
 
 
+class JoinLinkSerializer(serializers.ModelSerializer[JoinLink]):
+    campaign = serializers.IntegerField()
+    state = serializers.CharField(help_text="open, full, expired or revoked")
+    link = serializers.CharField(help_text="Given once, when the link is made")
+
+    class Meta:
+        model = JoinLink
+        fields = ["id", "campaign", "places", "joined", "created", "expires", "state", "link"]
+
+
+class JoinLinks(ProjectViewSet):
+    """The links by which hired people join campaigns. A campaign's `join-links` makes one."""
+
+    serializer_class = JoinLinkSerializer
+
+    def get_queryset(self) -> QuerySet[JoinLink]:
+        campaigns = Campaign.objects.filter(project=OuterRef("project"), key=OuterRef("scope"))
+        return super().get_queryset().annotate(campaign=Subquery(campaigns.values("pk")))
+
+    @action(["post"], detail=True)
+    def revoke(self, request: Request, **_: Any) -> Response:
+        """Admit nobody new. Those who have joined go on."""
+        (link := self.get_object()).revoke()
+        return Response(JoinLinkSerializer(link).data)
+
+
 class Campaigns(ResultViewSet):
     """Campaigns of every kind."""
 
     serializer_class = CampaignSerializer
-    forms = {"create": CampaignForm, "partial_update": changing.EditForm, "state": changing.StateForm}
+    forms = {
+        "create": CampaignForm,
+        "partial_update": changing.EditForm,
+        "state": changing.StateForm,
+        "grow": GrowForm,
+        "workload": WorkloadForm,
+        "person_status": StatusForm,
+        "join_links": hiring.JoinLinkForm,
+        "codes": hiring.CodesForm,
+    }
 
     def get_queryset(self) -> QuerySet[Campaign]:
         return super().get_queryset().prefetch_related("entrants")
@@ -93,6 +133,40 @@ class Campaigns(ResultViewSet):
     def state(self, request: Request, **_: Any) -> Response:
         """Pause, close or open again."""
         return self.partial_update(request)
+
+    @extend_schema(responses={202: JobSerializer})
+    @action(["post"], detail=True)
+    def grow(self, request: Request, **_: Any) -> Response:
+        """Queue the job that adds sentences or outputs."""
+        campaign = self.valid_form(campaign=self.get_object()).save()
+        return Response(JobSerializer(latest_growth(campaign)).data, status.HTTP_202_ACCEPTED)
+
+    @action(["post"], detail=True)
+    def workload(self, request: Request, **_: Any) -> Response:
+        """Change the people per item, the quota or the stop. What is left out stays as it is."""
+        return self.partial_update(request)
+
+    @extend_schema(responses=dict)
+    @action(["post"], detail=True, url_path="person-status")
+    def person_status(self, request: Request, **_: Any) -> Response:
+        """Give a person's items to others, or let the person go on. Gives the new `progress`."""
+        self.valid_form(campaign=self.get_object()).save()
+        return self.progress(request)
+
+    @extend_schema(responses={201: JoinLinkSerializer})
+    @action(["post"], detail=True, url_path="join-links")
+    def join_links(self, request: Request, **_: Any) -> Response:
+        """Make a link that gives each visitor an account for this campaign."""
+        campaign = self.get_object()
+        link = self.valid_form(campaign=campaign, issuer=request.user).save()
+        link.campaign = campaign.pk
+        return Response(JoinLinkSerializer(link).data, status.HTTP_201_CREATED)
+
+    @extend_schema(responses=dict)
+    @action(["post"], detail=True)
+    def codes(self, request: Request, **_: Any) -> Response:
+        """Check completion codes. A code's `person` is a row of `progress`, or null if it is nobody's."""
+        return Response({"codes": self.valid_form(campaign=self.get_object()).save()})
 
     def perform_destroy(self, campaign: Campaign) -> None:
         changing.delete_campaign(campaign)

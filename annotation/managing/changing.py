@@ -11,6 +11,7 @@ from annotation.campaigns.progress import tasks_in
 from annotation.kinds.table import kind_of
 from annotation.work import access, pool
 from workbench.core.errors import InputError
+from workbench.projects import joining
 from workbench.projects.base import ProjectForm
 from workbench.projects.models import Membership
 from workbench.web.forms import name_field
@@ -30,7 +31,7 @@ def guidelines_field() -> forms.CharField:
 
 def people_field() -> forms.Field:
     return forms.ModelMultipleChoiceField(
-        Membership.objects.filter(revoked=False).select_related("person"),
+        Membership.objects.filter(revoked=False, confined_to=None).select_related("person"),
         required=False,
         widget=forms.CheckboxSelectMultiple,
         help_text="Choose nobody to admit every member who has the role for this work, now or later",
@@ -38,7 +39,7 @@ def people_field() -> forms.Field:
 
 
 def admit(campaign: Campaign, members: Iterable[Membership]) -> None:
-    """Make these the campaign's people, or with none, everyone. Those who leave keep their work."""
+    """Make these the campaign's people, or with none, everyone. Hired people stay, and all work is kept."""
     members = list(members)
     for member in members:
         if not access.has_role(campaign, member):
@@ -49,7 +50,7 @@ def admit(campaign: Campaign, members: Iterable[Membership]) -> None:
     campaign.everyone = not members
     campaign.save(update_fields=["everyone"])
     chosen = [access.join(campaign, member).pk for member in members]
-    campaign.participants.update(active=campaign.everyone)
+    campaign.participants.filter(hired=False).update(active=campaign.everyone)
     campaign.participants.filter(pk__in=chosen).update(active=True)
     pool.release(tasks_in(campaign).filter(participant__active=False))
 
@@ -62,7 +63,7 @@ class CampaignChange(ProjectForm):
 
 class EditForm(CampaignChange):
     title = "People and guidelines"
-    intro = "Items, their split and the scheme are fixed when a campaign opens."
+    intro = "People who joined by a link stay, whoever is chosen here."
 
     name = name_field("Only researchers see it", required=True)
     people = people_field()
@@ -72,7 +73,7 @@ class EditForm(CampaignChange):
         super().__init__(*args, **kwargs)
         if campaign := self.campaign:
             users = [] if campaign.everyone else campaign.participants.filter(active=True).values("user")
-            members = self.project.memberships.filter(person__in=users)
+            members = self.project.memberships.filter(person__in=users, confined_to=None)
             people: Any = self.fields["people"]
             people.queryset |= members  # revoked ones too, since an empty choice would admit everyone
             people.initial = list(members.values_list("pk", flat=True))
@@ -115,4 +116,5 @@ def delete_campaign(campaign: Campaign) -> None:
     if campaign.imported or Revision.objects.filter(task__participant__campaign=campaign).exists():
         raise InputError(f"“{campaign}” holds people's work, so it cannot be deleted. Close it instead.")
     tasks_in(campaign).delete()
+    joining.close_scope(campaign.project, campaign.key)
     campaign.delete()

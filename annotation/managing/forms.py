@@ -19,6 +19,7 @@ LABELS = {
     "size": "Sentences",
     "side_by_side": "Outputs side by side",
     "documents": "Whole documents",
+    "short_first": "Short pairs first",
     "overlap": "Overlap (%)",
     "test_share": "Test part (%)",
     "min_words": "Fewest words",
@@ -26,6 +27,7 @@ LABELS = {
     "practice": "Practice items",
     "checks": "Check items (%)",
     "repeats": "Repeats (%)",
+    "stop_after": "Stop after failed checks",
     "hold_minutes": "Minutes before an item counts as abandoned",
 }
 
@@ -50,7 +52,7 @@ class CampaignForm(ProjectForm):
         ),
         *("suggestions", "aligner", "encoder", "name", "people", "guidelines"),
         *("lines", "min_words", "max_words", "seed"),
-        *("test_share", "alignment", "show_reference", "documents", "practice", "checks", "gold"),
+        *("test_share", "alignment", "revises", "show_reference", "documents", "practice", "checks", "gold"),
     ]
 
     name = name_field("Only researchers see it")
@@ -90,12 +92,14 @@ class CampaignForm(ProjectForm):
             settings={name: value for name, value in settings.items() if name not in unused},
         )
         self.outputs = kind.setup.configure(self.campaign, values)
-        _refuse_idle_suggestions(self.campaign)
+        refuse_idle_settings(self.campaign)
 
     @transaction.atomic
     def save(self) -> Campaign:
         values, campaign, kind = self.cleaned_data, self.campaign, kind_of(self.campaign)
-        campaign.name = values["name"] or campaign.free_name(f"{kind.label} on {campaign.corpus}")
+        campaign.name = values["name"] or campaign.free_name(
+            f"{kind.label} on {campaign.corpus or campaign.revises}"
+        )
         campaign.guidelines = values["guidelines"] or kind.setup.guidelines(campaign)
         needs = [campaign.corpus, campaign.alignment, *self.outputs]
         queue.start(campaign, "annotation.open_campaign", f"Open “{campaign}”", needs)
@@ -105,8 +109,11 @@ class CampaignForm(ProjectForm):
         return campaign
 
 
-def _refuse_idle_suggestions(campaign: Campaign) -> None:
+def refuse_idle_settings(campaign: Campaign) -> None:
+    """Those that could have no effect."""
     options = campaign.options
+    if options.stop_after and not options.checks:
+        raise InputError("Nobody could fail a check, since this campaign has none.")
     all_shared = options.people_per_item > 1 and options.overlap == 100
     if options.suggestions and (all_shared or options.test_share == 100):
         raise InputError(

@@ -8,13 +8,21 @@ from workbench.projects.models import Membership
 
 
 def has_role(campaign: Campaign, member: Membership) -> bool:
+    """An account that a join link made has its role in that link's campaign alone."""
+    if member.confined_to not in (None, campaign.key):
+        return False
     return member.is_researcher or kind_of(campaign).role in member.roles
 
 
 def may_work(campaign: Campaign, member: Membership) -> bool:
-    if campaign.imported or not has_role(campaign, member):
+    return admits(campaign, member, campaign.participants.filter(user=member.person_id).first())
+
+
+def admits(campaign: Campaign, member: Membership, participant: Participant | None) -> bool:
+    """As `may_work`, for a caller that knows whether the member is a participant."""
+    if campaign.imported or not has_role(campaign, member) or (participant and participant.gone):
         return False
-    return campaign.everyone or campaign.participants.filter(user=member.person, active=True).exists()
+    return campaign.everyone or bool(participant and participant.active)
 
 
 def join(campaign: Campaign, member: Membership) -> Participant:

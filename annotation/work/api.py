@@ -26,10 +26,12 @@ class OwnCampaignSerializer(serializers.ModelSerializer[Campaign]):
     title = serializers.CharField()
     done = serializers.IntegerField()
     left = serializers.IntegerField()
+    ending = serializers.CharField(help_text="Why you get no more items, if your work has ended")
+    completion_code = serializers.CharField(help_text="Of somebody who joined by a link, once they finish")
 
     class Meta:
         model = Campaign
-        fields = ["id", "title", "kind", "state", "guidelines", "done", "left"]
+        fields = ["id", "title", "kind", "state", "guidelines", "done", "left", "ending", "completion_code"]
 
 
 class OwnTaskSerializer(serializers.ModelSerializer[Task]):

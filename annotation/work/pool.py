@@ -1,5 +1,6 @@
 """The shared pool: what a person is given next, and in which order the outputs stand."""
 
+import math
 import random
 from collections import Counter
 from collections.abc import Collection, Sequence
@@ -13,7 +14,8 @@ from django.utils.crypto import salted_hmac
 
 from annotation.campaigns.models import Campaign, Item, Participant, Purpose, Task, TaskQuerySet
 from annotation.kinds.table import kind_of, rules_of
-from annotation.work.access import own_tasks
+from annotation.work.access import has_role, own_tasks
+from workbench.projects.models import Membership
 
 HAND = 2  # the item on the screen, and the next one. A document is dealt whole, and so may exceed this
 HOLDING = (Task.State.OPEN, Task.State.DONE)  # in these states a task fills one of its item's places
@@ -31,6 +33,7 @@ class Hand(NamedTuple):
     tasks: list[Task]
     done: int
     left: int
+    standing: "Standing"
 
 
 class Standing(NamedTuple):
@@ -89,6 +92,20 @@ def release(tasks: QuerySet[Task]) -> None:
         task.save(update_fields=["state"])
 
 
+def _forsaken(campaign: Campaign) -> QuerySet[Task]:
+    """The tasks that have been left alone for too long, or whose people have lost their access."""
+    stale = timezone.now() - timedelta(minutes=campaign.options.hold_minutes)
+    revoked = Membership.objects.filter(project=campaign.project_id, revoked=True).values("person")
+    tasks = Task.objects.filter(participant__in=campaign.participants.all())
+    return tasks.filter(Q(touched__lt=stale) | Q(participant__user__in=revoked))
+
+
+def has_work(campaign: Campaign) -> bool:
+    """Whether a newcomer would get an item."""
+    forsaken = _forsaken(campaign).filter(state=Task.State.OPEN, purpose=Purpose.REGULAR)
+    return campaign.items.filter(vacancies__gt=0).exists() or forsaken.exists()
+
+
 def _first_with_their_documents(tasks: TaskQuerySet) -> TaskQuerySet:
     first = list(tasks.values_list("pk", "item__passage")[:HAND])
     passages = [passage for _, passage in first if passage is not None]
@@ -112,17 +129,14 @@ class Dealer:
             held = self.tasks.filter(state=Task.State.OPEN)
             if self.dealing():
                 held.update(touched=timezone.now())
-                stale = timezone.now() - timedelta(minutes=self.campaign.options.hold_minutes)
-                release(
-                    Task.objects.filter(participant__in=self.campaign.participants.all(), touched__lt=stale)
-                )
+                release(_forsaken(self.campaign))
                 while (count := held.count()) < HAND:
                     if (count and self._scarce()) or not self.deal():
                         break
         hand = self.tasks.filter(Q(state=Task.State.OPEN) | ASKED_AGAIN)
         tasks = _first_with_their_documents(hand).with_items(self.campaign) if self.dealing() else []
         standing = standings(self.participant.user_id, [self.campaign])[self.campaign.pk]
-        return Hand(tasks, self.done(standing), self.left(standing))
+        return Hand(tasks, self.done(standing), self.left(standing), standing)
 
     def dealing(self) -> bool:
         return self.campaign.state == Campaign.State.OPEN
@@ -134,7 +148,13 @@ class Dealer:
     def left(self, standing: Standing) -> int:
         """Counts the checks and repeats to come, or the number would stand still at each and betray it."""
         given = {purpose: standing.count_of([purpose], GIVEN) for purpose in DEALT}
-        if not (total := given[Purpose.REGULAR] + standing.free):
+        in_hand = standing.count_of(DEALT, [Task.State.OPEN]) + standing.asked_again(DEALT)
+        if self.participant.status == Participant.Status.STOPPED:
+            return in_hand
+        free = standing.free
+        if quota := self.campaign.options.quota:
+            free = min(free, max(0, quota - standing.count_of([Purpose.REGULAR], HOLDING)))
+        if not (total := given[Purpose.REGULAR] + free):
             return 0
         repeatable = total - standing.tasks[Purpose.REGULAR, Task.State.SKIPPED]
         owed = {
@@ -143,30 +163,51 @@ class Dealer:
             Purpose.REPEAT: min(self._owed(Purpose.REPEAT, total), repeatable),
         }
         extra = sum(max(0, count - given[purpose]) for purpose, count in owed.items())
-        return (
-            standing.free + extra + standing.count_of(DEALT, [Task.State.OPEN]) + standing.asked_again(DEALT)
-        )
+        return free + extra + in_hand
+
+    def room(self) -> float:
+        """How many more regular items the quota allows. Skipped ones do not count."""
+        if not (quota := self.campaign.options.quota):
+            return math.inf
+        return quota - self.tasks.filter(purpose=Purpose.REGULAR, state__in=HOLDING).count()
 
     def available(self) -> QuerySet[Item]:
         return self._not_mine(self.campaign.items.filter(vacancies__gt=0))
 
     def deal(self) -> list[Task]:
         """One more item, or one more document. Gives nothing if nothing is left."""
+        if self.participant.has_failed():
+            return []
         if practice := self._next(self._unseen(Purpose.PRACTICE)):
             return self.give(practice, Purpose.PRACTICE)
-        given, more = self._given(), self.available().exists()
+        given, has_room = self._given(), self.room() > 0
+        more = has_room and self.available().exists()
         checks_due, repeats_due = (
             self._owed(purpose, given[Purpose.REGULAR]) - given[purpose]
             for purpose in (Purpose.CHECK, Purpose.REPEAT)
         )
-        if checks_due > 0 and (checks := self._next(self._unseen(Purpose.CHECK))):
+        if checks_due > 0 and (checks := self.next_check(given[Purpose.CHECK], more)):
             # A check of several lines waits for some of them to fall due, or it would always come second.
             awaited = self._secret("lines", given[Purpose.CHECK]).randint(1, len(checks))
             if checks_due >= awaited or not more:
-                return self.give(checks, Purpose.CHECK)
+                return self.give_check(checks)
         if repeats_due > 0 and (repeats := self._repeat(repeats_due, REPEAT_DISTANCE if more else 0)):
             return repeats
-        return self.give(self._next(self.available()), Purpose.REGULAR)
+        return self.give(self.next_regular(), Purpose.REGULAR) if has_room else []
+
+    def next_regular(self) -> list[Item]:
+        return self._next(self.available())
+
+    def next_check(self, number: int, more: bool) -> list[Item]:
+        """For a person who has had `number` checks. `more` says whether regular items are still to come."""
+        return self._next(self._unseen(Purpose.CHECK))
+
+    def give_check(self, items: list[Item]) -> list[Task]:
+        return self.give(items, Purpose.CHECK)
+
+    def most_checks(self, regular: int) -> int:
+        """How many checks there are for a person with this many regular items."""
+        return self.campaign.record.check_items
 
     def give(self, items: Sequence[Item], purpose: Purpose) -> list[Task]:
         """Tasks for one item or one document's. Those that this person abandoned return with their work."""
@@ -207,7 +248,8 @@ class Dealer:
         others = self.campaign.project.memberships.filter(revoked=False).exclude(
             person=self.participant.user_id
         )
-        rivals = sum(kind_of(self.campaign).role in member.roles for member in others)
+        role = kind_of(self.campaign).role
+        rivals = sum(role in member.roles and has_role(self.campaign, member) for member in others)
         return self.available()[: rivals + 1].count() <= rivals
 
     def _not_mine(self, items: QuerySet[Item]) -> QuerySet[Item]:
@@ -226,7 +268,7 @@ class Dealer:
         options = self.campaign.options
         whole, part = divmod(regular * (options.checks if purpose == Purpose.CHECK else options.repeats), 100)
         owed = whole + (self._secret(purpose, whole).randrange(100) < part)
-        return min(owed, self.campaign.record.check_items) if purpose == Purpose.CHECK else owed
+        return min(owed, self.most_checks(regular)) if purpose == Purpose.CHECK else owed
 
     def _repeat(self, most: int, distance: int) -> list[Task]:
         """A finished item again, and up to `most` in all from its document."""

@@ -7,10 +7,10 @@ from django.db import transaction
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
 
-from annotation.campaigns.models import Campaign, Purpose, Revision, Task
+from annotation.campaigns.models import Campaign, Participant, Purpose, Revision, Task
 from annotation.kinds.answers import Answer
 from annotation.kinds.table import rules_of
-from annotation.work import access, adjudication, pool
+from annotation.work import access, adjudication, copies, pool
 from annotation.work.fingerprint import fingerprint, text_version_of
 from workbench.core.errors import InputError
 from workbench.projects.models import Membership
@@ -167,7 +167,9 @@ def _refusal(task: Task, member: Membership) -> str:
             return "undisputed"
     elif campaign.state == Campaign.State.CLOSED:
         return "closed"
-    elif not access.may_work(campaign, member):
+    elif task.participant.status == Participant.Status.STOPPED or not access.admits(
+        campaign, member, task.participant
+    ):
         return "removed"
     return ""
 
@@ -191,11 +193,13 @@ def _apply(task: Task, change: Change, carried: bool) -> None:
     if (
         finished
         and task.item.expected
-        and not task.item.exclusion
+        and not (task.item.exclusion or task.item.original_id)
         and (task.passed is None or task.purpose == Purpose.CHECK)
     ):
         task.passed = rules_of(task).grade(task, task.item.expected).passed
     task.save(update_fields=CHANGING_FIELDS)
+    if finished and task.purpose in (Purpose.REGULAR, Purpose.CHECK):
+        copies.grade(task)
     if touched_before.timestamp() // RENEWAL_SECONDS != task.touched.timestamp() // RENEWAL_SECONDS:
         task.participant.tasks.filter(state=Task.State.OPEN).update(touched=task.touched)
     if task.purpose == Purpose.REGULAR and counted_before != (task.answer if finished else None):

@@ -8,7 +8,7 @@ from django.db.models import Q
 
 from annotation.campaigns.models import Campaign, Decision, Participant, Purpose, Task
 from annotation.kinds.table import kind_of, rules_of
-from annotation.work import access, pool
+from annotation.work import access, copies, ending, pool
 from annotation.work.documents import document_of
 from annotation.work.fingerprint import fingerprint
 from workbench.core.errors import InputError
@@ -36,18 +36,29 @@ def campaign_records(member: Membership, **only: int) -> list[dict[str, Any]]:
     participants = {own.campaign_id: own for own in joined.select_related("campaign")}
     admitted = Q(everyone=True) | Q(pk__in=[pk for pk, own in participants.items() if own.active])
     found = Campaign.objects.filter(admitted, project=member.project, imported=False, **only)
-    campaigns = [campaign for campaign in found if access.has_role(campaign, member)]
+    campaigns = [
+        campaign for campaign in found if access.admits(campaign, member, participants.get(campaign.pk))
+    ]
     standings = pool.standings(member.person_id, campaigns)
     return [_record(own, participants.get(own.pk), standings[own.pk]) for own in campaigns]
 
 
 def _record(campaign: Campaign, participant: Participant | None, standing: pool.Standing) -> dict[str, Any]:
-    done, left = 0, standing.free
+    done, left, end = 0, min(standing.free, campaign.options.quota or standing.free), ending.Ending()
     if participant:
-        dealer = pool.Dealer(participant)
+        dealer = copies.dealer_for(participant)
         done, left = dealer.done(standing), dealer.left(standing)
+        over = not left or campaign.state == Campaign.State.CLOSED
+        end = ending.conclude(participant, standing) if over else ending.so_far(participant)
     facts = {name: getattr(campaign, name) for name in ("id", "kind", "state", "guidelines")}
-    return {**facts, "title": title(campaign), "done": done, "left": left}
+    return {
+        **facts,
+        "title": title(campaign),
+        "done": done,
+        "left": left,
+        "ending": end.message,
+        "completion_code": end.completion_code,
+    }
 
 
 def feedback(task: Task) -> dict[str, Any] | None:
@@ -132,8 +143,10 @@ def versions(task: Task, answer: dict[str, Any]) -> dict[str, Any]:
 
 def draw(participant: Participant, adjudicating: bool) -> dict[str, Any]:
     """Fill the person's hand. The message says why it is empty, if it is."""
-    hand = (pool.AdjudicationDealer if adjudicating else pool.Dealer)(participant).draw()
+    hand = (pool.AdjudicationDealer if adjudicating else copies.dealer_for)(participant).draw()
     message = NO_DISPUTES if adjudicating else WAITING[Campaign.State(participant.campaign.state)]
+    if not (hand.tasks or adjudicating):
+        message = ending.conclude(participant, hand.standing).message or message
     tasks = task_records(hand.tasks)
     one_of_each = {(own.item.passage, own.purpose): own for own in hand.tasks if own.item.passage is not None}
     documents = [document_record(task, hand.tasks) for task in one_of_each.values()]

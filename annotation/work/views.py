@@ -15,14 +15,19 @@ from annotation.work import access, saving, showing
 from annotation.work.history import versions
 from workbench.core.errors import InputError
 from workbench.projects.access import MemberRequest, member_required, researcher_required
+from workbench.projects.joining import personal_link
 from workbench.projects.models import Project
 from workbench.web.pagination import paginate
 
 
+@never_cache
 @member_required
 def own_campaigns(request: MemberRequest, project: Project) -> HttpResponse:
-    campaigns = showing.campaign_records(request.membership)
-    return render(request, "annotation/own_campaigns.html", {"campaigns": campaigns})
+    context = {
+        "campaigns": showing.campaign_records(request.membership),
+        "personal_link": personal_link(request, request.membership),
+    }
+    return render(request, "annotation/own_campaigns.html", context)
 
 
 @member_required

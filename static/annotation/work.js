@@ -156,7 +156,8 @@ async function waitForTask() {
   refresh();
   while (message.isConnected) {
     await desk.refill();
-    message.textContent = desk.progress.message;
+    // Setting the same text again would end a selection, such as that of a completion code.
+    if (message.textContent !== desk.progress.message) message.textContent = desk.progress.message;
     if (message.isConnected) open(desk.upcoming());
     if (message.isConnected) await new Promise((resolve) => setTimeout(resolve, POLL_MS));
   }

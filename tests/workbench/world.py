@@ -7,6 +7,7 @@ from annotation.campaigns.models import Revision
 from annotation.campaigns.schemes import ProjectScheme
 from annotation.engine.schemes import VILAR
 from annotation.managing.forms import CampaignForm
+from annotation.managing.hiring import JoinLinkForm
 from tests.annotation.campaigns.people import Worker
 from tests.web import TOY_LINKS, toy_pairs, upload
 from translation.outputs.forms import UploadOutputForm
@@ -70,5 +71,8 @@ def populate(project, run_jobs):
         "schemes": scheme.pk,
         "tasks": task["id"],
         "revisions": Revision.objects.get(task=task["id"]).pk,
+        "join-links": JoinLinkForm.filled({}, project=project, campaign=campaign, issuer=Person.owner())
+        .submit()
+        .pk,
         "tokens": Credential.issue(annotator.person, Credential.Kind.TOKEN).pk,
     }

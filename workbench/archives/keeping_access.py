@@ -3,7 +3,7 @@
 from django.db.models import Max, Model
 
 from workbench.archives import rows
-from workbench.projects.models import Credential, Membership, Person
+from workbench.projects.models import Credential, JoinLink, Membership, Person, Project
 
 
 def carry_access_into(backup: str) -> None:
@@ -28,6 +28,20 @@ def carry_access_into(backup: str) -> None:
     for member in Membership.objects.filter(person__in=known).select_related("project"):
         same = {"person": member.person_id, "project__created": member.project.created}
         Membership.objects.using(backup).filter(**same).update(roles=member.roles, revoked=member.revoked)
+    _replace_join_links(backup, set(known))
+
+
+def _replace_join_links(backup: str, people: set[int]) -> None:
+    """Projects that both know get the join links that they have now, with the places that are left."""
+    for project in Project.objects.all():
+        if stored := Project.objects.using(backup).filter(created=project.created).first():
+            stored.join_links.all().delete()
+            for link in project.join_links.all():
+                if JoinLink.objects.using(backup).filter(pk=link.pk).exists():  # another project's
+                    link.pk = None
+                link.project_id = stored.pk
+                link.revoked |= not people.issuperset(link.known_to)
+                link.save(using=backup, force_insert=True)
 
 
 def _same_person(present: Person, stored: Person) -> bool:

@@ -15,7 +15,7 @@ from django.db.migrations.loader import MigrationLoader
 from django.db.models import Model, QuerySet
 
 from workbench.core.errors import InputError
-from workbench.projects.models import Credential, Person, Project
+from workbench.projects.models import Credential, JoinLink, Person, Project
 from workbench.storage import disk
 
 BATCH = 2000
@@ -63,7 +63,7 @@ def rows_of(model: type[Model], project: int | None) -> QuerySet[Any]:
     rows = model._base_manager.order_by("pk")
     if project is None:
         return rows
-    if model is Credential:
+    if model in (Credential, JoinLink):
         return rows.none()
     return rows.filter(**{"memberships__project" if model is Person else _path_to_project(model): project})
 

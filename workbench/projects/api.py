@@ -45,10 +45,14 @@ class TokenSerializer(serializers.ModelSerializer[Credential]):
 class MemberSerializer(serializers.ModelSerializer[Membership]):
     name = serializers.CharField(source="person.name")
     needs_link = serializers.BooleanField(help_text="Whether they have no way in until `reissue` is called")
+    hired = serializers.SerializerMethodField(help_text="Whether they joined by a link, for one campaign")
 
     class Meta:
         model = Membership
-        fields = ["id", "person", "name", "roles", "revoked", "needs_link"]
+        fields = ["id", "person", "name", "roles", "revoked", "needs_link", "hired"]
+
+    def get_hired(self, member: Membership) -> bool:
+        return member.confined_to is not None
 
 
 class InvitationSerializer(serializers.Serializer[Any]):
@@ -90,7 +94,7 @@ class Projects(
     forms = {"create": NewProjectForm, "partial_update": RenameForm}
 
     def get_queryset(self) -> QuerySet[Project]:
-        return self.person.projects()
+        return Project.objects.none() if self.person.is_confined else self.person.projects()
 
     def form_arguments(self) -> dict[str, Any]:
         if self.action == "create":

@@ -76,7 +76,16 @@ class RenameForm(ProjectForm):
         return self.project
 
 
-class NameForm(PersonalForm):
+class AccountForm(PersonalForm):
+    """Changes one's own account. One that a join link made stays as it was made."""
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        if self.person and self.person.is_confined:
+            raise PermissionDenied("This account is for one campaign, and cannot be changed.")
+
+
+class NameForm(AccountForm):
     name = name_field("Shown beside your work", required=True)
 
     def clean(self) -> None:
@@ -89,7 +98,7 @@ class NameForm(PersonalForm):
         return self.person
 
 
-class TokenForm(PersonalForm):
+class TokenForm(AccountForm):
     name = name_field("What the token is for")
 
     def save(self) -> Credential:
@@ -113,6 +122,7 @@ class InvitationForm(ProjectForm):
         self.issuer: Person = issuer
         if issuer:
             others = invitations.accounts_managed_by(issuer).exclude(memberships__project=self.project)
+            others = others.filter(memberships__confined_to=None)
             self.fields["account"].queryset = others  # type: ignore[attr-defined]
 
     def clean(self) -> None:

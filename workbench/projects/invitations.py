@@ -36,7 +36,7 @@ def issue_link(membership: Membership, issuer: Person) -> Credential:
     membership.person.lock_out()
     membership.revoked = False
     membership.save()
-    known_to = set() if issuer.is_owner else {issuer.pk, *issuer.impersonators()} - {membership.person_id}
+    known_to = issuer.witnesses() - {membership.person_id}
     return Credential.issue(membership.person, Credential.Kind.LINK, known_to=known_to)
 
 
@@ -54,6 +54,8 @@ def revoke(membership: Membership, revoker: Person) -> list[Membership]:
 @transaction.atomic
 def change_roles(membership: Membership, roles: list[str], changer: Person) -> None:
     require_changeable(membership, changer)
+    if membership.confined_to:
+        raise InputError(f"{membership} joined for one campaign. To give them more, invite them by name.")
     demoted = membership.is_researcher and Role.RESEARCHER not in roles
     membership.roles = roles
     membership.save(update_fields=["roles"])
@@ -68,6 +70,9 @@ def members_open_to(membership: Membership) -> list[Membership]:
 
 
 def _end_links_known_to(membership: Membership) -> list[Membership]:
+    for link in membership.project.join_links.filter(revoked=False):
+        if membership.person_id in link.known_to:
+            link.revoke()
     for other in (exposed := members_open_to(membership)):
         other.person.lock_out()
     return exposed

@@ -56,9 +56,18 @@ class Person(AbstractBaseUser):
     def projects(self) -> models.QuerySet["Project"]:
         return Project.objects.filter(memberships__person=self, memberships__revoked=False)
 
+    @property
+    def is_confined(self) -> bool:
+        """Whether a join link made this account, for one piece of work."""
+        return self.memberships.exclude(confined_to=None).exists()
+
     def impersonators(self) -> set[int]:
         """The ids of the people who may have seen this account's link, and so could sign in to it."""
         return {pk for credential in self.credentials.all() for pk in credential.known_to}
+
+    def witnesses(self) -> set[int]:
+        """The ids of the people who may see a link that this person makes. The owner is never revoked."""
+        return set() if self.is_owner else {self.pk, *self.impersonators()}
 
     def lock_out(self) -> None:
         """End every link, token and session of this account."""
@@ -109,6 +118,9 @@ class Membership(models.Model):
     person = models.ForeignKey(Person, models.PROTECT, related_name="memberships")
     roles = models.JSONField(default=list)
     revoked = models.BooleanField(default=False)
+    # Of an account that a join link made: the link's `scope`, and a hash that tells the browser that joined.
+    confined_to = models.UUIDField(null=True, blank=True)
+    visitor = models.CharField(max_length=64, blank=True)
 
     class Meta:
         ordering = ["id"]
@@ -162,7 +174,7 @@ class Credential(models.Model):
             person=person,
             kind=kind,
             name=name,
-            digest=_hash(secret),
+            digest=digest_of(secret),
             expires=expires,
             known_to=sorted(known_to),
         )
@@ -171,7 +183,7 @@ class Credential(models.Model):
 
     @classmethod
     def holder(cls, secret: str, kind: Kind) -> Person | None:
-        current = cls.objects.filter(kind=kind, digest=_hash(secret)).exclude(expires__lt=timezone.now())
+        current = cls.objects.filter(kind=kind, digest=digest_of(secret)).exclude(expires__lt=timezone.now())
         credential = current.select_related("person").first()
         return credential.person if credential else None
 
@@ -181,5 +193,59 @@ class Credential(models.Model):
         return f"{settings.PUBLIC_URL}{reverse('projects:signin')}#{self.secret}"
 
 
-def _hash(secret: str) -> str:
+class JoinLinkQuerySet(models.QuerySet["JoinLink"]):
+    def usable(self) -> "JoinLinkQuerySet":
+        return self.filter(revoked=False, expires__gt=timezone.now(), joined__lt=models.F("places"))
+
+
+class JoinLink(models.Model):
+    """One link for many people. Each visitor gets an account, which is confined to the link's `scope`."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="join_links")
+    scope = models.UUIDField()  # the key of a result of a higher app: a campaign
+    role = models.CharField(max_length=16, choices=Role)
+    digest = models.CharField(max_length=64, unique=True)
+    places = models.PositiveIntegerField()
+    joined = models.PositiveIntegerField(default=0)
+    created = models.DateTimeField(default=timezone.now)
+    expires = models.DateTimeField()
+    revoked = models.BooleanField(default=False)
+    known_to = models.JSONField(default=list)  # as a Credential's
+
+    objects = JoinLinkQuerySet.as_manager()
+
+    secret = ""  # known only to the request that issued it
+
+    class Meta:
+        ordering = ["id"]
+
+    def __str__(self) -> str:
+        return f"Join link {self.pk}"
+
+    @classmethod
+    def issue(cls, issuer: Person, **fields: object) -> "JoinLink":
+        secret = secrets.token_hex(24)
+        link = cls.objects.create(digest=digest_of(secret), known_to=sorted(issuer.witnesses()), **fields)
+        link.secret = secret
+        return link
+
+    @property
+    def link(self) -> str:
+        return f"{settings.PUBLIC_URL}{reverse('join')}#{self.secret}" if self.secret else ""
+
+    @property
+    def state(self) -> str:
+        if self.revoked:
+            return "revoked"
+        if self.expires <= timezone.now():
+            return "expired"
+        return "full" if self.joined >= self.places else "open"
+
+    def revoke(self) -> None:
+        """Admit nobody new. Those who have joined go on."""
+        self.revoked = True
+        self.save(update_fields=["revoked"])
+
+
+def digest_of(secret: str) -> str:
     return hashlib.sha256(secret.encode(errors="replace")).hexdigest()

@@ -2,10 +2,12 @@
 
 from annotation.kinds.base import Kind, Report
 from annotation.kinds.errors import examples, exports, report, scores
+from annotation.kinds.errors.damaged_copies import copy_checks
 from annotation.kinds.errors.importing import IMPORTERS
 from annotation.kinds.errors.readings import readings
 from annotation.kinds.errors.rules import ErrorAdjudication, ErrorRules
 from annotation.kinds.errors.setup import ErrorSetup
+from annotation.kinds.output_growth import OutputGrowth
 from workbench.projects.models import Role
 
 ERRORS = Kind(
@@ -27,6 +29,8 @@ ERRORS = Kind(
         rows=exports.task_rows,
         marks=report.marks,
     ),
+    growth=OutputGrowth(ErrorSetup()),
+    copy_checks=copy_checks,
     importers=IMPORTERS,
     error_readings=readings,
 )

@@ -14,16 +14,25 @@ from annotation.engine.tagging import Reading
 
 @kept
 def readings(work: Work) -> list[Reading]:
-    """Each finished reading of an output. Lines count from 1."""
+    """Each finished reading of an output. Lines count from 1.
+
+    An output may stand in two items, beside one that was added later. A person's first reading of it counts,
+    and so does its first adjudication.
+    """
     tasks = work.finished(Purpose.ADJUDICATION)
     # The JSON comes as text, since pydantic's parser takes a third of the time of Django's.
     as_text = (Cast(column, TextField()) for column in ("answer", "item__outputs", "item__systems"))
     rows = tasks.values_list("participant", "purpose", AIDED, "item__line", *as_text)
     found, names, adjudication = [], work.systems, Purpose.ADJUDICATION.value
+    seen, grown = set(), work.campaign.record.amendments > 0
     for person, purpose, aided, line, *texts in rows.iterator():
         answer, outputs, systems = map(from_json, texts)
         tagger, adjudicated = work.people[person], purpose == adjudication
         for system, output, sheet in zip(systems, outputs, answer["outputs"], strict=True):
+            if grown:
+                if (key := (system, line, None if adjudicated else person)) in seen:
+                    continue
+                seen.add(key)
             words, tags = token_count(output), tuple(map(Tag.from_record, sheet["tags"]))
             found.append(
                 Reading(names[system], line + 1, tagger, words, tags, adjudicated, aided, sheet.get("score"))

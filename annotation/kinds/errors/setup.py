@@ -8,7 +8,6 @@ from typing import Any
 
 from django import forms
 
-from annotation.campaigns.building import Built
 from annotation.campaigns.models import Campaign, Item, Purpose
 from annotation.campaigns.planting import words_of
 from annotation.campaigns.schemes import project_schemes, scheme_field
@@ -34,7 +33,10 @@ class ErrorSetup(OutputSetup):
     def configure(self, campaign: Campaign, values: Mapping[str, Any]) -> Sequence[Output]:
         outputs, options = super().configure(campaign, values), campaign.options
         scheme = project_schemes(campaign.project)[values["scheme"]]
-        if (options.practice or options.checks) and "extra" not in claimed_faults(scheme):
+        planted = options.practice or (options.checks and not scheme.scale)
+        if planted and not scheme.has_spans:
+            raise InputError("Practice shows where the errors are, which a scale alone cannot. Ask for none.")
+        if planted and "extra" not in claimed_faults(scheme):
             raise InputError(
                 'Practice and check items need a category with "automatic": "extra". Add one to the scheme.'
             )
@@ -55,6 +57,18 @@ class ErrorSetup(OutputSetup):
         count = math.ceil(len(systems) / self.group_size(texts))
         return [sorted(systems[start::count]) for start in range(count)]
 
+    def joining_groups(
+        self, texts: Texts, joining: Sequence[int], size: int, chance: random.Random
+    ) -> list[Sequence[int]]:
+        """Older systems fill each group up to the size that judges are used to."""
+        later, older = chance.sample(joining, len(joining)), sorted(set(texts.systems) - set(joining))
+        count = math.ceil(len(later) / max(1, size - 1))
+        groups = (later[start::count] for start in range(count))
+        return [sorted(group + chance.sample(older, size - len(group))) for group in groups]
+
+    def plants_checks(self, campaign: Campaign) -> bool:
+        return Scheme.from_record(campaign.scheme).scale is None
+
     def plant(self, item: Item, texts: Texts, practice: bool, chance: random.Random) -> None:
         """Practice starts from the reference, so it has no other fault. A check hides in real output."""
         categories, sheets = claimed_faults(Scheme.from_record(item.campaign.scheme)), []
@@ -69,15 +83,13 @@ class ErrorSetup(OutputSetup):
             sheets.append(Sheet(tags=[mark]).record())
         item.expected = {"outputs": sheets}
 
-    def build(self, campaign: Campaign) -> Built:
+    def suggest(self, campaign: Campaign, items: Sequence[Item]) -> None:
         """A check gets suggestions too, or it would stand out."""
-        built = super().build(campaign)
         if campaign.options.suggestions:
             scheme = Scheme.from_record(campaign.scheme)
-            for item in built.items:
+            for item in items:
                 if item.wanted == 1 or item.purpose == Purpose.CHECK:
                     item.suggestion = [_suggested(item, place, scheme) for place in range(len(item.outputs))]
-        return built
 
 
 def _suggested(item: Item, output: int, scheme: Scheme) -> list[dict[str, Any]]:

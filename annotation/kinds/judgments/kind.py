@@ -5,6 +5,7 @@ from annotation.kinds.judgments import exports, report
 from annotation.kinds.judgments.importing import RankingImporter
 from annotation.kinds.judgments.rules import JudgmentRules
 from annotation.kinds.judgments.setup import JudgmentSetup
+from annotation.kinds.output_growth import OutputGrowth
 from workbench.projects.models import Role
 
 JUDGMENTS = Kind(
@@ -25,6 +26,7 @@ JUDGMENTS = Kind(
         marks=lambda answer: [answer["verdict"]],
         tie={"verdict": "equal"},
     ),
+    growth=OutputGrowth(JudgmentSetup()),
     importers={"wmt": RankingImporter()},
     preferences=report.columns_of,
 )

@@ -4,6 +4,7 @@ from annotation.kinds.base import Kind, Mending, Report
 from annotation.kinds.links import consistency, doubts, exports, gold, report
 from annotation.kinds.links.answers import strengths
 from annotation.kinds.links.carrying import carried_suggestion
+from annotation.kinds.links.growth import LinkGrowth
 from annotation.kinds.links.rules import FinalLinks, LinkAdjudication, LinkRules
 from annotation.kinds.links.setup import LinkSetup
 from workbench.projects.models import Role
@@ -36,6 +37,7 @@ LINKS = Kind(
         rows=exports.task_rows,
         marks=strengths,
     ),
+    growth=LinkGrowth(),
     freeze_form=gold.FreezeForm,
     linked_pairs=report.pairs_as_in_corpus,
 )

@@ -80,24 +80,12 @@ class LinkSetup(Setup):
         return files(__package__).joinpath("guidelines.md").read_text("utf-8")
 
     def build(self, campaign: Campaign) -> building.Built:
-        options, (sides, sentence) = campaign.options, _text_of(campaign)
+        options, (sides, _) = campaign.options, _text_of(campaign)
         if campaign.revises:  # also its repeated pairs, each of which has links of its own
             choice = Choice(fitting_rows(sides, campaign.rows, options)[: options.size], spare=[], repeated=0)
         else:
             choice = choose_rows(sides, campaign.rows, options, spare=0, short_first=options.short_first)
-        test = share_of(choice.rows, options.test_share, options.seed, "test")
-        items = [
-            Item(
-                campaign=campaign,
-                line=row,
-                source=sentence(0, row),
-                target=sentence(1, row),
-                split=Item.Split.TEST if row in test else Item.Split.DEV,
-                wanted=wanted,
-                vacancies=wanted,
-            )
-            for row, wanted in building.people_wanted(campaign, choice.rows).items()
-        ]
+        items = pairs_to_link(campaign, choice.rows)
         items += building.practice_and_checks(campaign, gold_items(campaign, items), len(items))
         if campaign.revises:
             give_drafts(campaign.revises, items)
@@ -110,6 +98,24 @@ class LinkSetup(Setup):
 
     def renew_suggestions(self, campaign: Campaign) -> list[Item]:
         return suggestions.renewed(campaign)
+
+
+def pairs_to_link(campaign: Campaign, rows: Sequence[int]) -> list[Item]:
+    """Regular items, split into dev and test, and shared, in the campaign's proportions."""
+    options, (_, sentence) = campaign.options, _text_of(campaign)
+    test = share_of(rows, options.test_share, options.seed, "test")
+    return [
+        Item(
+            campaign=campaign,
+            line=row,
+            source=sentence(0, row),
+            target=sentence(1, row),
+            split=Item.Split.TEST if row in test else Item.Split.DEV,
+            wanted=wanted,
+            vacancies=wanted,
+        )
+        for row, wanted in building.people_wanted(campaign, rows).items()
+    ]
 
 
 def _configure_text(campaign: Campaign, values: Mapping[str, Any]) -> None:
