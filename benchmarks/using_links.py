@@ -46,7 +46,7 @@ def made_up_bio(lines: Sequence[str]) -> Iterator[str]:
 def made_up_conllu(lines: Sequence[str]) -> Iterator[str]:
     for line in filter(None, lines):
         for number, word in enumerate(split_tokens(line), 1):
-            yield f"{number}\t{word}\t{word}\tNOUN\t_\tNumber=Sing\t{number // 2}\tdep\t_\t_"
+            yield f"{number}\t{word.title()}\t{word}\tNOUN\t_\tNumber=Sing\t{number // 2}\tdep\t_\t_"
         yield ""
 
 

@@ -23,8 +23,10 @@ def without_people(text: str, project: Project, former_names: Iterable[str]) -> 
 
 def publication_file(gold_set: GoldSet) -> HttpResponse:
     project, record = gold_set.project, gold_set.record
+    # A set may have its name from one that other people made.
+    annotators = (name for other in GoldSet.of(project) for name in other.record.annotators)
     description = Description(
-        name=without_people(gold_set.name, project, record.annotators),
+        name=without_people(gold_set.name, project, annotators),
         languages=(project.source_language, project.target_language),
         version=record.number,
         changes=record.changes,

@@ -41,6 +41,10 @@ def pieces(sentence: MarkedText, most: int) -> list[tuple[str, bool]]:
     text, marks = sentence["text"], sentence["marked"]
     first = max(0, min(marks[0][0] - most // 2, len(text) - most)) if marks else 0
     last = first + most
+    if first:  # at spaces, where there is one near
+        first = text.find(" ", first, first + most // 5) + 1 or first
+    if last < len(text) and (space := text.rfind(" ", last - most // 5, last + 1)) >= 0:
+        last = space
     found, cursor = [("…" if first else "", False)], first
     for start, end in marks:
         if start < last:

@@ -102,6 +102,18 @@ def test_it_stays_as_it_was_frozen_while_the_campaign_goes_on(work, published):
     assert "This is version 2" in later["README.md"]
 
 
+def test_a_revision_says_which_pairs_nobody_looked_at_again(work, published, project):
+    revising = Finished(project, "links")
+    revising.campaign.revises = frozen(work)
+    revising.campaign.save()
+    revising.answer(revising.item(line=2), "Judith", linked("0-0"), suggestion=[[2, 1]])
+    files = published(frozen(revising))
+    assert files["links/gold.pharaoh"] == "0-0 1-2 2?1\n0-0 1-2\n0-0\n"
+    assert json.loads(files["annotators/annotator-1.jsonl"])["pair"] == 3
+    assert "began from the links of the revised set" in files["README.md"]
+    assert "Pairs that keep the revised set's links: 2." in files["README.md"]
+
+
 @pytest.mark.parametrize("folder", ["", "packed again/"])
 def test_it_imports_as_the_same_gold_and_publishes_again_the_same(work, published, project, folder):
     original = frozen(work, "Gold")

@@ -65,6 +65,13 @@ class ParallelCorpus(Result):
                 yield Input(role, UUID(key), Use.LEARNED)
 
     @property
+    def shown_record(self) -> dict[str, Any]:
+        """With its inputs' names in place of their keys."""
+        results = self.lineage.results
+        names = {used.role: results[used.key].name for used in self.recorded_inputs() if used.key in results}
+        return super().shown_record | names
+
+    @property
     def text(self) -> StoredText:
         self.require_ready()
         return open_text(self.folder / "text")

@@ -35,7 +35,8 @@ def read_publication(data: bytes, name: str) -> Publication:
     description = _parsed(Description, decode(files[DESCRIPTION_FILE], place), place, None)
     if description.format > FORMAT:
         raise InputError.at(name, None, "a later version of the workbench wrote it", "Upgrade the workbench")
-    place, pairs = f"{name}: {PAIRS_FILE}", []
+    place = f"{name}: {PAIRS_FILE}"
+    pairs: list[PairLine] = []
     for line, pair in _parsed_lines(PairLine, files[PAIRS_FILE], place):
         if pair.pair != len(pairs) + 1:
             raise InputError.at(place, line, "the pairs are not numbered 1, 2, 3", REMEDY)

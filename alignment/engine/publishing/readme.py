@@ -103,8 +103,7 @@ def _facts(description: Description, pairs: int) -> Iterator[str]:
         "Pairs in which that rule decided a link": making.merged_by_rule,
     }
     if_any = {
-        "Pairs that keep the links of the revised set, unseen": pairs
-        - len({*people_on, *making.adjudicated}),
+        "Pairs that keep the revised set's links": pairs - len({*people_on, *making.adjudicated}),
         "Pairs whose tokens or spelling were corrected": making.corrected,
         "Pairs that a researcher excluded": making.excluded,
         "Pairs left out for an open question, such as a flag": making.doubtful_left_out,

@@ -40,7 +40,7 @@ def _files(publication: Publication) -> Iterator[tuple[str, str]]:
     in_own_files = {"making": {"annotators", "guidelines"}}
     yield DESCRIPTION_FILE, description.model_dump_json(indent=1, exclude=in_own_files) + "\n"
     pairs = enumerate(zip(*sentences, strict=True))
-    yield PAIRS_FILE, _records(PairLine.of(row, *pair, links) for row, pair in pairs)
+    yield PAIRS_FILE, _records(PairLine.of(row, source, target, links) for row, (source, target) in pairs)
     yield "gold.tsv", _table(text, links)
     for name, side, own in zip(SIDES, (text.source, text.target), sentences, strict=True):
         yield f"text/{name}.raw.txt", _text(sentence.raw.replace("\n", " ") for sentence in own)

@@ -1,14 +1,14 @@
 """Reading CoNLL-U, and finding its words among the tokens that links count."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import islice, repeat
+from itertools import pairwise, repeat
 from typing import NamedTuple
 
 import numpy as np
 
 from workbench.core.compute.arrays import Array, offsets_of, row_numbers
+from workbench.core.corpus import Corpus
 from workbench.core.errors import InputError
 from workbench.core.languages import fold_case
 from workbench.core.tagging.conllu import COLUMNS, REMEDY, UNTOKENISED
@@ -54,7 +54,6 @@ class TreebankWords:
         self.blocks, self.name = blocks, name
         self.offsets = offsets_of([len(block.words) for block in blocks])
         self.cells = "\t".join(["\t".join(block.words) for block in blocks]).split("\t") if blocks else []
-        self.forms = self.column(FORM)
 
     def column(self, number: int) -> list[str]:
         return self.cells[number::COLUMNS]
@@ -75,37 +74,47 @@ class TreebankWords:
         self._refuse(rows[above >= 0], "this sentence's heads run in a circle")
         return heads, depths
 
-    def word_of_each(self, sentence: int, tokens: Sequence[str], row: int) -> Sequence[int]:
-        """For each token, the word that holds most of its letters. `row` is the pair's, for the message."""
-        first, end = self.offsets[sentence : sentence + 2].tolist()
-        forms = self.forms[first:end]
-        if forms == tokens:
-            return range(first, end)
-        spelled = list(map(_letters, tokens))
-        for pieces in (list(enumerate(forms)), list(_as_written(forms, self.blocks[sentence]))):
-            letters = [(first + word, _letters(form)) for word, form in pieces]
-            if "".join(form for _, form in letters) == "".join(spelled):
-                owners = (word for word, form in letters for _ in form)
-                held = (Counter(islice(owners, len(token))) for token in spelled)
-                return [max(counts, key=counts.__getitem__, default=first) for counts in held]
-        cause = f"this sentence is not that of pair {row + 1:,}, “{' '.join(tokens)[:60]}”"
-        remedy = "Give one sentence for each pair, in the same order"
-        raise InputError.at(self.name, self.blocks[sentence].line, cause, remedy)
+    def word_of_each(self, side: Corpus, first_row: int) -> Array:
+        """For each token of these sentences, the word that holds its middle letter.
+
+        `side` may have empty rows between them. `first_row` is its first pair's, for the message.
+        """
+        forms = self.column(FORM)
+        spelling = {form: _letters(form) for form in set(forms)}
+        words = list(map(spelling.__getitem__, forms))
+        used = side.compact()
+        tokens = np.array(list(map(_letters, used.words)), object)[used.tokens].tolist()
+        rows, bounds = np.flatnonzero(side.lengths), side.offsets.tolist()
+        for block, row, (first, end) in zip(
+            self.blocks, rows.tolist(), pairwise(self.offsets.tolist()), strict=True
+        ):
+            letters = "".join(tokens[bounds[row] : bounds[row + 1]])
+            if "".join(words[first:end]) != letters:
+                words[first:end] = _as_written(words[first:end], block)
+            if "".join(words[first:end]) != letters:
+                cause = f"this sentence is not that of pair {first_row + row + 1:,}"
+                remedy = f"Give the pairs in order. That one starts “{' '.join(side.sentence(row))[:60]}”"
+                raise InputError.at(self.name, block.line, cause, remedy)
+        # Both lists now spell the same letters, so a place in one is a place in the other.
+        word_starts, token_starts = (offsets_of(list(map(len, own))) for own in (words, tokens))
+        holders = np.searchsorted(word_starts, (token_starts[:-1] + token_starts[1:]) // 2, side="right") - 1
+        sentences = np.repeat(np.arange(len(rows)), side.lengths[rows])
+        # A token without letters could fall to a neighbouring sentence.
+        return holders.clip(self.offsets[sentences], self.offsets[sentences + 1] - 1)
 
     def _refuse(self, sentences: Array, cause: str) -> None:
         if len(sentences):
             raise InputError.at(self.name, self.blocks[sentences[0]].line, cause, REMEDY)
 
 
-def _as_written(forms: Sequence[str], block: Block) -> Iterator[tuple[int, str]]:
-    """Each word with its letters in the text. `didn't` is `did` and `n't`, but all of `del` goes to `de`."""
-    word = 0
-    while word < len(forms):
-        count, written = block.multiwords.get(word, (1, forms[word]))
-        if count < 2 or "".join(forms[word : word + count]) == written:
-            count, written = 1, forms[word]
-        yield word, written
-        word += count
+def _as_written(words: list[str], block: Block) -> list[str]:
+    """Each word's letters in the text. `didn't` is `did` and `n't`, but all of `del` goes to `de`."""
+    for first, (count, form) in block.multiwords.items():
+        if 0 <= first < first + count <= len(words) and "".join(words[first : first + count]) != _letters(
+            form
+        ):
+            words[first : first + count] = [_letters(form), *[""] * (count - 1)]
+    return words
 
 
 def _letters(form: str) -> str:

@@ -56,10 +56,7 @@ def _carried_columns(
     text: Bitext, links: Links, words: TreebankWords, first_row: int
 ) -> tuple[list[str], list[str]]:
     """For each target token: its columns from LEMMA to DEPS, and what MISC says of its entity."""
-    owners: list[int] = []
-    for sentence, row in enumerate(np.flatnonzero(text.source.lengths).tolist()):
-        owners += words.word_of_each(sentence, text.source.sentence(row), first_row + row)
-    word_of_token = np.array(owners, np.int64)
+    word_of_token = words.word_of_each(text.source, first_row)
     heads, depths = words.tree()
     donor = np.append(word_of_token, NOBODY)[donors(text, links, depths[word_of_token])]
     head_numbers = _carried_heads(text.target, donor, heads)
@@ -78,7 +75,7 @@ def _carried_columns(
             strict=True,
         )
     ]
-    return columns, _carried_entities(text, links, words.column(MISC), owners)
+    return columns, _carried_entities(text, links, words.column(MISC), word_of_token)
 
 
 def _carried_heads(target: Corpus, donor: Array, heads: Array) -> Array:
@@ -97,14 +94,14 @@ def _carried_heads(target: Corpus, donor: Array, heads: Array) -> Array:
     return numbers
 
 
-def _carried_entities(text: Bitext, links: Links, notes: Sequence[str], owners: Sequence[int]) -> list[str]:
+def _carried_entities(text: Bitext, links: Links, notes: Sequence[str], owners: Array) -> list[str]:
     """For each target token, an item like NER=B-PER. All are empty if the source has none."""
     found = {note: item for note in dict.fromkeys(notes) if (item := ENTITY.search(note))}
     label_of = {note: item[2] for note, item in found.items() if LABEL.fullmatch(item[2])}
     if not label_of:
         return [""] * len(text.target.tokens)
     key = found[next(iter(label_of))][1]
-    labels = [label_of.get(notes[word], OUTSIDE) for word in owners]
+    labels = [label_of.get(notes[word], OUTSIDE) for word in owners.tolist()]
     for token in np.flatnonzero(np.diff(owners) == 0).tolist():  # a word in several tokens is one span
         if labels[token] != OUTSIDE:
             labels[token : token + 2] = _split_label(labels[token])

@@ -9,7 +9,7 @@ from django.utils import timezone
 from alignment.engine.publishing.contents import Agreement, Making, OwnLinks
 from alignment.gold.publishing import without_people
 from annotation.campaigns.collected import Work
-from annotation.campaigns.models import Campaign
+from annotation.campaigns.models import Campaign, Participant
 from annotation.campaigns.settings import COMFORTABLE_WORDS, MAX_WORDS
 from annotation.engine.merging import RULES, link_agreement
 from annotation.engine.pairs import Pair
@@ -36,6 +36,7 @@ def making_of(work: Work, pairs: Sequence[Pair], lines: Sequence[int], origin: M
             own_links[name].append(own)
     unaided = ({pseudonyms[name]: links for name, links in pair.unaided.items()} for pair in pairs)
     names = [person.name for person in campaign.participants.all()]
+    set_aside = campaign.participants.filter(status=Participant.Status.SET_ASIDE).values_list("pk", flat=True)
     return Making(
         frozen=timezone.localdate().isoformat(),
         part=origin["part"],
@@ -54,7 +55,7 @@ def making_of(work: Work, pairs: Sequence[Pair], lines: Sequence[int], origin: M
         doubtful_left_out=origin["doubtful_pairs_left_out"],
         corrected=origin["corrected_pairs"],
         excluded=origin["excluded_pairs"],
-        annotators_left_out=len(work.without),
+        annotators_left_out=len({*work.without, *set_aside}),
     )
 
 
@@ -71,6 +72,8 @@ def _selection(campaign: Campaign) -> str:
         sentences.append(f"Their sources have from {options.min_words} to {options.max_words:,} tokens.")
     if campaign.settings.get("short_first"):
         sentences.append(f"Pairs with over {COMFORTABLE_WORDS} tokens on a side were taken last.")
+    if campaign.record.amendments:
+        sentences.append("The campaign was amended after it opened, so a researcher may have chosen some.")
     return " ".join(sentences)
 
 
