@@ -23,13 +23,14 @@ def rewritten(sentence: Sentence, words: Sequence[Word]) -> Sentence:
     """The sentence with these words in place of its own. Odd spacing would give a check away."""
     inner_gaps = [_gap_before(word) for word in words_of(sentence)[1:]]
     usual_gap = " " if 4 * sum(map(bool, inner_gaps)) > len(inner_gaps) else ""  # Chinese has none
-    gaps = ["", *(_gap_between(left, right, usual_gap) for left, right in pairwise(words))]
+    opening, closing = sentence.raw[: sentence[0].start], sentence.raw[sentence[-1].end :]
+    gaps = [opening, *(_gap_between(left, right, usual_gap) for left, right in pairwise(words))]
     raw, tokens = "", []
     for gap, (origin, index) in zip(gaps, words, strict=True):
         token, start = origin[index], len(raw) + len(gap)
         raw += gap + origin.raw[token.start : token.end]
         tokens.append(Token(token.text, start, len(raw)))
-    return replace(sentence, raw=raw, tokens=tuple(tokens))
+    return replace(sentence, raw=raw + closing, tokens=tuple(tokens))
 
 
 def _gap_before(word: Word) -> str:

@@ -58,7 +58,7 @@ class GrowForm(CampaignChange):
         required=False,
         min_value=0,
         max_value=MAX_SENTENCES,
-        help_text="Chosen as the first ones were. Documents are added whole, so there may be a few more",
+        help_text="Chosen as the first ones were. The last document is added whole, so there may be more",
     )
     lines = forms.CharField(
         required=False,

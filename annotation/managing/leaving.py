@@ -24,7 +24,7 @@ class StatusForm(CampaignChange):
         choices=[
             (
                 Status.WORKING.value,
-                "Working: they get items. Checks that they failed so far stop them no more",
+                "Working: they get items, and their failed checks are forgiven",
             ),
             (Status.LEFT.value, "Left: their unfinished items go to others, and their answers count"),
             (

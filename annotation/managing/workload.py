@@ -73,4 +73,14 @@ def _share_anew(campaign: Campaign) -> None:
         fields = {"vacancies": F("vacancies") + wanted - F("wanted"), "wanted": wanted}
         for start in range(0, len(ids), BATCH):
             Item.objects.filter(pk__in=ids[start : start + BATCH]).update(**fields)
-    regular.filter(wanted__gt=1, suggestion__isnull=False).update(suggestion=None)
+    if dropped := regular.filter(wanted__gt=1, suggestion__isnull=False).update(suggestion=None):
+        _drop_suggestions_of_checks(campaign, dropped / sum(place.suggested for place in places))
+
+
+def _drop_suggestions_of_checks(campaign: Campaign, share: float) -> None:
+    """As large a share as the regular items have lost, or suggestions would mark the checks."""
+    checks = campaign.items.filter(purpose=Purpose.CHECK, original=None, suggestion__isnull=False)
+    ids = list(checks.values_list("pk", flat=True))
+    chosen = random.Random(campaign.options.seed).sample(ids, round(share * len(ids)))
+    for start in range(0, len(chosen), BATCH):
+        Item.objects.filter(pk__in=chosen[start : start + BATCH]).update(suggestion=None)

@@ -11,12 +11,13 @@ from django.db.models import Max, QuerySet
 
 from annotation.campaigns.models import Campaign, Item, Participant, Purpose, Task
 from annotation.kinds.base import CopyChecks
-from annotation.kinds.outputs import CHECK_LINES
 from annotation.kinds.table import kind_of
 from annotation.work.pool import HOLDING, Dealer
 
 FAR_END = 200  # a copy that comes first is of one of this many last items, which others will not take soon
 MOST_BETWEEN = 5  # items between such a copy and its original
+SHORT = 10  # lines. Longer documents are copied only if there is no other, since they cost so much work
+LONGEST = 30  # lines. A copy is whole, or it would stand out, but a longer one is not worth its cost
 TRIES = 5  # not every item is long enough to be damaged
 
 
@@ -45,9 +46,7 @@ class CopyDealer(Dealer):
         choices = [self._had(chance, more), self._ahead(chance) if more else []]
         chance.shuffle(choices)
         for ids in [*choices[0][:TRIES], *choices[1][:TRIES]]:
-            if copies := self.checks.copies(
-                list(self.campaign.items.filter(pk__in=ids[:CHECK_LINES])), chance
-            ):
+            if copies := self.checks.copies(list(self.campaign.items.filter(pk__in=ids[:LONGEST])), chance):
                 return copies
         return []
 
@@ -109,8 +108,8 @@ def _documents(items: Iterable[tuple[int, int | None]]) -> list[list[int]]:
 
 
 def _short_first(documents: list[list[int]], chance: random.Random) -> list[list[int]]:
-    """Shuffled. A long document comes last, since its copy would be cut short, and so stand out."""
-    return sorted(chance.sample(documents, len(documents)), key=lambda ids: len(ids) > CHECK_LINES)
+    """The short ones shuffled, and then the others by length."""
+    return sorted(chance.sample(documents, len(documents)), key=lambda ids: max(len(ids), SHORT))
 
 
 def grade(finished: Task) -> None:

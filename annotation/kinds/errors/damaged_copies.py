@@ -11,6 +11,7 @@ from annotation.kinds.errors.answers import Mark
 from workbench.core.sentences import Sentence
 
 FEWEST_REPLACED = 3  # tokens. Of a longer output, a quarter is replaced
+RUNS = 8  # of foreign words are drawn, and the one least like the replaced words is taken
 LENDERS = 20  # items from whose outputs the foreign words come
 
 
@@ -61,8 +62,12 @@ def damaged(sentence: Sentence, strangers: Sequence[Word], chance: random.Random
     words, length = words_of(sentence), max(FEWEST_REPLACED, len(sentence) // 4)
     start = chance.randrange(1, len(words) - length)
     openings = [at for at, (origin, index) in enumerate(strangers) if origin[index].text[0].isalnum()]
-    first = chance.choice(openings or [0])
-    words[start : start + length] = [strangers[(first + step) % len(strangers)] for step in range(length)]
+    runs = [
+        [strangers[(first + step) % len(strangers)] for step in range(length)]
+        for first in chance.choices(openings or [0], k=RUNS)
+    ]
+    lost = set(sentence.words[start : start + length])
+    words[start : start + length] = min(runs, key=lambda run: sum(own[at].text in lost for own, at in run))
     return rewritten(sentence, words), range(start, start + length)
 
 

@@ -175,3 +175,12 @@ def test_revoking_a_member_frees_what_they_hold(open_campaign, worker):
     ann.membership.revoked = True
     ann.membership.save()
     assert len(bo.finish_all()) == 5
+
+
+def test_checks_lose_suggestions_as_items_do(open_campaign, post):
+    campaign = open_campaign("errors", size=20, checks=20, suggestions=True)
+    post(campaign, "workload", people_per_item=2, overlap=75)
+    assert Counter(campaign.items.filter(suggestion__isnull=False).values_list("purpose", flat=True)) == {
+        "regular": 5,
+        "check": 1,
+    }

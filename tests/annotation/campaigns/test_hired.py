@@ -132,3 +132,23 @@ def test_a_hired_account_is_given_nothing_more(open_campaign, researcher, member
     assert researcher.delete(f"{person.api}/campaigns/{campaign.pk}/").status_code == 204
     assert not JoinLink.objects.exists()
     assert not Person.objects.get(pk=person.membership.person_id).projects()
+
+
+def test_on_a_phone_only_the_button_takes_a_place(site, new_page, open_campaign, researcher, settings):
+    settings.PUBLIC_URL = site
+    link = call(researcher, open_campaign("judgments", quota=1), "join-links")["link"]
+    page = new_page(viewport={"width": 390, "height": 780}, has_touch=True)
+    page.goto(link)
+    page.reload()
+    assert JoinLink.objects.get().joined == 0
+    page.get_by_role("button", name="Continue").tap()
+    page.get_by_role("link", name="Start").wait_for()
+    assert "#" not in page.url
+    page.get_by_role("link", name="Start").tap()
+    page.wait_for_selector("#stage .sentence")
+    page.keyboard.press("1")
+    code = page.get_by_text("Your completion code is").inner_text().split()[-1]
+    page.goto(link)
+    page.get_by_role("button", name="Continue").tap()
+    assert page.get_by_label("Completion code").input_value() == code
+    assert JoinLink.objects.get().joined == 1
