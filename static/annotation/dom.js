@@ -3,6 +3,9 @@
 /** @typedef {import("./types.js").Sentence} Sentence */
 /** @typedef {Record<string, string | number>} Attributes */
 
+/** As in the style sheets. */
+export const PHONE = matchMedia("(width < 700px)");
+
 /**
  * @template {Element} T
  * @param {T} element

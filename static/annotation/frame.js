@@ -1,6 +1,6 @@
 /** What surrounds the editor: the state of saving, progress, feedback and guidelines. */
 
-import { byId, html, set } from "./dom.js";
+import { byId, html, PHONE, set } from "./dom.js";
 import { refusalLines } from "./saving/refusals.js";
 
 /** @typedef {import("./saving/desk.js").Desk} Desk */
@@ -8,7 +8,6 @@ import { refusalLines } from "./saving/refusals.js";
 
 const STATES = { open: "", abandoned: "", done: "Finished", skipped: "Skipped" };
 const GUIDELINES_HIDDEN = "guidelines-hidden";
-const PHONE = matchMedia("(width < 700px)");
 const TABLET = matchMedia("(width < 1000px)");
 
 export const commentBox = /** @type {HTMLTextAreaElement} */ (byId("comment"));

@@ -65,7 +65,7 @@ export class Stage {
     this.#mark(true);
     if (!laidOut || reveal) this.element.focus({ preventScroll: true });
     if (!laidOut) this.element.scrollTop = 0;
-    if (reveal && segments.length > 1) this.#reveal(task);
+    if ((reveal || !laidOut) && segments.length > 1) this.#reveal(task);
   }
 
   /** @param {HTMLElement} message To show in place of any task. */
@@ -90,14 +90,20 @@ export class Stage {
   /** @param {(Task | Context)[]} segments */
   #layOut(segments) {
     this.#rows.clear();
-    const whole = segments.length > 1;
-    const rows = segments.map((one, place) =>
-      isTask(one) ? this.#row(one, whole ? `${place + 1} / ${segments.length}` : "") : contextView(one),
-    );
-    this.element.replaceChildren(
-      html("div", { class: whole ? "segments document" : "segments" }, ...rows),
-      this.#dock,
-    );
+    const tasks = segments.filter(isTask);
+    /** @param {Task} task */
+    const placeOf = (task) => (tasks.length > 1 ? `${tasks.indexOf(task) + 1} / ${tasks.length}` : "");
+    const rows = segments.map((one) => (isTask(one) ? this.#row(one, placeOf(one)) : contextView(one)));
+    const list = html("div", { class: segments.length > 1 ? "segments document" : "segments" }, ...rows);
+    if (tasks.length > 1) {
+      const skip = html(
+        "button",
+        { type: "button", "data-action": "skipRest" },
+        "Skip the rest of this document",
+      );
+      list.append(html("p", { class: "end" }, skip));
+    }
+    this.element.replaceChildren(list, this.#dock);
   }
 
   /**

@@ -12,7 +12,7 @@ import {
   toggleMoreCommands,
 } from "./frame.js";
 import { keyName } from "./input.js";
-import { Desk } from "./saving/desk.js";
+import { Desk, isTask } from "./saving/desk.js";
 import { Stage } from "./stage.js";
 
 /** @typedef {import("./types.js").Task} Task */
@@ -30,7 +30,7 @@ const POLL_MS = 5000;
 const COMMENT_DELAY_MS = 400;
 /** An item that takes longer to arrive is not opened, since the person no longer expects it. */
 const PATIENCE_MS = 3000;
-const ADVANCING = '.verdicts, [data-action="finish"], [data-action="skip"]';
+const ADVANCING = '.verdicts, [data-action="finish"], [data-action^="skip"]';
 const NOT_LOADED = {
   offline: "That item is not on this device, and the server cannot be reached.",
   "signed-out": "That item is not on this device, and your sign-in has ended.",
@@ -65,6 +65,8 @@ const desk = new Desk(page, {
 let last = null;
 /** Whether the editor's question about finishing has been put. */
 let asked = false;
+/** Whether the person has changed the active task's answer since it became the active one. */
+let answered = false;
 /** Counts keys and clicks, so that a late reply can tell that the person has moved on. */
 let actions = 0;
 let lastAction = performance.now();
@@ -95,7 +97,7 @@ function open(task, reveal = true) {
   if (task !== stage.task) {
     saveComment();
     commentBox.blur();
-    asked = false;
+    asked = answered = false;
     // A segment that is clicked has been read meanwhile, so that time is its own.
     if (reveal) lastAction = performance.now();
     history.replaceState(null, "", task.state === "open" ? location.pathname : `?task=${task.id}`);
@@ -112,13 +114,14 @@ function settled() {
 }
 
 /**
- * In a document, a segment with a whole answer is finished by going on to another.
+ * In a document, a segment that has just been given a whole answer is finished by going on to another.
+ * One that was only looked at is not: an adjudication starts with a whole answer.
  * @param {Task} next
  */
 function finishInPassing(next) {
   const { task, editor } = stage;
   if (task === next || !stage.shows(next) || task?.state !== "open" || task.practice) return;
-  if (editor?.problem(task.answer)) return;
+  if (!answered || editor?.problem(task.answer)) return;
   desk.edit(task, { state: "done" });
   refresh();
 }
@@ -187,6 +190,7 @@ function edit(work) {
  * @param {any} answer
  */
 function change(answer) {
+  answered = true;
   say("");
   edit({ answer, state: stage.task?.state === "done" && !stage.editor?.problem(answer) ? "done" : "open" });
 }
@@ -236,6 +240,17 @@ const ACTIONS = {
     if (!stage.task || !settled()) return;
     say(`Skipped item ${stage.task.number}. Undo brings it back.`);
     edit({ state: "skipped" });
+    advance();
+  },
+  skipRest() {
+    if (!stage.task || !settled()) return;
+    const isWhole = answered && !stage.editor?.problem(stage.task.answer);
+    if (isWhole && stage.task.state === "open") edit({ state: "done" });
+    const rest = desk
+      .segmentsAround(stage.task)
+      .filter(isTask)
+      .filter(({ state }) => state === "open");
+    for (const task of rest) desk.edit(task, { state: "skipped" });
     advance();
   },
   flag: () => edit({ flagged: !stage.task?.flagged }),

@@ -1,11 +1,11 @@
-/** The scheme's categories. One click reaches any of them, and so do two keys. */
+/**
+ * The scheme's categories. One click reaches any of them, and so do two keys. A phone has room only for the
+ * main categories and those under one of them.
+ */
 
-import { button, html } from "../dom.js";
+import { button, html, PHONE } from "../dom.js";
 
 /** @typedef {import("../types.js").Category} Category */
-
-/** A phone has room for the main categories and those under one of them. */
-const NARROW = matchMedia("(width < 700px)");
 
 export class Picker {
   /** @type {Category[] | null} The group whose first key was pressed. */
@@ -78,7 +78,7 @@ export class Picker {
   /** @param {Category[]} group */
   #column(group) {
     const [main, ...others] = group;
-    const open = () => (NARROW.matches && others.length ? this.#open(group) : this.#pick(main));
+    const open = () => (PHONE.matches && others.length ? this.#open(group) : this.#pick(main));
     const buttons = [this.#button(main, open), ...others.map((other) => this.#button(other))];
     return html("div", { class: "group", role: "group", "aria-label": main.label }, ...buttons);
   }
@@ -108,7 +108,7 @@ export class Picker {
       column.classList.toggle("awaited", this.#groups[place] === group),
     );
     const choices =
-      NARROW.matches && group
+      PHONE.matches && group
         ? [...group.slice(1), { ...group[0], label: `Other ${group[0].label.toLowerCase()}` }]
         : [];
     this.#opened.replaceChildren(...choices.map((category) => this.#button(category)));

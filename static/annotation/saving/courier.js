@@ -61,5 +61,4 @@ export async function deliver(name) {
   });
   await outbox.flushAndRetry();
   redraw();
-  if (sent.size) document.body.dispatchEvent(new Event("work-sent"));
 }

@@ -236,8 +236,7 @@ export class Desk {
    * @param {Task} stored
    */
   #adopt(stored) {
-    const task = Object.assign(this.#keep(stored), stored);
-    this.#screen.changed(task);
+    this.#screen.changed(overwrite(this.#keep(stored), stored));
   }
 
   /**
@@ -296,7 +295,7 @@ export class Desk {
       { work: mine, lines: sent },
     );
     this.outbox.discard(change);
-    const task = Object.assign(this.#keep({ ...theirs }), theirs);
+    const task = overwrite(this.#keep({ ...theirs }), theirs);
     this.#undo.push({ task, work: keepMine ? workIn(theirs) : mine });
     if (keepMine) this.save(task, mine);
     this.#screen.changed(task);
@@ -309,6 +308,16 @@ export class Desk {
  */
 export function isTask(segment) {
   return "id" in segment;
+}
+
+/**
+ * Give a task the server's version. Content that is the same stays the same object, and so stays laid out.
+ * @param {Task} task
+ * @param {Task} stored
+ */
+function overwrite(task, stored) {
+  const same = JSON.stringify(task.content) === JSON.stringify(stored.content);
+  return Object.assign(task, stored, same && { content: task.content });
 }
 
 /** @param {Task} task */

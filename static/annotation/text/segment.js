@@ -1,6 +1,6 @@
 /** The layout that all judging shares: the source, perhaps a reference, and one to four translations. */
 
-import { html, labelled, set } from "../dom.js";
+import { html, labelled, PHONE, set } from "../dom.js";
 import { TextView } from "./view.js";
 
 /** A segment with a longer source is a paragraph, and is set smaller. */
@@ -12,8 +12,8 @@ const LONG_SOURCE_TOKENS = 40;
  * @param {HTMLElement[]} cards One for each translation.
  */
 export function textsView(source, given, cards) {
-  // On a phone the source may scroll by itself, so the keys must reach it.
-  set(given[0], { tabindex: 0, role: "group", "aria-label": "Source" }).classList.add("source");
+  given[0].classList.add("source");
+  if (PHONE.matches) set(given[0], { tabindex: 0, role: "group", "aria-label": "Source" }); // it may scroll
   const long = source.tokens.length > LONG_SOURCE_TOKENS;
   return html(
     "div",

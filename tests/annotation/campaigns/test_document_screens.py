@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from annotation.campaigns.models import Task
-from tests.annotation.campaigns.people import numbered_pairs, spoil
+from tests.annotation.campaigns.people import numbered_pairs, spoil, tag
 from tests.annotation.campaigns.screens import at_item, choose, press, saved, serious_faults, word
 
 PHONE = {"has_touch": True, "is_mobile": True, "viewport": {"width": 390, "height": 780}}
@@ -110,6 +110,29 @@ def test_scores_stay_with_their_systems_and_a_segment_is_finished_by_leaving_it(
     expect(page.locator(".segment .state")).to_have_text(["✓ Finished", "", ""])
 
 
+def test_looking_at_a_dispute_does_not_decide_it(open_documents, worker, visit, owner):
+    campaign = open_documents("errors", systems=1, scheme="esa", size=3, people_per_item=2)
+    marked = {"tags": [tag(0, 1, "", severity="Major")], "score": 40}
+    worker(campaign).finish_all(lambda task: {"outputs": [marked]})
+    worker(campaign).finish_all(lambda task: {"outputs": [{"score": 80}]})
+    page = visit(owner, f"{campaign.get_absolute_url()}adjudicate/")
+    at_item(page, 1)
+    press(page, "n d a n")
+    at_item(page, 3)
+    saved(page)
+    (decided,) = Task.objects.filter(purpose="adjudication", state="done")
+    assert (decided.item.line, decided.answer["outputs"][0]["score"]) == (1, 60)
+    assert len(decided.answer["outputs"][0]["tags"]) == 1
+
+
+def test_the_rest_of_a_document_can_be_skipped(open_documents, work_page):
+    page = work_page(open_documents("errors", systems=1, scheme="da"))
+    press(page, "7")
+    choose(page, "Skip the rest")
+    at_item(page, 4)
+    assert list(Task.objects.values_list("state", flat=True))[:3] == ["done", "skipped", "skipped"]
+
+
 def test_a_pairwise_judge_sees_the_document_and_can_go_back_into_it(open_documents, work_page):
     page = work_page(open_documents("judgments", lines="2-3, 4"))
     expect(page.locator(".segment")).to_have_count(3)
@@ -120,6 +143,10 @@ def test_a_pairwise_judge_sees_the_document_and_can_go_back_into_it(open_documen
     page.reload()
     at_item(page, 3)
     press(page, "b")
+    too_slow = page.locator("#notice", has_text="Ask for it again")
+    expect(page.locator("#place", has_text="Item 2").or_(too_slow)).to_be_visible()
+    if too_slow.count():  # on a busy machine
+        press(page, "b")
     at_item(page, 2)
     expect(page.locator(".output .badge")).to_have_text(["Better", "", "", "Better"])
 

@@ -129,6 +129,7 @@ def test_raw_text_is_shown_and_narrowing_shifts_nothing(
     press(page, f"{keys} o")
     saved(page)
     page.reload()
+    expect(page.locator(".sentence .tagged").first).to_be_visible()
     assert page.locator(".sentence").all_text_contents() == ["Japan's.", raw]
     assert "".join(page.locator(".sentence .tagged").all_text_contents()) == marked
     task = Task.objects.get()

@@ -181,12 +181,13 @@ def test_somebody_who_was_removed_is_told_so_on_every_page(open_campaign, work_p
 
 
 def test_a_save_is_not_stored_for_systems_that_changed_sides(open_campaign, work_page):
-    page, task = work_page(open_campaign("judgments", size=1)), Task.objects.get()
+    page, task = work_page(open_campaign("judgments")), Task.objects.first()
     left = page.locator(".output .sentence").first
     right_text = page.locator(".output .sentence").last.inner_text()
-    Task.objects.update(order=task.order[::-1])  # as when it is dealt again after a restore
+    Task.objects.filter(pk=task.pk).update(order=task.order[::-1])  # as if dealt again after a restore
     press(page, "1")
     expect(page.locator("#refusal")).to_contain_text("other text")
+    press(page, "b")
     expect(left).to_have_text(right_text)
     assert not Revision.objects.exists()
     press(page, "z 3")
