@@ -6,7 +6,7 @@ RUN useradd --create-home workbench && install -d -o workbench -m 700 /data
 
 USER workbench
 # Kernels that a worker compiles also serve the pages and the other workers.
-ENV WORKBENCH_DATA=/data NUMBA_CACHE_DIR=/data/kernels
+ENV WORKBENCH_DATA=/data NUMBA_CACHE_DIR=/data/kernels WORKBENCH_ENCODER_CACHE=/data/encoders
 VOLUME /data
 EXPOSE 8000
 CMD ["workbench", "serve", "--host", "0.0.0.0", "--no-link"]

@@ -8,6 +8,7 @@ x-workbench: &workbench
   environment:
     WORKBENCH_PUBLIC_URL: ${WORKBENCH_PUBLIC_URL:?set it to the address that people open}
     WORKBENCH_BROKER_URL: redis://broker:6379/0
+    WORKBENCH_ENCODERS: ${WORKBENCH_ENCODERS:-}
     DATABASE_URL: postgres://workbench@database/workbench
     PGPASSWORD: &password ${WORKBENCH_DATABASE_PASSWORD:?set it to a new secret}
   volumes:
