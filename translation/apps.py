@@ -8,6 +8,7 @@ class TranslationConfig(AppConfig):
         "write_export": "translation.systems.jobs",
         "make_output": "translation.outputs.jobs",
         "rescore": "translation.outputs.jobs",
+        "link_outputs": "translation.findings.jobs",
         "correct_links": "translation.tracing.rebuilding",
         "align_with_winner": "translation.studies.jobs",
         "draw_sample": "translation.studies.jobs",

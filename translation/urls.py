@@ -3,6 +3,8 @@ from rest_framework import routers
 
 from translation.analysis import api as analysis_api
 from translation.analysis import views as analysis
+from translation.findings import api as findings_api
+from translation.findings import views as findings
 from translation.outputs import building
 from translation.outputs import views as outputs
 from translation.outputs.api import Comparisons, Outputs
@@ -44,6 +46,7 @@ urlpatterns = [
     path("system-exports/<int:pk>/", systems.export, name="export"),
     path("system-exports/<int:pk>/file/", systems.export_file, name="export_file"),
     path("system-exports/<int:pk>/delete/", systems.delete_export, name="delete_export"),
+    *findings.urlpatterns,
     *studies.urlpatterns,
 ]
 
@@ -53,4 +56,9 @@ router.register("outputs", Outputs, "output")
 router.register("comparisons", Comparisons, "comparison")
 router.register("system-exports", SystemExports, "system-export")
 router.register("studies", Studies, "study")
-api_urlpatterns = [*router.urls, *analysis_api.urlpatterns, *tracing_api.urlpatterns]
+api_urlpatterns = [
+    *router.urls,
+    *analysis_api.urlpatterns,
+    *findings_api.urlpatterns,
+    *tracing_api.urlpatterns,
+]

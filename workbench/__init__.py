@@ -14,15 +14,27 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from workbench.core.errors import InputError
     from workbench.library.aligning import align, read_links, score_links
+    from workbench.library.analysing import analyze
     from workbench.library.scoring import score
     from workbench.library.systems import open_system, train
     from workbench.library.tuning import tune
 
-__all__ = ["InputError", "align", "open_system", "read_links", "score", "score_links", "train", "tune"]
+__all__ = [
+    "InputError",
+    "align",
+    "analyze",
+    "open_system",
+    "read_links",
+    "score",
+    "score_links",
+    "train",
+    "tune",
+]
 
 _MODULE_OF = {
     "InputError": "workbench.core.errors",
     "align": "workbench.library.aligning",
+    "analyze": "workbench.library.analysing",
     "open_system": "workbench.library.systems",
     "read_links": "workbench.library.aligning",
     "score": "workbench.library.scoring",

@@ -40,6 +40,7 @@ COMMANDS = {
     "train": ("translation", "Build a translation system from text and links"),
     "translate": ("translation", "Translate standard input with a trained system"),
     "score": ("translation", "Score translations against references"),
+    "analyze": ("translation", "Find what translations omit, add, leave untranslated or change"),
     "export": ("translation", "Export a trained system in Moses's formats"),
     "study": ("translation", "Run a whole study from a TOML file, and write its report"),
     "judgments": ("annotation", "Report agreement and wins in a WMT ranking file"),

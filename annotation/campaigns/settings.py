@@ -28,6 +28,8 @@ class CampaignSettings(Settings):
     suggestions: bool = option(
         False, "offer automatic suggestions, except on test items and shared items", advanced=False
     )
+    likely_errors: bool = option(False, "suggest the likely errors of linked outputs as tags")
+    word_links: bool = option(False, "pointing at a word lights its translation; the outputs must be linked")
     test_share: int = option(50, "the percentage of pairs set aside as the test part", low=0, high=100)
     show_reference: bool = option(True, "show the reference translation")
     side_by_side: int = option(

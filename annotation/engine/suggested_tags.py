@@ -1,10 +1,13 @@
-"""Error tags to suggest, from the automatic error classes."""
+"""Error tags to suggest, from the automatic error classes or from likely errors."""
 
 from collections.abc import Callable, Iterable, Iterator
 from itertools import groupby
 
-from annotation.engine.schemes import Scheme, Tag
+from annotation.engine.schemes import MISSING, Scheme, Tag
 from translation.engine.analysis.differences import MAX_COMPARED_TOKENS, Tokens, automatic_classes
+
+CLASS_OF_FINDING = {"missing": "missing", "added": "extra", "number": "lexical"}
+UNTRANSLATED_LABELS = ("untranslated", "source language fragment", "unknown word")  # how they start
 
 
 def suggest_tags(output: Tokens, reference: Tokens, scheme: Scheme, lemma: Callable[[str], str]) -> list[Tag]:
@@ -21,6 +24,20 @@ def suggest_tags(output: Tokens, reference: Tokens, scheme: Scheme, lemma: Calla
         for name, start, end in _runs(classes)
         if name in paths
     ]
+
+
+def finding_tag(kind: str, start: int, end: int, scheme: Scheme) -> Tag:
+    """A likely error as a tag. If the scheme has no category for its kind, the judge chooses one."""
+    fitting = (
+        path
+        for path, category in scheme.by_path.items()
+        if category.automatic == CLASS_OF_FINDING.get(kind)
+        or (kind == "untranslated" and category.label.casefold().startswith(UNTRANSLATED_LABELS))
+    )
+    labels = next(fitting, ""), next(iter(scheme.severities), "")
+    if kind != "missing":
+        return Tag("output", start, end, *labels)
+    return Tag(MISSING, 0, 0, *labels) if scheme.omission_mark else Tag("source", start, end, *labels)
 
 
 def _runs(classes: Iterable[str]) -> Iterator[tuple[str, int, int]]:

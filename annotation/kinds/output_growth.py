@@ -156,7 +156,7 @@ class _Plan:
         items = self.texts.items(passage, rows, systems, wanted)
         for item in items:
             self.setup.settle(item)
-        self.setup.suggest(self.campaign, items)
+        self.setup.suggest(self.texts, items)
         return items
 
     def _more_checks(self, passages: Sequence[Passage]) -> list[Item]:
@@ -169,7 +169,7 @@ class _Plan:
         used = set(campaign.items.exclude(purpose=Purpose.REGULAR).values_list("line", flat=True))
         unused = [passage for passage in passages if used.isdisjoint(passage.rows)]
         checks = building.more_checks(campaign, self.setup.planted(self.texts, unused, 0, self.chance), total)
-        self.setup.suggest(campaign, checks)
+        self.setup.suggest(self.texts, checks)
         return checks
 
 

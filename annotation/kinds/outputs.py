@@ -3,7 +3,7 @@
 import random
 from abc import abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cache
+from functools import cache, cached_property
 from itertools import count, dropwhile
 from typing import Any
 
@@ -14,6 +14,7 @@ from annotation.campaigns.choosing import fitting_rows, parse_lines
 from annotation.campaigns.fields import NO_TEXT, to_stored
 from annotation.campaigns.models import Campaign, Item
 from annotation.campaigns.passages import Passage, choose_passages
+from annotation.kinds.aids import Aids
 from annotation.kinds.base import Setup
 from translation.engine.common_form import BlindForm
 from translation.outputs.comparison import Comparison
@@ -63,6 +64,10 @@ class Texts:
             cache(self._reference),
             cache(self._output),
         )
+
+    @cached_property
+    def aids(self) -> Aids:
+        return Aids([self._outputs[system] for system in sorted(self._outputs)])
 
     def _source(self, row: int) -> Sentence:
         return self._blind.source_sentence(row)
@@ -119,8 +124,11 @@ class OutputSetup(Setup):
         """The groups to add for later systems, on a passage that has been shown in groups of `size`."""
         return [group for group in self.groups(texts, chance) if not set(group).isdisjoint(joining)]
 
-    def suggest(self, campaign: Campaign, items: Sequence[Item]) -> None:
-        """Give new items their suggestions, if the kind and the campaign have any."""
+    def suggest(self, texts: Texts, items: Sequence[Item]) -> None:
+        """Give new items the links and suggestions that the campaign asks for. Checks get them too."""
+        if texts.campaign.options.word_links:
+            for item in items:
+                item.links = texts.aids.links(item)
 
     def plants_checks(self, campaign: Campaign) -> bool:
         """Whether checks are made beforehand, and not as copies for each person."""
@@ -156,6 +164,8 @@ class OutputSetup(Setup):
         campaign.corpus = test_set = outputs[0].test_set
         if self.items_per_line(len(outputs)) * min(campaign.options.size, test_set.pairs) > MAX_ITEMS:
             raise InputError(f"That makes over {MAX_ITEMS:,} items. Choose fewer outputs or sentences.")
+        if campaign.options.word_links or campaign.options.likely_errors:
+            Aids(outputs)  # refuses outputs that are not linked
         campaign.rows = parse_lines(values["lines"], test_set.pairs)
         if test_set.ready:
             fitting_rows(test_set.text.sides[:1], campaign.rows, campaign.options)
@@ -183,7 +193,7 @@ class OutputSetup(Setup):
         items += building.practice_and_checks(
             campaign, known, len(items) if self.plants_checks(campaign) else 0
         )
-        self.suggest(campaign, items)
+        self.suggest(texts, items)
         return building.Built(items, passages.repeated)
 
     def planted(

@@ -10,8 +10,12 @@ from django import forms
 from translation.engine.analysis.differences import differing
 from translation.engine.analysis.search import Search
 from translation.engine.analysis.words import CLASSES, LENGTHS, Classified, WordClasses, classify
+from translation.engine.findings.finding import Marks
+from translation.engine.findings.phrases import Span, linked_places, rendering_key
+from translation.engine.findings.settings import KINDS
+from translation.findings.reports import LinkedForm
 from translation.outputs import scores
-from translation.outputs.choosing import ORDERS, RivalsForm
+from translation.outputs.choosing import ORDERS
 from translation.outputs.error_classes import classes_of, output_tokens, reference_tokens
 from translation.outputs.lines import Lines
 from translation.outputs.models import Output
@@ -24,14 +28,16 @@ MOST_LINES, FEWEST_LINES = 20, 5  # on a page
 TRANSLATIONS_PER_PAGE = 150
 ANY = {"": "Any"}
 GAINS = {"gain": "Largest gain first", "loss": "Largest loss first"}
+LIKELIEST = {name: f"{kind.plural} first" for name, kind in KINDS.items()}
+ANY_FINDING = "any"
 
 
-class BrowseForm(RivalsForm):
+class BrowseForm(LinkedForm):
     """The filters narrow one another."""
 
-    order = forms.ChoiceField(choices=ORDERS | GAINS, initial="line")
+    order = forms.ChoiceField(choices=ORDERS | GAINS | LIKELIEST, initial="line")
     marks = forms.ChoiceField(
-        choices={"baseline": "the baseline", "reference": "the reference"},
+        choices={"baseline": "the baseline", "reference": "the reference", "nothing": "nothing"},
         initial="baseline",
         help_text="What the marked words differ from",
     )
@@ -55,10 +61,31 @@ class BrowseForm(RivalsForm):
     )
     domain = forms.CharField(required=False, strip=False, help_text="Only the lines of this domain")
     changed = forms.BooleanField(required=False, help_text="Only lines on which the outputs differ")
+    document = forms.CharField(required=False, strip=False, help_text="Only the lines of this document")
+    finding = forms.ChoiceField(
+        choices={"": "Any, or none", ANY_FINDING: "Any"}
+        | {name: kind.plural for name, kind in KINDS.items()},
+        required=False,
+        help_text="Only lines where the output, or else any output, has a likely error of this kind",
+    )
+    term = forms.CharField(
+        required=False,
+        max_length=200,
+        help_text="Only lines with this source term, marked with its renderings",
+    )
+    rendering = forms.CharField(
+        required=False, help_text="With a term: only where the output, or else any translation, has this key"
+    )
 
     @property
     def lines_per_page(self) -> int:
         return min(MOST_LINES, max(FEWEST_LINES, TRANSLATIONS_PER_PAGE // max(1, len(self.shown))))
+
+    @cached_property
+    def orders(self) -> dict[str, str]:
+        """Those that the page offers."""
+        by_score = ORDERS | GAINS if self.columns else {"line": ORDERS["line"]}
+        return by_score | LIKELIEST if self.links.survey else by_score
 
     @property
     def traceable(self) -> list[Output]:
@@ -82,7 +109,11 @@ class BrowseForm(RivalsForm):
     def rows(self, shorten: bool = False) -> LazyRows:
         """The lines that pass the filters. A page asks to `shorten` the long ones."""
         lines = Lines(self, self.shown, shorten)
-        rows = lines.ordered()
+        rows, order = lines.ordered(), self.cleaned_data["order"]
+        if order in LIKELIEST:
+            each = [marks.line_scores for marks in self._findings(order)]
+            likeliest = np.max([np.zeros(self.comparison.test_set.pairs), *each], axis=0)
+            rows = rows[np.lexsort((rows, -likeliest[rows]))]
         for wanted in self.filters():
             rows = rows[wanted[rows]]
         return LazyRows(rows, lambda row: self._with_marks(lines.build(row)))
@@ -104,6 +135,31 @@ class BrowseForm(RivalsForm):
             column = CLASSES.index(asked["automatic"])
             yield sum((classes.errors[:, column] for classes in found), np.zeros(len(lengths))) > 0
 
+        if asked["document"]:
+            yield np.array(self.comparison.test_set.text.documents) == asked["document"]
+        if asked["finding"]:
+            kinds = KINDS if asked["finding"] == ANY_FINDING else [asked["finding"]]
+            counts = (marks.counts for kind in kinds for marks in self._findings(kind))
+            yield sum(counts, np.zeros(len(lengths))) > 0
+        if asked["term"]:
+            yield np.isin(np.arange(len(lengths)), list(self._occurrences))
+
+    def _findings(self, kind: str) -> list[Marks]:
+        """Of each chosen output that is linked."""
+        finder = self.links.required_survey().finder
+        return [finder.findings(number)[kind] for number in self.links.numbers(self.chosen)]
+
+    @cached_property
+    def _occurrences(self) -> dict[int, list[Span]]:
+        """Of the term, by row."""
+        survey, key = self.links.required_survey(), self.cleaned_data["rendering"]
+        numbers = self.links.numbers(self.chosen) + ([] if self.cleaned_data["output"] else survey.references)
+        found: dict[int, list[Span]] = {}
+        for span in survey.find(self.cleaned_data["term"]):
+            if not key or any(rendering_key(survey.translations[own], span) == key for own in numbers):
+                found.setdefault(int(survey.source.rows[span.start]), []).append(span)
+        return found
+
     def _having_text(self) -> Array:
         test_set = self.comparison.test_set
         texts = [test_set.text.sides[0]] if self._searches("source") else []
@@ -124,13 +180,52 @@ class BrowseForm(RivalsForm):
 
         references = [places("reference", tokens) for tokens in row["references"]]
         row["matches"] = {"source": places("source", row["source"]), "references": references}
+        if row["document"]:
+            row["page_in_document"] = self._page_in_document(row["line"])
+        if self.links.survey:
+            self._add_links(row)
         if self.cleaned_data["automatic"]:
             self._mark_class(row, self.cleaned_data["automatic"])
+        elif self.cleaned_data["term"]:
+            self._mark_term(row)
+        elif self.cleaned_data["finding"] or self.cleaned_data["marks"] == "nothing":
+            for own in row["translations"]:
+                own["marked"] = []
         elif self.cleaned_data["marks"] == "reference" or len(row["translations"]) < 2:
             _mark_against_reference(row["translations"], next(filter(None, row["references"]), []))
         else:
             _mark_against_baseline(*row["translations"])
         return row
+
+    def _add_links(self, row: dict[str, Any]) -> None:
+        survey = self.links.required_survey()
+        texts = list(zip(survey.references, row["references_raw"], strict=True))
+        for output, own in zip(self.shown, row["translations"], strict=True):
+            if (number := self.links.number(output)) is not None:
+                texts.append((number, own["raw"]))
+        survey.decorate(row["line"] - 1, row["source_raw"], texts)
+
+    def _mark_term(self, row: dict[str, Any]) -> None:
+        survey, spans = self.links.required_survey(), self._occurrences[row["line"] - 1]
+
+        def rendered(number: int | None) -> list[int]:
+            if number is None:
+                return []
+            translation = survey.translations[number]
+            return sorted({at for span in spans for at in linked_places(survey.source, translation, span)})
+
+        first = int(survey.source.tokens.offsets[row["line"] - 1])
+        row["matches"] = {
+            "source": [place - first for span in spans for place in range(*span)],
+            "references": list(map(rendered, survey.references)),
+        }
+        for output, own in zip(self.shown, row["translations"], strict=True):
+            own["marked"] = rendered(self.links.number(output))
+
+    def _page_in_document(self, line: int) -> int:
+        """The page on which a line stands when its document is shown."""
+        documents = self.comparison.test_set.text.documents
+        return documents[: line - 1].count(documents[line - 1]) // self.lines_per_page + 1
 
     def _mark_class(self, row: dict[str, Any], name: str) -> None:
         """Only one class's words. Missing ones are marked in the reference, and listed by each output."""

@@ -46,7 +46,9 @@ class ViewForm(ProjectForm):
         super().__init__(*args, **kwargs)
         self._comparison: Comparison = comparison
         self.columns = scores.columns(comparison)
-        metric: Any = self.fields["metric"]
+        metric: Any = self.fields.get("metric")
+        if not metric:  # a view that shows no scores
+            return
         metric.choices = [(name, column.label) for name, column in self.columns.items()]
         if metric.initial not in self.columns:  # the test set has no reference
             metric.initial, metric.required = next(iter(self.columns), None), False

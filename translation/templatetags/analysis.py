@@ -9,6 +9,8 @@ from django.urls import resolve, reverse
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString, mark_safe
 
+from translation.analysis.browser import BrowseForm
+
 register = template.Library()
 
 
@@ -43,9 +45,21 @@ def words(tokens: Sequence[str], direction: str, marked: Collection[int] = (), l
 def trace_link(
     context: template.Context, translation: dict[str, Any], line: int, side: str = "output"
 ) -> str:
-    """For `words`: the address of a line's traces, up to the word's number. An uploaded output has none."""
-    url = reverse("translation:trace", args=[context["request"].project.pk, translation["output"]])
-    return f"{url}?line={line}&side={side}&word=" if translation["units"] else ""
+    """For `words`: the address of a line's traces, up to the word's number.
+
+    An uploaded output is traced through its links, and has no address without them.
+    """
+    if not translation.get("units") and "links" not in translation["raw"]:
+        return ""
+    name = "translation:trace" if translation.get("units") else "translation:word"
+    url = reverse(name, args=[context["request"].project.pk, translation["output"]])
+    return f"{url}?line={line}&side={side}&word="
+
+
+@register.simple_tag
+def term_link(form: BrowseForm, terms: str, row: dict[str, Any]) -> str:
+    """For a source sentence: the address of its words on the page of `terms`, up to the word's number."""
+    return f"{terms}?{form.same_outputs}line={row['line']}&word=" if form.links.survey else ""
 
 
 @register.filter

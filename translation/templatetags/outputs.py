@@ -1,14 +1,14 @@
 """Parts of the pages that show scores and translations."""
 
 from collections.abc import Collection, Mapping
-from itertools import groupby
 from typing import Any
 
 from django import template
-from django.utils.html import escape, format_html
+from django.utils.html import format_html
 from django.utils.http import urlencode
 from django.utils.safestring import SafeString, mark_safe
 
+from translation.engine.markup import omissions_html, sentence_html
 from translation.engine.metrics import significance
 from translation.outputs import scores, tables
 from translation.outputs.models import Output
@@ -44,36 +44,18 @@ def raw_text(
     With a `link`, each token leads to it with its own number at the end. A text that was cut ends in a link
     to the whole of the context's `row`.
     """
-    text, marked = raw["text"], set(marked or ())
-    parts, end = [], 0
-    for is_marked, run in groupby(enumerate(raw["ranges"]), lambda token: token[0] in marked):
-        tokens = list(run)
-        start, stop = tokens[0][1][0], tokens[-1][1][1]
-        inner = _linked(text, tokens, link) if link else escape(text[start:stop])
-        parts += [escape(text[end:start]), f"<mark>{inner}</mark>" if is_marked else inner]
-        end = stop
-    parts.append(escape(text[end:]))
+    rest = ""
     if raw["cut"]:
         query = context["request"].GET.copy()
         query["line"] = context["row"]["line"]
         query.pop("page", None)
-        parts.append(
-            format_html(' … <a class="rest" href="?{}#sentences">Show all of it</a>', query.urlencode())
-        )
-    return format_html(
-        '<span class="sentence words" dir="{}">{}</span>', direction, mark_safe("".join(parts))
-    )
+        rest = format_html(' … <a class="rest" href="?{}#sentences">Show all of it</a>', query.urlencode())
+    return mark_safe(sentence_html(raw, direction, marked or (), link, rest))
 
 
-def _linked(text: str, tokens: list[tuple[int, tuple[int, int]]], link: str) -> str:
-    """The text from the first of these numbered ranges to the last, with each as a link."""
-    parts, address, end = [], escape(link), tokens[0][1][0]
-    for place, (start, stop) in tokens:
-        parts.append(
-            f'{escape(text[end:start])}<a href="{address}{place + 1}">{escape(text[start:stop])}</a>'
-        )
-        end = stop
-    return "".join(parts)
+@register.simple_tag
+def omissions(raw: Mapping[str, Any], direction: str, link: str = "") -> SafeString:
+    return mark_safe(omissions_html(raw, direction, link))
 
 
 @register.simple_tag(takes_context=True)

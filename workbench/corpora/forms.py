@@ -88,7 +88,10 @@ class CorpusForm(ProjectForm):
         if self.preparation.held_out and data["purpose"] != Purpose.TRAINING:
             raise InputError("Only training text can be split. Change the purpose, or split nothing off.")
         files = [File(file.name, upload_bytes(file)) for file in (data["source"], *data["target"])]
-        languages = [_language(self.project.source_language), _language(self.project.target_language)]
+        languages = [
+            table_language(self.project.source_language),
+            table_language(self.project.target_language),
+        ]
         self.parallel = read_files(
             files,
             languages,
@@ -171,7 +174,8 @@ class CorpusForm(ProjectForm):
         return start_import(self.corpus, self.parallel, self.preparation)
 
 
-def _language(code: str) -> Language:
+def table_language(code: str) -> Language:
+    """With the names by which a table's header may call it."""
     known: Any = LANG_INFO.get(base := base_language(code), {})
     names = (
         ["Chinese", "中文"]

@@ -12,7 +12,7 @@ from annotation.campaigns.models import Campaign, Item, Purpose
 from annotation.campaigns.planting import words_of
 from annotation.campaigns.schemes import project_schemes, scheme_field
 from annotation.engine.schemes import Scheme
-from annotation.engine.suggested_tags import suggest_tags
+from annotation.engine.suggested_tags import finding_tag, suggest_tags
 from annotation.kinds.content import shown_reference
 from annotation.kinds.errors.answers import Mark, Sheet, TagAnswer
 from annotation.kinds.errors.checks import claimed_faults, with_fault
@@ -25,7 +25,7 @@ from workbench.projects.models import Project
 
 
 class ErrorSetup(OutputSetup):
-    settings = ("suggestions", "show_reference", "side_by_side", "documents")
+    settings = ("suggestions", "likely_errors", "word_links", "show_reference", "side_by_side", "documents")
 
     def fields(self, project: Project | None) -> dict[str, forms.Field]:
         return super().fields(project) | {"scheme": scheme_field(project, initial="vilar")}
@@ -40,6 +40,10 @@ class ErrorSetup(OutputSetup):
             raise InputError(
                 'Practice and check items need a category with "automatic": "extra". Add one to the scheme.'
             )
+        if options.likely_errors:
+            if not scheme.has_spans:
+                raise InputError("Likely errors are suggested as tags, and a scale alone has none.")
+            campaign.settings["suggestions"] = True
         campaign.scheme = scheme.record
         if values["show_reference"] is None:
             campaign.settings["show_reference"] = scheme.show_reference
@@ -83,19 +87,26 @@ class ErrorSetup(OutputSetup):
             sheets.append(Sheet(tags=[mark]).record())
         item.expected = {"outputs": sheets}
 
-    def suggest(self, campaign: Campaign, items: Sequence[Item]) -> None:
+    def suggest(self, texts: Texts, items: Sequence[Item]) -> None:
         """A check gets suggestions too, or it would stand out."""
-        if campaign.options.suggestions:
-            scheme = Scheme.from_record(campaign.scheme)
+        super().suggest(texts, items)
+        if texts.campaign.options.suggestions:
+            scheme = Scheme.from_record(texts.campaign.scheme)
             for item in items:
                 if item.wanted == 1 or item.purpose == Purpose.CHECK:
-                    item.suggestion = [_suggested(item, place, scheme) for place in range(len(item.outputs))]
+                    places = range(len(item.outputs))
+                    item.suggestion = [_suggested(texts, item, place, scheme) for place in places]
 
 
-def _suggested(item: Item, output: int, scheme: Scheme) -> list[dict[str, Any]]:
+def _suggested(texts: Texts, item: Item, output: int, scheme: Scheme) -> list[dict[str, Any]]:
     """None points to a planted fault, or stands on a reference that is hidden."""
-    lemma = partial(dictionary_lemma, language=item.campaign.target_language)
     planted = TagAnswer.model_validate(item.expected).outputs[output].tags if item.expected else []
-    found = suggest_tags(item.outputs[output].words, item.target.words, scheme, lemma)
-    marks = [Mark(**tag._asdict()) for tag in found if tag.side == "output" or shown_reference(item)]
-    return [mark.record() for mark in marks if not any(map(mark.touches, planted))]
+    origin = {}
+    if texts.campaign.options.likely_errors:
+        found = list(dict.fromkeys(finding_tag(*own, scheme) for own in texts.aids.findings(item, output)))
+        origin = {"by": texts.aids.method}
+    else:
+        lemma = partial(dictionary_lemma, language=item.campaign.target_language)
+        found = suggest_tags(item.outputs[output].words, item.target.words, scheme, lemma)
+    marks = [Mark(**tag._asdict()) for tag in found if tag.side != "reference" or shown_reference(item)]
+    return [mark.record(**origin) for mark in marks if not any(map(mark.touches, planted))]

@@ -12,7 +12,7 @@ from annotation.kinds.outputs import OutputSetup, Texts
 
 
 class JudgmentSetup(OutputSetup):
-    settings = ("show_reference", "documents")
+    settings = ("show_reference", "documents", "word_links")
     fewest_outputs = 2
 
     def guidelines(self, campaign: Campaign) -> str:

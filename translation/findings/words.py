@@ -1,0 +1,123 @@
+"""Tracing a word of any linked output: its source words, the others' choices, and the training links."""
+
+from functools import cached_property
+from typing import Any
+
+from django import forms
+
+from alignment.browser.concordance import Concordance
+from alignment.sets.models import AlignmentSet
+from translation.engine.findings.choices import VERDICTS, Choice, Seen, other_forms
+from translation.engine.findings.survey import Json
+from translation.engine.markup import raw_of
+from translation.findings.stored import caught_up
+from translation.outputs.comparison import Comparison
+from translation.outputs.models import Output
+from workbench.core.errors import InputError
+from workbench.core.sentences import Sentence
+from workbench.corpora.models import ParallelCorpus, Purpose
+from workbench.projects.base import ProjectForm
+
+LISTED_PARTNERS = 10
+MOST_SOURCE_WORDS = 4  # that are looked up in the training corpus
+
+
+class WordForm(ProjectForm):
+    """Which word to trace through the links."""
+
+    line = forms.IntegerField(min_value=1, help_text="From 1")
+    side = forms.ChoiceField(
+        choices={"output": "Output", "source": "Source", "reference": "Reference"},
+        initial="output",
+        help_text="Where the word stands",
+    )
+    word = forms.IntegerField(min_value=1, initial=1, help_text="From 1, in the tokens that pages show")
+    alignment = forms.ModelChoiceField(
+        AlignmentSet.objects.filter(corpus__purpose=Purpose.TRAINING).select_related("job", "corpus__job"),
+        required=False,
+        empty_label="The newest",
+        help_text="The training corpus's links. By default the system's own, or else the project's newest",
+    )
+
+    def __init__(self, *args: Any, output: Any = None, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.output: Output = output
+
+    @cached_property
+    def alignment_set(self) -> AlignmentSet | None:
+        if chosen := self.cleaned_data["alignment"] or (self.output.system and self.output.system.alignment):
+            return chosen
+        offered: Any = self.fields["alignment"]
+        return next((own for own in offered.queryset if own.ready), None)
+
+    @cached_property
+    def corpus(self) -> ParallelCorpus | None:
+        """Without links, the newest training corpus still tells which words are unseen."""
+        if self.alignment_set:
+            return self.alignment_set.corpus
+        corpora = ParallelCorpus.of(self.project).filter(purpose=Purpose.TRAINING)
+        return next((own for own in corpora if own.ready), None)
+
+    def report(self) -> Json:
+        comparison = Comparison(self.output.test_set)
+        links, row = caught_up(comparison), self.cleaned_data["line"] - 1
+        survey, number = links.required_survey(), links.number(self.output)
+        if number is None:
+            raise InputError(f"“{self.output}” is not linked yet. Its test set's findings show the job.")
+        if row >= comparison.test_set.pairs:
+            raise InputError(f"“{comparison.test_set}” has only {comparison.test_set.pairs:,} lines.")
+        source = comparison.source_sentence(row)
+        readable = [
+            comparison.form.readable([own.lines[row]], own.tokenized)[0]
+            for own in (*(output.text for output in links.outputs), *comparison.reference_texts)
+        ]
+        texts = [
+            Sentence.located(raw, own.words.tokens.sentence(row))
+            for raw, own in zip(readable, survey.translations, strict=True)
+        ]
+        reference = next((own for own in survey.references if texts[own]), None)
+        side, word = self.cleaned_data["side"], self.cleaned_data["word"] - 1
+        pointed = {"output": number, "reference": reference}.get(side)
+        if word >= len(source if side == "source" else () if pointed is None else texts[pointed]):
+            raise InputError(f"The {side} of line {row + 1} has no word {word + 1}.")
+        places = [word]
+        if pointed is not None:
+            places = [one for one, other in survey.translations[pointed].pairs(row) if other == word]
+        if not places and side == "reference":
+            raise InputError("That word of the reference is linked to no source word. Choose another.")
+        choice = Choice(survey, number, row, places)
+        content = [source[place].text for place in places[:MOST_SOURCE_WORDS]]
+        seen = [self._seen(own) for own in content] if self.corpus else []
+        verdict = choice.verdict(seen, self.project.target_language)
+        source_raw, raws = raw_of(source), {own: raw_of(texts[own]) for own in (number, *survey.references)}
+        survey.decorate(row, source_raw, list(raws.items()))
+        return {
+            "line": row + 1,
+            "verdict": verdict,
+            "verdict_label": VERDICTS[verdict],
+            "source": {"raw": source_raw, "marked": places, "words": [source[at].text for at in places]},
+            "translations": [
+                {
+                    **survey.members[own]._asdict(),
+                    "raw": raws[own],
+                    "marked": choice.places_in(own) if places else [word] * (own == number),
+                }
+                for own in raws
+            ],
+            "choices": choice.of_all() if places else [],
+            "standard": choice.standard,
+            "corpus": self.corpus and self.corpus.pk,
+            "alignment": self.alignment_set and self.alignment_set.pk,
+            "training": [
+                own._asdict() | {"partners": own.partners and own.partners[:LISTED_PARTNERS]} for own in seen
+            ],
+        }
+
+    def _seen(self, word: str) -> Seen:
+        assert self.corpus
+        text, partners = self.corpus.text.bitext, None
+        occurrences = len(text.source.positions_of(word))
+        if self.alignment_set:
+            partners = Concordance(text, self.alignment_set.links, word, "source").summary()["partners"]
+        forms = [] if occurrences else other_forms(word, text.source.words, self.project.source_language)
+        return Seen(word, occurrences, forms, partners)
