@@ -95,7 +95,8 @@ def test_tuning_finds_the_telling_feature_on_any_number_of_threads(optimizer):
     for threads in (1, 3):
         with using_threads(threads):
             results.append(tune_weights(decoder, decoder.references, first, settings))
-    weights, rounds = results[0]
+    weights, rounds, bleu = results[0]
+    assert bleu == rounds[-1].after
     assert np.array_equal(weights, results[1].weights)
     assert weights[0] > 2 * np.abs(weights[2:]).max()
     assert 100 * decoder.pool(weights, 1).bleu(weights) > rounds[0].decoded + 20
@@ -112,5 +113,5 @@ def test_weights_that_rerank_well_but_decode_badly_are_not_kept():
             return super().decode(weights if np.array_equal(weights, first) else -np.eye(4)[0], n_best)
 
     decoder, first = Treacherous(), np.full(4, 0.25)
-    weights, rounds = tune_weights(decoder, decoder.references, first, SystemSettings(rounds=2, n_best=8))
+    weights, rounds, _ = tune_weights(decoder, decoder.references, first, SystemSettings(rounds=2, n_best=8))
     assert (weights.tolist(), rounds) == (first.tolist(), [])
