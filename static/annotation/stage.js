@@ -127,6 +127,8 @@ export class Stage {
     const row = this.#task && this.#rows.get(this.#task);
     if (!row) return;
     set(row.element, { "aria-current": String(active) });
+    // Scrolling to a segment needs its true height, and that of the one above. Others' heights are guessed.
+    for (const near of [row.element, row.element.previousElementSibling]) near?.classList.add("measured");
     if (active) this.#dock.replaceChildren(row.editor.enter?.() ?? "");
     else row.editor.leave?.();
   }

@@ -133,6 +133,18 @@ def test_the_rest_of_a_document_can_be_skipped(open_documents, work_page):
     assert list(Task.objects.values_list("state", flat=True))[:3] == ["done", "skipped", "skipped"]
 
 
+def test_each_segment_comes_wholly_into_view_in_its_turn(open_documents, work_page):
+    page = work_page(open_documents("errors", scheme="mqm"), viewport={"width": 1240, "height": 660})
+    for number in (2, 3):
+        press(page, "a m Enter Space a m Enter Enter")
+        at_item(page, number)
+        page.evaluate("new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(resolve)))")
+        segment, stage, dock = (
+            page.locator(part).bounding_box() for part in (".segment[aria-current=true]", "#stage", ".dock")
+        )
+        assert stage["y"] <= segment["y"] <= dock["y"] - segment["height"] + 1
+
+
 def test_a_pairwise_judge_sees_the_document_and_can_go_back_into_it(open_documents, work_page):
     page = work_page(open_documents("judgments", lines="2-3, 4"))
     expect(page.locator(".segment")).to_have_count(3)
