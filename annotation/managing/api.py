@@ -107,6 +107,10 @@ class JoinLinks(ProjectViewSet):
         return Response(JoinLinkSerializer(link).data)
 
 
+def _progress(campaign: Campaign) -> Response:
+    return Response({**completions([campaign])[0], "people": people(campaign)})
+
+
 class Campaigns(ResultViewSet):
     """Campaigns of every kind."""
 
@@ -150,8 +154,7 @@ class Campaigns(ResultViewSet):
     @action(["post"], detail=True, url_path="person-status")
     def person_status(self, request: Request, **_: Any) -> Response:
         """Give a person's items to others, or let the person go on. Gives the new `progress`."""
-        self.valid_form(campaign=self.get_object()).save()
-        return self.progress(request)
+        return _progress(self.valid_form(campaign=self.get_object()).save())
 
     @extend_schema(responses={201: JoinLinkSerializer})
     @action(["post"], detail=True, url_path="join-links")
@@ -175,8 +178,7 @@ class Campaigns(ResultViewSet):
     @action(detail=True)
     def progress(self, request: Request, **_: Any) -> Response:
         """The answers wanted and done, and each person's counts, time per item and checks."""
-        campaign = self.get_object()
-        return Response({**completions([campaign])[0], "people": people(campaign)})
+        return _progress(self.get_object())
 
     @extend_schema(responses=ItemSerializer(many=True))
     @action(detail=True)

@@ -73,7 +73,10 @@ class CopyDealer(Dealer):
     def _awaited(self) -> QuerySet[Item]:
         """The originals that this person has had only as a copy."""
         copied = self.tasks.filter(purpose=Purpose.CHECK).values("item__original")
-        return self.campaign.items.filter(pk__in=copied).exclude(tasks__participant=self.participant)
+        originals = self.campaign.items.filter(
+            pk__in=copied, purpose=Purpose.REGULAR
+        )  # unless excluded since
+        return originals.exclude(tasks__participant=self.participant)
 
     def _document_of(self, original: Item) -> list[Item]:
         if original.passage is None:
@@ -84,7 +87,7 @@ class CopyDealer(Dealer):
     def _had(self, chance: random.Random, more: bool) -> list[list[int]]:
         """What this person has had and no copy of. Not the latest, unless nothing else is to come."""
         copied = set(self.tasks.filter(purpose=Purpose.CHECK).values_list("item__original", flat=True))
-        own = self.tasks.filter(purpose=Purpose.REGULAR, state__in=HOLDING)
+        own = self.tasks.filter(purpose=Purpose.REGULAR, item__purpose=Purpose.REGULAR, state__in=HOLDING)
         documents = _documents(own.values_list("item", "item__passage"))
         earlier = documents[:-1] if more or len(documents) > 1 else documents
         return _short_first([ids for ids in earlier if copied.isdisjoint(ids)], chance)

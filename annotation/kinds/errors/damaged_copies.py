@@ -12,6 +12,7 @@ from workbench.core.sentences import Sentence
 
 FEWEST_REPLACED = 3  # tokens. Of a longer output, a quarter is replaced
 RUNS = 8  # of foreign words are drawn, and the one least like the replaced words is taken
+POSSIBLE_LENDERS = 2000  # the first items only, so that a draw is as quick in a huge campaign
 LENDERS = 20  # items from whose outputs the foreign words come
 
 
@@ -47,7 +48,8 @@ class DamagedCopies(CopyChecks):
     def _strangers(self, originals: Sequence[Item], chance: random.Random) -> list[Word]:
         """Running text of other lines' outputs, without the words that open and close them."""
         regular = self.campaign.items.filter(purpose=Purpose.REGULAR)
-        ids = list(regular.exclude(line__in=[own.line for own in originals]).values_list("pk", flat=True))
+        others = regular.exclude(line__in=[own.line for own in originals])
+        ids = list(others.values_list("pk", flat=True)[:POSSIBLE_LENDERS])
         lenders = regular.filter(pk__in=chance.sample(ids, min(LENDERS, len(ids)))).only(
             "outputs", "campaign"
         )

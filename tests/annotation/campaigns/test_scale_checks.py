@@ -65,3 +65,14 @@ def test_the_grade_follows_a_change_of_the_original(open_campaign, worker):
         original = person.load({"id": check.item.original.tasks.get().pk})
         person.save(original, {"outputs": [{"score": score}]})
         assert Task.objects.get(pk=check.pk).passed is passed
+
+
+def test_checks_come_on_top_of_a_quota_and_are_graded_within_it(open_campaign, worker):
+    campaign = open_campaign("errors", scheme="da", size=60, checks=50, quota=6, stop_after=2)
+    for _ in range(4):
+        worker(campaign).finish_all(reading)
+    assert {(row["done"], row["checks_passed"], row["status"]) for row in people(campaign)} == {
+        (6, 3, "working")
+    }
+    worker(campaign).finish_all(unread)
+    assert people(campaign)[-1]["status"] == "stopped"
