@@ -16,9 +16,10 @@ from annotation.campaigns import building
 from annotation.campaigns.models import Campaign, Item, Purpose
 from annotation.campaigns.passages import Passage, choose_passages, documents_by_row
 from annotation.campaigns.settings import MAX_SENTENCES
+from annotation.kinds.aids import Aids
 from annotation.kinds.base import Growth
-from annotation.kinds.outputs import MAX_ITEMS, MAX_OUTPUTS, OutputSetup, Texts
-from translation.engine.common_form import BlindForm, is_lowercase
+from annotation.kinds.outputs import MAX_ITEMS, MAX_OUTPUTS, OutputSetup, Texts, opened_on_tokens
+from translation.engine.common_form import BlindForm
 from translation.outputs.comparison import Comparison
 from translation.outputs.models import Output
 from workbench.core.errors import InputError
@@ -57,6 +58,9 @@ class OutputGrowth(Growth):
         for output in outputs:
             if output.ready:
                 _require_same_form(campaign, output)
+        if campaign.options.word_links or campaign.options.likely_errors:
+            entered = [own.output for own in campaign.entrants.all() if own.output]
+            Aids([*entered, *outputs])  # refuses outputs that are not linked
         stretches = _stretches(campaign)
         added = _more_passages(campaign, stretches, sentences, among)[0]
         lines = sum(len(passage.rows) for passage in (*added, *(own.passage for own in stretches)))
@@ -225,13 +229,18 @@ def _more_passages(
 
 
 def fixed_form(campaign: Campaign) -> BlindForm:
-    """The form in which a campaign's judges see text. Version 0.1.0 kept none, and showed tokens."""
-    if campaign.record.form:
-        return BlindForm(**campaign.record.form)
-    assert campaign.corpus
-    shown = (output.raw for item in campaign.items.only("outputs")[:200] for output in item.outputs)
-    form = Comparison(campaign.corpus, []).form
-    return BlindForm(form.language, True, is_lowercase(shown), respaced=False, version=form.version)
+    """The form in which a campaign's judges see text."""
+    assert campaign.corpus and campaign.record.form
+    stored = campaign.record.form
+    if not opened_on_tokens(campaign):
+        return BlindForm(**stored)
+    return BlindForm(
+        stored["language"],
+        tokenized=True,
+        lowercase=stored["lowercase"],
+        respaced=False,
+        version=campaign.corpus.tokeniser,
+    )
 
 
 def _require_same_form(campaign: Campaign, output: Output) -> None:

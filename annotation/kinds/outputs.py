@@ -37,6 +37,11 @@ class OutputsField(forms.ModelMultipleChoiceField[Output]):
         return f"{output}, on {output.test_set}"
 
 
+def opened_on_tokens(campaign: Campaign) -> bool:
+    """Whether version 0.1.0 opened it. That showed only tokens, and stored the form in which it scored."""
+    return campaign.record.form is not None and "respaced" not in campaign.record.form
+
+
 class Texts:
     """Some rows of a campaign's test set and outputs, in the one form that its judges see."""
 
@@ -70,7 +75,8 @@ class Texts:
         return Aids([self._outputs[system] for system in sorted(self._outputs)])
 
     def _source(self, row: int) -> Sentence:
-        return self._blind.source_sentence(row)
+        source = self._blind.source_sentence(row)
+        return Sentence.from_tokens(source.words) if opened_on_tokens(self.campaign) else source
 
     def _reference(self, row: int) -> Sentence:
         """The first that is not empty."""
