@@ -30,6 +30,7 @@ urlpatterns = [
     path("gold-sets/<int:pk>/", browser.detail, {"model": GoldSet}, name="gold"),
     path("gold-sets/<int:pk>/figures/<int:line>/", browser.figure, {"model": GoldSet}),
     path("gold-sets/<int:pk>/files/<slug:kind>/", gold.file),
+    path("gold-sets/<int:pk>/changes/", gold.changes, name="gold_changes"),
     path("gold-sets/<int:pk>/delete/", gold.delete),
     path("tuning-runs/new/", sets.create, {"form": TuningForm}, name="tune"),
     path("tuning-runs/<int:pk>/", tuning.detail, name="run"),

@@ -8,6 +8,8 @@ from annotation.managing import views as campaigns
 from annotation.managing.api import Campaigns, JoinLinks
 from annotation.results import api as results_api
 from annotation.results import urls as results
+from annotation.review import api as review_api
+from annotation.review import urls as review
 from annotation.studies import views as studies
 from annotation.studies.api import JudgedStudies
 from annotation.work import views as work
@@ -35,6 +37,7 @@ urlpatterns = [
     path("tasks/<int:pk>/", work.history, name="history"),
     path("revisions/<int:pk>/restore/", work.restore, name="restore"),
     *results.urlpatterns,
+    *review.urlpatterns,
     *analysis.urlpatterns,
     *studies.urlpatterns,
 ]
@@ -45,4 +48,4 @@ router.register("join-links", JoinLinks, "join-link")
 router.register("work", Work, "work")
 router.register("tasks", Tasks, "task")
 router.register("judged-studies", JudgedStudies, "judged-study")
-api_urlpatterns = [*router.urls, *results_api.urlpatterns, *analysis_api.urlpatterns]
+api_urlpatterns = [*router.urls, *results_api.urlpatterns, *review_api.urlpatterns, *analysis_api.urlpatterns]

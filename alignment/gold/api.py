@@ -6,12 +6,14 @@ from django.http import HttpResponse
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework.decorators import action
 from rest_framework.request import Request
+from rest_framework.response import Response
 
 from alignment.gold.exports import FILES, gold_file
 from alignment.gold.forms import GoldForm
 from alignment.gold.models import GoldSet
 from workbench.jobs.api import RESULT_FIELDS, ResultSerializer, ResultViewSet
 from workbench.projects.base import Previews
+from workbench.web.schema import ROWS
 
 
 class GoldSetSerializer(ResultSerializer):
@@ -32,3 +34,9 @@ class GoldSets(Previews, ResultViewSet):
     def file(self, request: Request, kind: str, **_: Any) -> HttpResponse:
         """The links in one format, or one side of the text."""
         return gold_file(self.get_object(), kind)
+
+    @extend_schema(responses=ROWS)
+    @action(detail=True)
+    def changes(self, request: Request, **_: Any) -> Response:
+        """The pairs that were added, removed or changed since the previous version."""
+        return self.rows(self.get_object().changes())

@@ -1,7 +1,7 @@
 """Uploading, downloading and deleting gold sets. The page of a set is the browser's."""
 
 from django.http import HttpResponse
-from django.shortcuts import get_object_or_404
+from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_POST
 
 from alignment.gold.exports import gold_file
@@ -9,6 +9,7 @@ from alignment.gold.forms import GoldForm
 from alignment.gold.models import GoldSet
 from workbench.projects.access import MemberRequest, researcher_required
 from workbench.projects.models import Project
+from workbench.web.pagination import paginate
 from workbench.web.views import delete_and_return, form_page
 
 
@@ -20,6 +21,13 @@ def upload(request: MemberRequest, project: Project) -> HttpResponse:
 @researcher_required
 def file(request: MemberRequest, project: Project, pk: int, kind: str) -> HttpResponse:
     return gold_file(get_object_or_404(GoldSet.of(project), pk=pk), kind)
+
+
+@researcher_required
+def changes(request: MemberRequest, project: Project, pk: int) -> HttpResponse:
+    gold_set = get_object_or_404(GoldSet.of(project), pk=pk)
+    context = {"gold_set": gold_set, "page": paginate(request, gold_set.changes())}
+    return render(request, "alignment/gold_changes.html", context)
 
 
 @researcher_required

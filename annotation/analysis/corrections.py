@@ -59,7 +59,8 @@ class SendForm(TraceForm):
             "size": self.cleaned_data["size"],
         }
         campaign: Campaign = CampaignForm.filled(values, project=self.project).submit()
-        campaign.record.trace = SentTrace(output=self.output.key.hex, **self.cleaned_data)
+        words = {origin.row: {"source": origin.source, "target": origin.target} for origin in trace.origins}
+        campaign.record.trace = SentTrace(output=self.output.key.hex, words=words, **self.cleaned_data)
         campaign.save(update_fields=["record"])
         return campaign
 

@@ -113,7 +113,10 @@ class StateForm(CampaignChange):
 def delete_campaign(campaign: Campaign) -> None:
     """Only a campaign that nobody has worked on."""
     pool.lock(campaign)
-    if campaign.imported or Revision.objects.filter(task__participant__campaign=campaign).exists():
+    if (
+        campaign.imported
+        or Revision.objects.filter(task__participant__campaign=campaign, carried=False).exists()
+    ):
         raise InputError(f"“{campaign}” holds people's work, so it cannot be deleted. Close it instead.")
     tasks_in(campaign).delete()
     joining.close_scope(campaign.project, campaign.key)

@@ -78,6 +78,14 @@ class CampaignForm(ProjectForm):
         for name, label in LABELS.items():
             self.fields[name].label = label
 
+    def sections(self) -> tuple[list[forms.BoundField], list[forms.BoundField]]:
+        """Opened from a set's Revise button, the form starts with that set in place of a text."""
+        if self["revises"].value():
+            self.essential = ("revises", "lines", "people_per_item", "name")
+        elif self["alignment"].value():
+            self.essential = ("alignment", "size", "lines", "name")
+        return super().sections()
+
     def clean(self) -> None:
         if self.errors:
             return

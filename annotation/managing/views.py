@@ -13,6 +13,7 @@ from annotation.kinds.table import kind_of
 from annotation.managing import changing
 from annotation.managing.forms import CampaignForm
 from annotation.managing.growing import latest_growth
+from annotation.review import queue
 from annotation.work import access, adjudication, showing
 from workbench.projects.access import MemberRequest, researcher_required
 from workbench.projects.models import Project
@@ -55,6 +56,8 @@ def detail(request: MemberRequest, project: Project, pk: int) -> HttpResponse:
         "people": progress.people(campaign),
         "may_work": access.may_work(campaign, request.membership),
         "disputed": adjudication.unsettled(campaign).count(),
+        "queued": queue.listed(campaign, "open").count(),
+        "excluded": queue.listed(campaign, "excluded").count(),
         "role": kind_of(campaign).role,
         "can_grow": kind_of(campaign).growth is not None,
         "growth": latest_growth(campaign),

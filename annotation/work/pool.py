@@ -218,7 +218,7 @@ class Dealer:
         resumed = {
             task.item_id: task
             for task in earlier
-            if (task.purpose, task.state) == (purpose, Task.State.ABANDONED)
+            if (task.purpose, task.state) == (purpose, Task.State.ABANDONED) and not task.final
         }
         order, new = self._order(items[0], purpose), []
         for item in items:

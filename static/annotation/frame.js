@@ -72,6 +72,9 @@ export function showTask(task) {
     commentBox.value = task?.comment ?? "";
     commentBox.hidden = !commentBox.value;
   }
+  const notices = task?.notices.join(" ") ?? "";
+  byId("notices").hidden = !notices;
+  if (byId("notices").textContent !== notices) byId("notices").textContent = notices; // a change is read aloud
   showFeedback(task?.feedback ?? null);
 }
 

@@ -23,6 +23,7 @@
  * @property {number} seconds
  * @property {boolean} practice
  * @property {Feedback | null} feedback
+ * @property {string[]} notices Why it has come back, or no longer matters.
  * @property {any} content What the editor shows.
  * @typedef {TaskFacts & Work} Task
  *

@@ -69,6 +69,8 @@ def populate(project, run_jobs):
         "outputs": output.pk,
         "jobs": corpus.job_id,
         "schemes": scheme.pk,
+        "reviews": campaign.pk,
+        "items": campaign.items.first().pk,
         "tasks": task["id"],
         "revisions": Revision.objects.get(task=task["id"]).pk,
         "join-links": JoinLinkForm.filled({}, project=project, campaign=campaign, issuer=Person.owner())

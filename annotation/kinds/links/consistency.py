@@ -13,7 +13,7 @@ from annotation.kinds.links.answers import answer_of, stored_answer, strengths
 from annotation.kinds.links.report import pairs_and_items, pairs_of
 from workbench.core.tokenising import is_right_to_left
 
-LISTED_PAIRS = 12  # for two words, of those that link them and of those that do not
+LISTED_PAIRS = 12  # for two words, of those that link them and of those that do not; all, in a search
 
 
 @kept
@@ -32,13 +32,15 @@ def _all_inconsistencies(work: Work) -> list[Inconsistency]:
 def inconsistent_words(work: Work, word: str) -> Examples:
     found = _all_inconsistencies(work)
 
+    most = None if word else LISTED_PAIRS
+
     def rows(places: Sequence[int]) -> list[dict[str, Any]]:
         page = [found[place] for place in places]
-        keys = {key for own in page for key in (*own.linked[:LISTED_PAIRS], *own.apart[:LISTED_PAIRS])}
+        keys = {key for own in page for key in (*own.linked[:most], *own.apart[:most])}
         lines = dict(work.campaign.items.filter(pk__in=keys).values_list("pk", "line"))
 
         def listed(items: Sequence[int]) -> dict[str, Any]:
-            first = [{"item": key, "line": lines[key] + 1} for key in items[:LISTED_PAIRS]]
+            first = [{"item": key, "line": lines[key] + 1} for key in items[:most]]
             return {"count": len(items), "pairs": first}
 
         return [

@@ -2,11 +2,22 @@
 
 /** @typedef {[number, number]} Cell Source and target index. */
 /** @typedef {[number, number, boolean, ...string[]]} Link A cell, whether it is Sure, and its origin. */
-/** @typedef {{links: Link[], null_source: number[], null_target: number[], dismissed: Cell[]}} Answer */
+/** @typedef {{side: "source" | "target", start: number, end: number, words: string[]}} Proposal */
+/**
+ * @typedef {object} Answer
+ * @property {Link[]} links
+ * @property {number[]} null_source
+ * @property {number[]} null_target
+ * @property {Cell[]} dismissed
+ * @property {Proposal[]} [proposals] Corrections of the tokens, for a researcher to accept.
+ * @property {boolean} [unrelated] The person says that the sentences do not translate each other.
+ */
 /** @typedef {"sure" | "possible" | "none"} Strength */
 
 /** The index that stands for "no translation" on either side. */
 export const NO_WORD = -1;
+export const SIDES = /** @type {const} */ ([0, 1]);
+export const SIDE_NAMES = /** @type {const} */ (["source", "target"]);
 
 /** @param {Cell | Link} cell */
 export const keyOf = (cell) => `${cell[0]} ${cell[1]}`;
@@ -56,6 +67,7 @@ export function withStrength(answer, cells, strength, offered) {
   /** @type {Link[]} */
   const links = linked.map(([source, target]) => [source, target, strength === "sure"]);
   return {
+    ...answer,
     links: [...without(answer.links, cells), ...links],
     null_source: answer.null_source.filter((word) => !linked.some((cell) => cell[0] === word)),
     null_target: answer.null_target.filter((word) => !linked.some((cell) => cell[1] === word)),

@@ -12,6 +12,21 @@ import { NO_WORD } from "./answer.js";
 /** @typedef {{cell: Cell, kind: "sure" | "possible" | "suggested" | "untranslated"}} Mark */
 
 const LINES_WIDTH = 3;
+/** A word with more letters is set on two small lines, since a cut word cannot be linked with confidence. */
+const LONGEST_LINE = 16;
+
+/**
+ * @param {string} token
+ * @param {string} direction
+ */
+function wordLabel(token, direction) {
+  const segments = token.length > LONGEST_LINE ? new Intl.Segmenter().segment(token) : [];
+  const letters = Array.from(segments, ({ segment }) => segment);
+  if (letters.length <= LONGEST_LINE) return isolated(token, direction);
+  const middle = Math.ceil(letters.length / 2);
+  const halves = [letters.slice(0, middle), letters.slice(middle)].map((half) => half.join(""));
+  return html("bdi", { class: "two-lines" }, halves[0], html("br"), halves[1]);
+}
 
 /**
  * @param {Sentence} sentence
@@ -20,7 +35,7 @@ const LINES_WIDTH = 3;
 function wordList({ tokens, language, direction }, className) {
   const words = ["∅", ...tokens].map((token, row) => {
     const title = row ? token : "No translation";
-    return html("div", { class: "word", "data-index": row + NO_WORD, title }, isolated(token, direction));
+    return html("div", { class: "word", "data-index": row + NO_WORD, title }, wordLabel(token, direction));
   });
   return { element: html("div", { class: className, lang: language }, ...words), words: words.slice(1) };
 }
@@ -57,6 +72,8 @@ export class Board {
   #row = svg("rect", { class: "guide", x: 0 });
   #column = svg("rect", { class: "guide", y: 0 });
   #cursor = svg("rect", { class: "cursor", rx: 0.1 });
+  /** @type {HTMLElement[]} */
+  #pointed = [];
   #matrix;
   #columns;
   #rows;
@@ -174,10 +191,9 @@ export class Board {
   #point(cell) {
     const [row, column] = cell?.map((word) => word - NO_WORD) ?? [];
     set(this.#hover, { d: cell ? `M0 ${row}h${column + 1}v1H0zM${column} 0h1v${row}h-1z` : "" });
-    this.words.forEach((lists, side) => {
-      for (const words of lists)
-        words.forEach((word, index) => word.classList.toggle("pointed", index === cell?.[side]));
-    });
+    for (const word of this.#pointed) word.classList.remove("pointed");
+    this.#pointed = cell ? this.words.flatMap((lists, side) => lists.flatMap((words) => words[cell[side]] ?? [])) : [];
+    for (const word of this.#pointed) word.classList.add("pointed");
   }
 
   #grid() {

@@ -1,7 +1,9 @@
 /** Adjudicating links: only the cells on which the annotators differ, with what each of them said. */
 
-import { button, clamp, html, labelled, sentenceView } from "../dom.js";
-import { strengthOf, undecided, withStrength } from "./answer.js";
+import { button, clamp, html } from "../dom.js";
+import { SIDES, strengthOf, undecided, withStrength } from "./answer.js";
+import { LinksEditor } from "./editor.js";
+import { flagNotice, PairView } from "./pair.js";
 
 /** @typedef {import("./answer.js").Answer} Answer */
 /** @typedef {import("./answer.js").Cell} Cell */
@@ -12,21 +14,28 @@ const STRENGTHS = /** @type {const} */ (["sure", "possible", "none"]);
 const NAMES = { sure: "Sure", possible: "Possible", none: "No link" };
 const SHOWN_KEYS = { sure: "S", possible: "P", none: "X" };
 
-/** @param {{by: string, comment: string}} flag */
-function flagNotice({ by, comment }) {
-  const said = comment ? [": ", html("bdi", {}, comment)] : [];
-  const advice = html("small", {}, " Finishing settles it. To keep the pair out of the gold, flag it too.");
-  return html("p", { class: "notice warning" }, html("bdi", {}, by), " flagged this pair", ...said, html("br"), advice);
+/** What the adjudication page shows: the disputes, or all the links of a pair that a researcher has taken over. */
+export class DisputesEditor {
+  /** @param {import("../types.js").Host} host */
+  constructor(host) {
+    /** @type {import("../types.js").Editor} */
+    const editor = host.content.editor === "links" ? new LinksEditor(host) : new DisputeTable(host);
+    this.element = editor.element;
+    this.show = editor.show.bind(editor);
+    this.press = editor.press.bind(editor);
+    this.problem = editor.problem.bind(editor);
+    this.confirm = editor.confirm?.bind(editor);
+  }
 }
 
-export class DisputesEditor {
+class DisputeTable {
   /** @type {Answer} */
   #answer = { links: [], null_source: [], null_target: [], dismissed: [] };
   #at = 0;
   #host;
   /** @type {Cell[]} */
   #cells;
-  #views;
+  #pair;
   /** @type {HTMLElement[]} */
   #rows;
 
@@ -36,7 +45,7 @@ export class DisputesEditor {
     const { disputes, people, flags } = host.content;
     this.#host = host;
     this.#cells = disputes.map(({ cell }) => cell);
-    this.#views = [host.content.source, host.content.target].map((sentence) => sentenceView(sentence));
+    this.#pair = new PairView(host.content);
     this.#rows = disputes.map((dispute, index) => this.#row(dispute, index));
     const heads = ["Source", "Target", ...people, "Decision"].map((name) =>
       html("th", { scope: "col" }, name),
@@ -47,13 +56,13 @@ export class DisputesEditor {
       html("thead", {}, html("tr", {}, ...heads)),
       html("tbody", {}, ...this.#rows),
     );
-    const pair = [labelled("Source", this.#views[0].element), labelled("Target", this.#views[1].element)];
     this.element = html(
       "div",
       { class: "links" },
-      html("div", { class: "pair", tabindex: 0, role: "group", "aria-label": "Sentences" }, ...pair),
+      this.#pair.element,
       html("div", { class: "disputes" }, ...flags.map(flagNotice), table),
     );
+    requestAnimationFrame(() => this.#revealWords()); // the editor is not on the page yet
   }
 
   /** @param {Answer} answer */
@@ -67,7 +76,7 @@ export class DisputesEditor {
         choice.setAttribute("aria-pressed", String(STRENGTHS[place] === decision));
       });
     });
-    this.#views.forEach(({ words }, side) => {
+    this.#pair.views.forEach(({ words }, side) => {
       words.forEach((word, index) =>
         word.classList.toggle("selected", index === this.#cells[this.#at]?.[side]),
       );
@@ -94,7 +103,7 @@ export class DisputesEditor {
    * @param {number} index
    */
   #row({ cell, votes }, index) {
-    const words = this.#views.map((view, side) => html("bdi", {}, view.words[cell[side]].textContent ?? ""));
+    const words = this.#pair.views.map((view, side) => html("bdi", {}, view.words[cell[side]].textContent ?? ""));
     const choices = STRENGTHS.map((name) =>
       button(NAMES[name], SHOWN_KEYS[name], () => this.#decide(index, name)),
     );
@@ -105,7 +114,8 @@ export class DisputesEditor {
       ...votes.map((vote) => html("td", {}, html("span", { class: `legend ${vote}` }, NAMES[vote]))),
       html("td", { class: "choices" }, ...choices),
     );
-    row.addEventListener("pointerdown", () => this.#move(index));
+    // On the click, since scrolling at the touch would move the button from under the finger.
+    row.addEventListener("click", () => this.#move(index), { capture: true });
     return row;
   }
 
@@ -123,5 +133,10 @@ export class DisputesEditor {
     this.#at = clamp(index, 0, this.#cells.length - 1);
     this.show(this.#answer);
     this.#rows[this.#at]?.scrollIntoView({ block: "nearest" });
+    this.#revealWords();
+  }
+
+  #revealWords() {
+    for (const side of SIDES) this.#pair.reveal(side, this.#cells[this.#at]?.[side]);
   }
 }

@@ -1,27 +1,29 @@
 /** Linking words. One cursor, a cell or a block of cells, shows in the sentences, the lines and the matrix. */
 
-import { between, button, clamp, html, labelled, sentenceView } from "../dom.js";
+import { between, button, clamp, html } from "../dom.js";
 import { onWordDrag, stepAlong } from "../input.js";
 import {
   keyOf,
   nextStrength,
   NO_WORD,
+  SIDE_NAMES,
+  SIDES,
   strengthOf,
   toggleUntranslated,
   undecided,
   withStrength,
 } from "./answer.js";
 import { Board } from "./board.js";
+import { flagNotice, highlight, PairView } from "./pair.js";
+import { ProposalDialog, proposalLines } from "./proposing.js";
 
 /** @typedef {import("../types.js").Sentence} Sentence */
 /** @typedef {import("./answer.js").Answer} Answer */
 /** @typedef {import("./answer.js").Cell} Cell */
 /** @typedef {import("./board.js").Mark} Mark */
 
-const SIDES = /** @type {const} */ ([0, 1]);
 const VIEWS = ["both", "matrix", "lines"];
 const VIEW = "links-view";
-const LONG_SENTENCE = 45;
 
 export class LinksEditor {
   /** @type {Answer} */
@@ -30,37 +32,54 @@ export class LinksEditor {
   #cursor = [0, 0];
   /** @type {Cell} The block's other corner. */
   #anchor = [0, 0];
+  /** Whether the person has chosen the cursor's source word. Until then, a click on a target word links nothing. */
+  #sourceChosen = false;
+  /** @type {0 | 1} The side of the word that was chosen last, which is the likely one to correct. */
+  #lastSide = 0;
+  /** @type {ProposalDialog | undefined} */
+  #dialog;
+  #shown = false;
   /** @type {Cell[]} */
   #offered;
   /** @type {Sentence[]} */
   #sentences;
   #host;
+  #pair;
   #board;
   #words;
   #reading = html("span", { class: "reading", "aria-live": "polite" });
-  #accept = button("Accept suggestions", "A", () => this.press("a", false));
+  #proposals = html("ul", { class: "proposals" });
+  #turnDown = button("Turn down", "Del", () => this.press("Delete", false));
+  #acceptOne = button("Accept", "S", () => this.press("s", false));
+  #suggestionTools = html(
+    "span",
+    { class: "actions", role: "group", "aria-label": "Suggestions" },
+    this.#acceptOne,
+    this.#turnDown,
+    button("Next suggestion", "D", () => this.press("d", false)),
+    button("Accept all", "A", () => this.press("a", false)),
+  );
 
   /** @param {import("../types.js").Host} host */
   constructor(host) {
-    const { source, target, suggestions } = host.content;
+    const { source, target, suggestions, flags = [], traced } = host.content;
     this.#host = host;
     this.#sentences = [source, target];
     this.#offered = suggestions;
-    const views = this.#sentences.map((sentence) => sentenceView(sentence));
+    this.#pair = new PairView(host.content);
     this.#board = new Board(source, target, { cells: this.#dragCells, words: this.#dragWords });
-    this.#words = SIDES.map((side) => [views[side].words, ...this.#board.words[side]]);
-    for (const side of SIDES) onWordDrag(views[side].element, this.#dragWords(side));
-    const long = Math.max(source.tokens.length, target.tokens.length) > LONG_SENTENCE;
-    const legend = ["sure", "possible", ...(suggestions.length ? ["suggested"] : [])];
+    this.#words = SIDES.map((side) => [this.#pair.views[side].words, ...this.#board.words[side]]);
+    for (const side of SIDES) {
+      onWordDrag(this.#pair.views[side].element, this.#dragWords(side));
+      for (const words of this.#board.words[side]) highlight(host.content, side, words);
+    }
+    const legend = ["sure", "possible", ...(suggestions.length ? ["suggested"] : []), ...(traced ? ["traced"] : [])];
     this.element = html(
       "div",
       { class: "links", "data-view": localStorage.getItem(VIEW) ?? VIEWS[0] },
-      html(
-        "div",
-        { class: long ? "pair long" : "pair", tabindex: 0, role: "group", "aria-label": "Sentences" },
-        labelled("Source", views[0].element),
-        labelled("Target", views[1].element),
-      ),
+      ...flags.map(flagNotice),
+      this.#pair.element,
+      this.#proposals,
       html(
         "div",
         { class: "tools" },
@@ -68,8 +87,13 @@ export class LinksEditor {
         ...legend.map((kind) =>
           html("span", { class: `legend ${kind}` }, kind[0].toUpperCase() + kind.slice(1)),
         ),
-        this.#accept,
-        button("View", "V", () => this.#switchView()),
+        this.#suggestionTools,
+        html(
+          "span",
+          { class: "actions" },
+          button("Correct text", "E", () => this.#propose()),
+          button("View", "V", () => this.#switchView()),
+        ),
       ),
       this.#board.element,
     );
@@ -96,7 +120,9 @@ export class LinksEditor {
 
       this.#paint(side, "untranslated", side ? answer.null_target : answer.null_source);
     }
-    this.#accept.hidden = !pending.length;
+    this.#suggestionTools.hidden = !pending.length;
+    this.#proposals.replaceChildren(...proposalLines(answer, this.#sentences, this.#host.change));
+    if (!this.#shown) this.#startAt(pending);
     this.#showCursor();
   }
 
@@ -116,10 +142,12 @@ export class LinksEditor {
       Backspace: () => this.#decide("none"),
       x: () => this.#leaveUntranslated(0),
       t: () => this.#leaveUntranslated(1),
-      a: () => this.#accept.hidden || this.#host.change(this.#allAccepted(this.#answer)),
+      a: () => this.#suggestionTools.hidden || this.#host.change(this.#allAccepted(this.#answer)),
       d: () => this.#nextSuggestion(),
+      e: () => this.#propose(),
       v: () => this.#switchView(),
     };
+    if (down || across) this.#lastSide = down ? 0 : 1;
     if (down || across) this.#move([this.#cursor[0] + down, this.#cursor[1] + across], shift);
     else actions[key]?.();
     return Boolean(down || across || key in actions);
@@ -131,6 +159,7 @@ export class LinksEditor {
 
   /** @param {Answer} answer */
   confirm(answer) {
+    if (answer.unrelated) return null;
     const count = undecided(answer, this.#offered).length;
     if (count) {
       const question = `Undecided suggestions: ${count}. Press Enter or Done again to accept them as Sure.`;
@@ -140,6 +169,32 @@ export class LinksEditor {
     return blank
       ? { question: "Nothing is linked. Press Enter or Done again if that is right.", answer }
       : null;
+  }
+
+  /**
+   * Put the cursor where the work is: at the corrected or traced words, or else at the first suggestion.
+   * @param {Cell[]} pending
+   */
+  #startAt(pending) {
+    const { corrected, traced } = this.#host.content;
+    const [source, target] = SIDE_NAMES.map((side) => (corrected ?? traced)?.[side]?.[0]);
+    const cells = [...pending, ...this.#answer.links];
+    const near = cells.find((cell) => (source === undefined ? cell[1] === target : cell[0] === source));
+    const start = (corrected ?? traced) ? near : pending[0];
+    this.#cursor = this.#anchor = [start?.[0] ?? source ?? 0, start?.[1] ?? target ?? 0];
+    this.#shown = true;
+    requestAnimationFrame(() => this.#revealCursor()); // the editor is not on the page yet
+  }
+
+  #propose() {
+    /** @param {0 | 1} side */
+    const selection = (side) => {
+      const words = this.#selected(side);
+      return { side, start: words[0] ?? 0, end: (words.at(-1) ?? 0) + 1 };
+    };
+    this.#dialog ??= new ProposalDialog(this.#sentences, () => this.#answer, selection, this.#host);
+    this.element.append(this.#dialog.element);
+    this.#dialog.open(selection(this.#lastSide));
   }
 
   /** @param {Answer} answer */
@@ -226,16 +281,23 @@ export class LinksEditor {
     );
     this.#cursor = [source, target];
     if (!extend) this.#anchor = this.#cursor;
+    this.#sourceChosen = true;
     this.#showCursor();
+    this.#revealCursor();
+  }
+
+  #revealCursor() {
     this.#board.reveal(this.#cursor);
+    for (const side of SIDES) this.#pair.reveal(side, this.#cursor[side]);
   }
 
   /** @type {(from: Cell, to: Cell, released: boolean) => void} */
   #dragCells = (from, to, released) => {
-    this.#anchor = from;
-    this.#cursor = to;
-    this.#showCursor();
-    if (released) this.#cycle();
+    this.#sourceChosen = true;
+    this.#select(from, to);
+    if (!released) return;
+    this.#cycle();
+    for (const side of SIDES) this.#pair.reveal(side, to[side]);
   };
 
   /**
@@ -243,9 +305,31 @@ export class LinksEditor {
    * @type {(side: 0 | 1) => (from: number, to: number, released: boolean) => void}
    */
   #dragWords = (side) => (from, to, released) => {
-    if (side) this.#dragCells([this.#anchor[0], from], [this.#cursor[0], to], released);
-    else this.#dragCells([from, this.#cursor[1]], [to, this.#cursor[1]], false);
+    this.#lastSide = side;
+    if (side === 0) {
+      this.#sourceChosen = true;
+      // The cursor goes to the word's suggestion, so that one more tap turns that down.
+      const suggestion = undecided(this.#answer, this.#offered).find((cell) => cell[0] === to);
+      const target = suggestion?.[1] ?? this.#cursor[1];
+      this.#select([from, target], [to, target]);
+      const partner = suggestion ?? this.#answer.links.find((cell) => cell[0] === to);
+      if (released && partner) this.#pair.reveal(1, partner[1]);
+      return;
+    }
+    this.#select([this.#anchor[0], from], [this.#cursor[0], to]);
+    if (released && this.#sourceChosen) this.#cycle();
+    else if (released) this.#host.say("Choose a source word first, then its translation.");
   };
+
+  /**
+   * @param {Cell} anchor
+   * @param {Cell} cursor
+   */
+  #select(anchor, cursor) {
+    this.#anchor = anchor;
+    this.#cursor = cursor;
+    this.#showCursor();
+  }
 
   #showCursor() {
     const [sources, targets] = SIDES.map((side) => between(this.#anchor[side], this.#cursor[side]));
@@ -264,6 +348,8 @@ export class LinksEditor {
       return html("bdi", {}, words.join(" ") || "∅");
     });
     const suggested = pending.some((cell) => keyOf(cell) === keyOf(this.#cursor));
+    this.#acceptOne.disabled = this.#turnDown.disabled = !suggested;
+    this.element.classList.toggle("unchosen", !this.#sourceChosen);
     const names = { sure: "Sure", possible: "Possible", none: suggested ? "suggested" : "no link" };
     this.#reading.replaceChildren(
       source,

@@ -258,13 +258,15 @@ export class Desk {
 
   /**
    * @param {Change} change
-   * @param {{revision: number, feedback: Task["feedback"]}} reply
+   * @param {{revision: number, feedback: Task["feedback"], task?: Task}} reply With the task, if its text was corrected.
    */
-  #applied = (change, { revision, feedback }) => {
+  #applied = (change, { revision, feedback, task: corrected }) => {
     const task = this.#tasks.get(change.task);
     if (!task) return;
     Object.assign(task, { revision, feedback });
     if (task.practice) this.#screen.changed(task);
+    // A later change on the old text is carried over too, and its reply brings the task again.
+    if (corrected && !this.outbox.unsent(task)) this.#adopt(corrected);
   };
 
   /**

@@ -95,3 +95,42 @@ def test_suggested_tags_follow_their_output_and_count_only_when_accepted(open_ca
         right, wrong = task.answer["outputs"]
         found = [(tag["start"], tag["category"], tag["origin"]) for tag in wrong["tags"]]
         assert (right["clean"], found) == (True, [(1, "Incorrect words/Incorrect form", "suggested")])
+
+
+@pytest.mark.parametrize("start", ["alignment", "revises"])
+def test_a_check_is_dealt_with_traps_whenever_and_however_its_links_were_made(
+    open_campaign, project, make_corpus, gold, worker, start
+):
+    corpus = make_corpus(["a b", "c d"], ["u v", "w x"])
+    if start == "alignment":
+        values = {"corpus": corpus.pk, "links": upload("links", ["0-0", "1-1"])}
+        values = {
+            "corpus": corpus.pk,
+            "alignment": ImportLinksForm.filled(values, project=project).submit().pk,
+        }
+    else:
+        revised = Gold(corpus.text.bitext, Links.from_rows([[(0, 0)]] * 2))
+        values = {"corpus": "", "revises": GoldSet.freeze(project, "revised", revised, {}).pk}
+    campaign = open_campaign("links", checks=50, gold=gold.pk, **values)
+    if start == "alignment":  # as version 0.1.0 stored them
+        campaign.items.filter(purpose="check").update(suggestion=[[0, 0], [1, 1], [2, 2]])
+    worker(campaign).finish_all(
+        lambda task: {"links": [[*cell, True] for cell in task["content"]["suggestions"]]}
+    )
+    check = Task.objects.get(purpose="check")
+    assert (check.passed, len(set(map(tuple, check.suggestion)) - {(0, 0), (0, 1), (1, 1), (2, 2)})) == (
+        False,
+        2,
+    )
+
+
+def test_short_pairs_come_first_and_long_ones_can_be_linked(open_campaign, make_corpus, worker):
+    lengths = [1000, 70, 5, 1001, 41, 40]
+    corpus = make_corpus(["a b c"] * 6, [" ".join(["w"] * length) for length in lengths])
+
+    def dealt(**values):
+        tasks = worker(open_campaign("links", corpus=corpus.pk, **values)).finish_all()
+        return [len(task["content"]["target"]["tokens"]) for task in tasks]
+
+    assert dealt(suggestions=True) == [5, 40, 41, 70, 1000]
+    assert dealt(short_first=False, size=2) == dealt(lines="1-2") == [1000, 70]
