@@ -1,4 +1,4 @@
-from django.urls import path
+from django.urls import include, path
 from rest_framework import routers
 
 from alignment.browser import overview
@@ -26,6 +26,7 @@ urlpatterns = [
     path("alignments/<int:pk>/figures/<int:line>/", browser.figure, {"model": AlignmentSet}),
     path("alignments/<int:pk>/files/<slug:kind>/", sets.file),
     path("alignments/<int:pk>/delete/", sets.delete, {"model": AlignmentSet}),
+    path("alignments/<int:pk>/", include("alignment.using.urls")),
     path("gold-sets/new/", gold.upload, name="upload_gold"),
     path("gold-sets/<int:pk>/", browser.detail, {"model": GoldSet}, name="gold"),
     path("gold-sets/<int:pk>/figures/<int:line>/", browser.figure, {"model": GoldSet}),

@@ -10,7 +10,7 @@ from rest_framework.response import Response
 
 from alignment.browser.query import BrowseForm
 from alignment.gold.api import GoldSets
-from alignment.sets.api import Alignments
+from alignment.using.api import UsedAlignments
 from workbench.core.errors import InputError
 from workbench.jobs.api import ResultViewSet
 from workbench.web.schema import ROWS, query_parameters
@@ -51,5 +51,5 @@ class BrowsedGoldSets(Browsing, GoldSets):
     """Sentence pairs with Sure and Possible links."""
 
 
-class BrowsedAlignments(Browsing, Alignments):
+class BrowsedAlignments(Browsing, UsedAlignments):
     """Links for a whole corpus. Creating one runs an aligner."""

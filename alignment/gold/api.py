@@ -8,7 +8,7 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from alignment.gold.exports import FILES, gold_file
+from alignment.gold.exports import FILES, PUBLICATION, gold_file
 from alignment.gold.forms import GoldForm
 from alignment.gold.models import GoldSet
 from workbench.jobs.api import RESULT_FIELDS, ResultSerializer, ResultViewSet
@@ -27,12 +27,12 @@ class GoldSets(Previews, ResultViewSet):
     forms = {"create": GoldForm, "preview": GoldForm}
 
     @extend_schema(
-        parameters=[OpenApiParameter("kind", str, "path", enum=list(FILES))],
-        responses={(200, "text/plain"): str},
+        parameters=[OpenApiParameter("kind", str, "path", enum=[*FILES, PUBLICATION])],
+        responses={(200, "text/plain"): str, (200, "application/zip"): bytes},
     )
     @action(detail=True, url_path=r"files/(?P<kind>[\w-]+)")
     def file(self, request: Request, kind: str, **_: Any) -> HttpResponse:
-        """The links in one format, or one side of the text."""
+        """The links in one format, or one side of the text. `publication` is the whole set as a zip."""
         return gold_file(self.get_object(), kind)
 
     @extend_schema(responses=ROWS)
