@@ -230,7 +230,10 @@ def measure(rated: Rated, finders: Sequence[tuple[Finder, int]], lines: Array) -
             kind,
             *(f"{area(whole[one], whole[other]):.3f}" if kind in clues.CLUES else "" for one, other in areas),
             str(len(whole["confirmed"])),
-            *(f"{whole[part].mean():.1%}" for part in ("confirmed", "chance", "any error", "found")),
+            *(
+                f"{whole[part].mean():.1%}" if len(whole[part]) else ""
+                for part in ("confirmed", "chance", "any error", "found")
+            ),
         ]
 
 

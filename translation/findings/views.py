@@ -21,17 +21,22 @@ from workbench.web.views import download, form_page
 
 
 def _context(form: LinkedForm) -> dict[str, Any]:
-    """`browser` starts the address of the sentences behind a figure."""
+    """`browser` starts the address of the sentences behind a figure.
+
+    `turned` does so for the baseline's own figures, and keeps its rival beside it.
+    """
     comparison, baseline = form.comparison, form.baseline_output
     browser = f"{comparison.get_absolute_url()}?{form.narrowing}" + (
         f"baseline={baseline.pk}&" if baseline else ""
     )
+    rival = form.cleaned_data["output"]
     return {
         "form": form,
         "view": form,
         "comparison": comparison,
         "links": form.links,
         "browser": browser,
+        "turned": f"{comparison.get_absolute_url()}?{form.narrowing}baseline={rival}&" if rival else browser,
         "shown": f"{comparison.get_absolute_url()}?{form.same_outputs}",
         "source_direction": form.project.source_direction,
         "target_direction": form.project.target_direction,

@@ -10,7 +10,7 @@ from alignment.sets.models import AlignmentSet
 from translation.engine.findings.choices import VERDICTS, Choice, Seen, other_forms
 from translation.engine.findings.survey import Json
 from translation.engine.markup import raw_of
-from translation.findings.stored import caught_up
+from translation.findings.stored import LinkedSet, caught_up
 from translation.outputs.comparison import Comparison
 from translation.outputs.models import Output
 from workbench.core.errors import InputError
@@ -58,38 +58,52 @@ class WordForm(ProjectForm):
         corpora = ParallelCorpus.of(self.project).filter(purpose=Purpose.TRAINING)
         return next((own for own in corpora if own.ready), None)
 
-    def report(self) -> Json:
-        comparison = Comparison(self.output.test_set)
-        links, row = caught_up(comparison), self.cleaned_data["line"] - 1
-        survey, number = links.required_survey(), links.number(self.output)
-        if number is None:
-            raise InputError(f"“{self.output}” is not linked yet. Its test set's findings show the job.")
-        if row >= comparison.test_set.pairs:
-            raise InputError(f"“{comparison.test_set}” has only {comparison.test_set.pairs:,} lines.")
-        source = comparison.source_sentence(row)
-        readable = [
-            comparison.form.readable([own.lines[row]], own.tokenized)[0]
-            for own in (*(output.text for output in links.outputs), *comparison.reference_texts)
-        ]
-        texts = [
-            Sentence.located(raw, own.words.tokens.sentence(row))
-            for raw, own in zip(readable, survey.translations, strict=True)
-        ]
-        reference = next((own for own in survey.references if texts[own]), None)
+    @cached_property
+    def _links(self) -> LinkedSet:
+        return caught_up(Comparison(self.output.test_set))
+
+    def _texts(self, number: int, row: int) -> dict[int, Sentence]:
+        """The output's line and then the references', by their numbers in the survey."""
+        comparison, survey = self._links.comparison, self._links.required_survey()
+        texts = {number: self.output.text} | dict(
+            zip(survey.references, comparison.reference_texts, strict=True)
+        )
+        return {
+            own: Sentence.located(
+                comparison.form.readable([text.lines[row]], text.tokenized)[0],
+                survey.translations[own].words.tokens.sentence(row),
+            )
+            for own, text in texts.items()
+        }
+
+    def _source_places(self, row: int, source: Sentence, texts: dict[int, Sentence]) -> list[int]:
+        """The source words behind the word that was asked for. The reference is the first that has words."""
         side, word = self.cleaned_data["side"], self.cleaned_data["word"] - 1
-        pointed = {"output": number, "reference": reference}.get(side)
-        if word >= len(source if side == "source" else () if pointed is None else texts[pointed]):
+        output, *references = texts
+        pointed = output if side == "output" else next((own for own in references if texts[own]), -1)
+        if word >= len(source if side == "source" else texts.get(pointed, ())):
             raise InputError(f"The {side} of line {row + 1} has no word {word + 1}.")
-        places = [word]
-        if pointed is not None:
-            places = [one for one, other in survey.translations[pointed].pairs(row) if other == word]
+        if side == "source":
+            return [word]
+        pairs = self._links.required_survey().translations[pointed].pairs(row)
+        places = [one for one, other in pairs if other == word]
         if not places and side == "reference":
             raise InputError("That word of the reference is linked to no source word. Choose another.")
+        return places
+
+    def report(self) -> Json:
+        survey, number = self._links.required_survey(), self._links.number(self.output)
+        test_set, row = self.output.test_set, self.cleaned_data["line"] - 1
+        if number is None:
+            raise InputError(f"“{self.output}” is not linked yet. Its test set's likely errors show the job.")
+        if row >= test_set.pairs:
+            raise InputError(f"“{test_set}” has only {test_set.pairs:,} lines.")
+        source, texts = test_set.text.sentence(0, row), self._texts(number, row)
+        places, word = self._source_places(row, source, texts), self.cleaned_data["word"] - 1
         choice = Choice(survey, number, row, places)
-        content = [source[place].text for place in places[:MOST_SOURCE_WORDS]]
-        seen = [self._seen(own) for own in content] if self.corpus else []
+        seen = [self._seen(source[place].text) for place in places[:MOST_SOURCE_WORDS] if self.corpus]
         verdict = choice.verdict(seen, self.project.target_language)
-        source_raw, raws = raw_of(source), {own: raw_of(texts[own]) for own in (number, *survey.references)}
+        source_raw, raws = raw_of(source), {own: raw_of(text) for own, text in texts.items()}
         survey.decorate(row, source_raw, list(raws.items()))
         return {
             "line": row + 1,

@@ -63,3 +63,15 @@ def test_links_follow_their_words_into_planted_items(open_linked, kind):
 def test_outputs_must_be_linked_first(open_campaign):
     with pytest.raises(InputError, match="not linked yet"):
         open_campaign("judgments", word_links=True)
+
+
+def test_an_output_that_joins_brings_its_own_links_and_errors(open_linked, compared, researcher, run_jobs):  # noqa: F811
+    campaign = open_linked("errors", word_links=True, likely_errors=True)
+    address = f"/api/projects/{campaign.project_id}/campaigns/{campaign.pk}/grow/"
+    grown = researcher.post(address, {"outputs": [compared.outputs["other"].pk]}, format="json")
+    assert grown.status_code < 300, grown.json()
+    run_jobs()
+    item = next(own for own in campaign.items.filter(line=0) if 2 in own.systems)
+    place = item.systems.index(2)
+    assert [1, 2] in item.links[place] and item.outputs[place][2].text == "home"
+    assert item.suggestion[place] == []

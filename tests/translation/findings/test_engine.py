@@ -9,7 +9,7 @@ import workbench
 from tests.alignment.neural.conftest import encoder  # noqa: F401 - a fixture
 from tests.translation.findings.conftest import DOCUMENTS, LINES, OUTPUTS, REFERENCE, SOURCE
 from translation.engine.findings.linked import Words
-from translation.engine.findings.numbers import numbers_of
+from translation.engine.findings.numbers import forms_of, numbers_of
 from translation.engine.findings.phrases import Index
 from translation.engine.findings.settings import KINDS
 from workbench.core.corpus import Corpus
@@ -95,6 +95,7 @@ def test_a_phrase_is_found_however_it_was_cut_and_in_its_other_forms():
         ("12,500", "12 500", True),
         ("1.5", "1,5", True),
         ("2024-01-05", "5.1.2024", True),
+        ("0603", "6 : 03", True),
         ("٣٤", "34", True),
         ("15", "5", False),
         ("12,500", "12 600", False),
@@ -102,12 +103,16 @@ def test_a_phrase_is_found_however_it_was_cut_and_in_its_other_forms():
 )
 def test_numbers_are_compared_without_their_form(source, output, same):
     given, written = (numbers_of(words(line))[0] for line in (source, output))
-    assert written[0].stands_in(given) == same
+    assert written[0].stands_in(forms_of(given)) == same
 
 
 def test_a_conversion_to_metric_units_is_no_change():
     miles, kilometres, other = numbers_of(words("27 - 43 - 72"))[0]
     assert kilometres.converts(miles) and not other.converts(miles)
+
+
+def test_changed_numbers_need_another_translation():
+    assert not workbench.analyze(SOURCE, OUTPUTS["faulty"], method="joint")[3]["number"]
 
 
 def test_a_name_with_an_ending_is_a_form_of_the_name():

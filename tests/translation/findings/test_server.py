@@ -1,14 +1,20 @@
 """Linking a test set's outputs as a job, and the pages and API that use the links."""
 
+import pytest
 from playwright.sync_api import expect
 
 from alignment.sets.importing import ImportLinksForm
 from tests.alignment.neural.conftest import encoded, encoder  # noqa: F401 - fixtures
 from tests.translation.findings.conftest import FAULTY, REFERENCE, SOURCE
 from tests.web import TOY_LINKS, toy_pairs, upload
+from tests.workbench.conftest import archives  # noqa: F401 - a fixture
 from translation.findings.models import Linking
+from translation.findings.stored import caught_up
+from translation.outputs.comparison import Comparison
+from workbench.archives import rows
 from workbench.corpora.forms import CorpusForm
 from workbench.jobs import queue
+from workbench.projects.models import Person
 
 
 def counts(researcher, compared, query=""):
@@ -48,9 +54,9 @@ def test_the_browser_filters_and_sorts_by_findings_terms_and_documents(researche
     assert [row["line"] for row in lines(researcher, compared, "document=story 1")] == list(range(31, 61))
     translations = researcher.get(f"{compared.api}terms/?term=flor").json()["translations"]
     (blossom,) = (way for way in translations[2]["renderings"] if way["text"] == "blossom")
-    rows = lines(researcher, compared, f"term=flor&rendering={blossom['key']}&output={other}")
-    assert [row["line"] for row in rows] == blossom["lines"]
-    own = rows[0]["translations"][1]
+    shown = lines(researcher, compared, f"term=flor&rendering={blossom['key']}&output={other}")
+    assert [row["line"] for row in shown] == blossom["lines"]
+    own = shown[0]["translations"][1]
     assert {own["tokens"][place] for place in own["marked"]} == {"blossom"}
 
 
@@ -90,6 +96,30 @@ def test_neural_links_only_what_is_new_and_leaves_a_stopped_job_alone(
     run_jobs()
     assert "late" in counts(researcher, compared)
     assert {" ".join(words) for words in encoded} == {*SOURCE, "the sun ."}
+
+
+@pytest.mark.django_db(transaction=True)
+def test_links_and_glossary_move_with_their_project(
+    archives,  # noqa: F811
+    researcher,
+    compared,
+    command,
+    settings,
+    tmp_path,
+):
+    compared.link()
+    researcher.post(f"{compared.api}glossary/", {"file": upload("terms.tsv", ["casa\thouse"])})
+    code, _, error = command("export_project", compared.test_set.project_id, tmp_path / "one.zip")
+    assert code == 0, error
+    rows.empty_database()
+    settings.DATA_DIR = tmp_path / "elsewhere"
+    settings.DATA_DIR.mkdir()
+    Person.owner()
+    code, _, error = command("import_project", tmp_path / "one.zip")
+    assert code == 0, error
+    links = caught_up(Comparison(Linking.objects.get().test_set))
+    assert not links.waiting and links.survey.in_line(1, 0)[0]["kind"] == "missing"
+    assert links.glossary_check.accuracy([2])[0]["accuracy"] == 0
 
 
 def test_a_glossary_is_uploaded_replaced_and_removed(researcher, compared):

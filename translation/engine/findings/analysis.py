@@ -83,6 +83,8 @@ def analyze(
     members += reference_members(len(references))
     translations = [*outputs.values(), *references]
     misfits = _misfits(source, outputs, references)
+    if len(translations) == 1:
+        note("Changed numbers are sought only beside a reference or another output.")
     tokens = _tokens(source)
     named = [(member.name, _tokens(text)) for member, text in zip(members, translations, strict=True)]
     linked = list(link_translations(tokens, named, languages[1], settings, training))

@@ -114,8 +114,9 @@ def weights() -> dict[str, dict[str, dict[str, dict[str, float]]]]:
 def probabilities(clues: Clues, others: Array, method: str, kind: str) -> Array:
     """For each token, the chance that a rater marks it. `others` counts its line's other translations."""
     log_odds, companies = np.zeros(len(others)), np.minimum(others, len(COMPANIES) - 1)
+    table = np.array(list(clues.values()), np.float32)  # [clue, token]
     for number, name in enumerate(COMPANIES):
         if (tokens := companies == number).any():
-            own = weights()[method][kind][name]
-            log_odds += tokens * sum(own[clue] * values for clue, values in clues.items())
+            own = np.array([weights()[method][kind][name][clue] for clue in clues], np.float32)
+            log_odds += tokens * np.einsum("c,ct->t", own, table)
     return 1 / (1 + np.exp(-log_odds))

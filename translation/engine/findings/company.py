@@ -20,7 +20,9 @@ class Tally:
         # For each translation: the number of each token's key.
         self.cells = np.split(cells, np.cumsum(list(map(len, keys)))[:-1])
         self.totals = np.bincount(cells)
-        self.holders = sum(self.counts(number) > 0 for number in range(len(texts)))
+        self.holders = np.zeros_like(self.totals)  # for each key, the translations that have it
+        for number in range(len(texts)):
+            self.holders += self.counts(number) > 0
 
     def counts(self, number: int) -> Array:
         """For each key, how often one translation has it."""

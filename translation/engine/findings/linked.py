@@ -18,7 +18,7 @@ from workbench.core.tagging.lemmas import dictionary_for, dictionary_lemma
 
 HASH_BITS = 32
 STEM_LETTERS = 6  # stand in for the lemma in a language that has no dictionary
-NAME_LETTERS = 4
+UNKNOWN_LETTERS = 4
 NO_SCRIPT, DIGITS = "", "digits"
 
 
@@ -32,12 +32,12 @@ def lemma_of(word: str, language: str) -> str:
 
 
 def family_of(word: str, language: str) -> str:
-    """Its lemma, unless it is a name. No dictionary has a name's forms, so its beginning stands for them."""
+    """Its lemma. For a name, or another word that the dictionary lacks, its beginning stands in."""
     import simplemma
 
     name = language and dictionary_for(language)
-    if name and word.isalpha() and word.istitle() and not simplemma.is_known(word, name):
-        return fold_case(word)[:NAME_LETTERS]
+    if name and word.isalpha() and not simplemma.is_known(word, name):
+        return fold_case(word)[:UNKNOWN_LETTERS]
     return lemma_of(word, language)
 
 

@@ -33,8 +33,8 @@ class Number(NamedTuple):
         """Such as a date's, which another language gives in another order."""
         return {group.lstrip("0") for group in self.groups} - {""}
 
-    def stands_in(self, others: Iterable["Number"]) -> bool:
-        forms = {form for other in others for form in (other.whole, *other.parts)}
+    def stands_in(self, forms: set[str]) -> bool:
+        """`forms` are the `forms_of` a line."""
         return self.whole in forms or self.parts <= forms
 
     def converts(self, other: "Number") -> bool:
@@ -46,6 +46,10 @@ class Number(NamedTuple):
         )
 
 
+def forms_of(numbers: Iterable[Number]) -> set[str]:
+    return {form for number in numbers for form in (number.whole, *number.parts)}
+
+
 Numbers = dict[int, list[Number]]  # by line
 
 
@@ -55,41 +59,54 @@ def numbers_of(words: Words) -> Numbers:
     for place, row, word in zip(
         places.tolist(), words.rows[places].tolist(), words.spelt(places), strict=True
     ):
-        groups = tuple(
-            "".join(str(unicodedata.decimal(one)) for one in run) for run in DIGIT_RUN.findall(word)
-        )
+        groups = tuple(map(_in_ascii, DIGIT_RUN.findall(word)))
         line = found[row]
-        if line and line[-1].stop == place and THOUSAND.match(word):
+        gap = place - line[-1].stop if line else None
+        is_time = gap == 1 and words.spelt([place - 1]) == [":"]  # which tokenisers cut in three
+        if is_time or (gap == 0 and THOUSAND.match(word)):
             line[-1] = Number(line[-1].start, place + 1, line[-1].groups + groups)
         else:
             line.append(Number(place, place + 1, groups))
     return dict(found)
 
 
+def _in_ascii(digits: str) -> str:
+    return digits if digits.isascii() else "".join(str(unicodedata.decimal(digit)) for digit in digits)
+
+
 def number_scores(company: Company, number: int, source: Numbers, translations: Sequence[Numbers]) -> Array:
     """For each token of a translation: 0, or if it seems a changed number, the share of others that lack it.
 
-    That is a number which the source lacks, in a line that has lost one of the source's.
+    That is a number which the source lacks, in a line that has lost one of the source's. It takes another
+    translation to tell a change from a conversion: with none, raters confirmed no more than by chance.
     """
     scores = np.zeros(len(company.translations[number].words.rows))
     for row, written in translations[number].items():
         given = source.get(row, [])
-        lost = [own for own in given if not own.stands_in(written)]
-        if not lost:
+        if [own.groups for own in given] == [own.groups for own in written]:
+            continue  # as in most lines
+        new, lost = _lacking(written, forms_of(given)), _lacking(given, forms_of(written))
+        if not new or not lost:
             continue
         others = [
-            numbers.get(row, [])
+            forms_of(numbers.get(row, []))
             for other, numbers in enumerate(translations)
             if other != number and company.translations[other].speaks[row]
         ]
+        if not others:
+            continue
         # 2100万 is 21 million. But where the others keep the digits, more zeros or fewer are a change.
         rescaled = {own.whole.strip("0") for own in lost if _share(own, others) <= MOST_SHARED}
-        for own in written:
-            is_new = not own.stands_in(given) and own.whole.strip("0") not in rescaled
-            if is_new and not any(map(own.converts, lost)) and (shared := _share(own, others)) <= MOST_SHARED:
+        for own in new:
+            is_same = own.whole.strip("0") in rescaled or any(map(own.converts, lost))
+            if not is_same and (shared := _share(own, others)) <= MOST_SHARED:
                 scores[own.start : own.stop] = 1 - shared
     return scores
 
 
-def _share(number: Number, lines: Sequence[Sequence[Number]]) -> float:
+def _lacking(numbers: Iterable[Number], forms: set[str]) -> list[Number]:
+    return [number for number in numbers if not number.stands_in(forms)]
+
+
+def _share(number: Number, lines: Sequence[set[str]]) -> float:
     return sum(map(number.stands_in, lines)) / max(1, len(lines))
