@@ -63,6 +63,7 @@ def links(submit):
 def test_an_output_is_marked_when_its_system_has_seen_the_test_set(project, researcher, submit, links):
     mert, dev, test = (submit(CorpusForm, **text(10, seed), purpose="evaluation") for seed in (1, 2, 3))
     again = submit(CorpusForm, **text(10, 1, str.capitalize), purpose="evaluation")
+    cut_otherwise = submit(CorpusForm, **text(10, 1, " ".join), purpose="evaluation")
     trained = submit(CorpusForm, **text(10, 0), purpose="evaluation")
     links.tuning = TuningRun.objects.create(
         project=project, name="run", corpus=links.corpus, objective="pb-msd", dev=dev
@@ -78,7 +79,7 @@ def test_an_output_is_marked_when_its_system_has_seen_the_test_set(project, rese
 
     assert researcher.get(f"/projects/{project.pk}/outputs/new/").context["form"]["test_set"].initial == test
     assert uses(test) == []
-    assert uses(mert) == uses(again) == [(Use.TUNED, ProjectSystem)]
+    assert uses(mert) == uses(again) == uses(cut_otherwise) == [(Use.TUNED, ProjectSystem)]
     assert uses(dev) == [(Use.TUNED, TuningRun)]
     assert uses(trained) == [(Use.LEARNED, type(links))]
 

@@ -131,3 +131,10 @@ def test_a_pair_is_recognised_whatever_its_case():
     cased = Bitext.from_lines(["x", "IŞIK İyi", "Straße"], ["y", "Good", "ΟΔΟΣ"])
     lower = Bitext.from_lines(["strasse", "ışık iyi", "y", "ışık iyi"], ["οδος", "good", "x", "good"])
     assert cased.rows_in(lower).tolist() == [-1, 1, 0]
+
+
+def test_a_sentence_is_recognised_however_it_was_cut_but_a_pair_is_not():
+    old = Bitext.from_lines(["東 京 で す 。", "It 's", "", "ab", "no"], ["x"] * 5)
+    new = Bitext.from_lines(["it ' s", "ba", "東京 です 。", "", "no no"], ["x"] * 5)
+    assert old.source.rows_in(new.source).tolist() == [2, 0, 3, -1, -1]
+    assert old.rows_in(new).tolist() == [-1, -1, 3, -1, -1], "links count tokens"

@@ -83,13 +83,32 @@ class Corpus:
     def identities(self) -> Array:
         """A 64-bit hash of each sentence's words, whatever their case.
 
-        It is how a sentence is recognised in another corpus or gold set. Equal ones have as many tokens.
+        Equal ones have as many tokens, so links carry over from one to the other.
         """
         return _sentence_hashes(self, map(fold_case, self.words))
 
+    @cached_property
+    def wordings(self) -> Array:
+        """A 64-bit hash of each sentence's characters, whatever their case and however they are cut.
+
+        It is how a sentence is recognised in another upload, which another tokeniser may have cut.
+        """
+        folded = list(map(fold_case, self.words))
+        sizes = np.array(list(map(len, folded)), np.int64)
+        characters = np.frombuffer("".join(folded).encode("utf-32-le"), "<u4")
+        word_hashes = _joined_hashes(characters, np.ones(len(characters), np.int64), offsets_of(sizes))
+        hashes = np.empty(len(self), np.uint64)
+        for first in range(0, len(self), HASHED_ROWS):
+            offsets = self.offsets[first : first + HASHED_ROWS + 1]
+            tokens = self.tokens[offsets[0] : offsets[-1]]
+            hashes[first : first + HASHED_ROWS] = _joined_hashes(
+                word_hashes[tokens], sizes[tokens], offsets - offsets[0]
+            )
+        return hashes
+
     def rows_in(self, other: "Corpus") -> Array:
-        """For each sentence, the first row of `other` that is the same sentence whatever its case, or -1."""
-        return _first_rows(self.identities, other.identities)
+        """For each sentence, the first row of `other` that has the same wording, or -1."""
+        return _first_rows(self.wordings, other.wordings)
 
     def ids(self, row: int) -> Array:
         """The word ids of one sentence."""
@@ -251,6 +270,18 @@ def _sentence_hashes(text: Corpus, spellings: Iterable[str]) -> Array:
         running_sums = np.cumsum(np.append(np.uint64(0), mixed ^ (mixed >> np.uint64(29))))
         hashes[first : first + HASHED_ROWS] = np.diff(running_sums[offsets - offsets[0]])
     return hashes
+
+
+def _joined_hashes(hashes: Array, sizes: Array, offsets: Array) -> Array:
+    """The hash of each string that joins the pieces between two `offsets`, from their hashes and sizes.
+
+    A string's hash is the sum of its characters, each times MIXER to the power of its place.
+    """
+    starts = offsets_of(sizes)
+    places = starts[:-1] - np.repeat(starts[offsets[:-1]], np.diff(offsets))
+    powers = np.power(MIXER, np.arange(places.max(initial=0) + 1, dtype=np.uint64))
+    running_sums = np.cumsum(np.append(np.uint64(0), hashes * powers[places]))
+    return np.diff(running_sums[offsets])
 
 
 def _first_rows(sought: Array, among: Array) -> Array:

@@ -168,7 +168,7 @@ class Result(models.Model):
         """For two that hold text: whether they are one, or two uploads of the same source sentences."""
         if self == other or not (self.ready and other.ready):
             return self == other
-        return set(self.source_side.identities.tolist()) == set(other.source_side.identities.tolist())
+        return set(self.source_side.wordings.tolist()) == set(other.source_side.wordings.tolist())
 
     @property
     def informed_by(self) -> dict[str, str]:
