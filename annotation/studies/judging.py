@@ -86,16 +86,21 @@ class Judging:
             self.urls[link] = f"{page}?{urlencode(query)}"
         return Cell(value=count, strong=strong, link=link)
 
-    def _headings(self, names: Iterable[str]) -> list[str]:
-        """The kinds of the systems whose outputs have these names."""
-        kinds = {output.name: output.system.kind for output in self.outputs}
+    def _names(self, work: Work) -> list[str]:
+        """What a campaign calls the two outputs, which may have been renamed since it opened."""
+        numbers = {entrant.output_id: entrant.number for entrant in work.campaign.entrants.all()}
+        return [work.systems[numbers[output.pk]] for output in self.outputs]
+
+    def _headings(self, work: Work, names: Iterable[str]) -> list[str]:
+        """The kinds of the systems that have these names in a campaign."""
+        kinds = {name: own.system.kind for name, own in zip(self._names(work), self.outputs, strict=True)}
         return [kinds[name] for name in names]
 
     def _preferences(self, work: Work) -> Table:
         assert PREFERRING.preferences
         [wins] = wins_per_pair(PREFERRING.preferences(work))
         won = {wins.first: wins.first_better, wins.second: wins.second_better}
-        self.findings[PREFERENCE] = outnumbers(*(won[output.name] for output in reversed(self.outputs)))
+        self.findings[PREFERENCE] = outnumbers(*(won[name] for name in reversed(self._names(work))))
         verdicts = {"first": wins.first_better, "second": wins.second_better, "equal": wins.equal}
         pair = {"first": wins.first, "second": wins.second}
         counts = [
@@ -104,7 +109,7 @@ class Judging:
         ]
         columns = [
             column(""),
-            *(column(label, 0) for label in (*self._headings(pair.values()), "Equal", "Identical")),
+            *(column(label, 0) for label in (*self._headings(work, pair.values()), "Equal", "Identical")),
         ]
         note = (
             f"{sum(verdicts.values()):,} of {work.items.filter(identical=False).count():,} sentences are "
@@ -120,7 +125,7 @@ class Judging:
         assert TAGGING.error_readings
         found = error_table(TAGGING.error_readings(work), work.scheme, list(work.systems.values()))
         systems = [own.system for own in found.columns]
-        readings, (phrases, tuples) = list(TAGGING.error_readings(work)), (own.name for own in self.outputs)
+        readings, (phrases, tuples) = list(TAGGING.error_readings(work)), self._names(work)
         for category, more, fewer in ((MISSING_WORDS, phrases, tuples), (WORD_ORDER, tuples, phrases)):
             if any(row.path == category for row in found.rows):
                 self.findings[category] = _has_more(readings, category, more, fewer)
@@ -151,7 +156,7 @@ class Judging:
         columns = [
             column("Type"),
             column("Subtype"),
-            *(column(name, 0 if whole else 1) for name in self._headings(systems)),
+            *(column(name, 0 if whole else 1) for name in self._headings(work, systems)),
         ]
         note = "Where several people tagged an output, their counts are averaged."
         if not found.same_sentences:

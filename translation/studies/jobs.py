@@ -91,4 +91,5 @@ def _data(study: Study) -> StudyData:
 
 def _held_out(corpus: ParallelCorpus) -> HeldOut:
     references = [corpus.text.original_lines(side + 1) for side in range(corpus.references)]
-    return HeldOut(eval_set(corpus, corpus.tokeniser), references, corpus.text_form != TextForm.RAW)
+    tokens, tokenized = eval_set(corpus, corpus.tokeniser), corpus.text_form != TextForm.RAW
+    return HeldOut(tokens, references, tokenized, corpus.lowercased, corpus.tokeniser)

@@ -12,12 +12,13 @@ from alignment.engine.links import Links
 from translation.engine.analysis.causes import Cause, Goal, Option, cause_of
 from translation.engine.analysis.differences import Tokens, counterparts
 from translation.engine.analysis.origins import Origin, connections, extractions, occurrences, starts_of
+from translation.engine.evalset import EvalSet
 from translation.engine.model import Factored
 from translation.engine.search.derivations import Unit
 from translation.outputs.comparison import Comparison
 from translation.outputs.models import Output
 from translation.systems.models import ProjectSystem
-from translation.systems.texts import source_text
+from translation.systems.texts import eval_set
 from translation.systems.translating import open_system
 from workbench.core.corpus import Bitext, Corpus
 from workbench.core.errors import InputError
@@ -48,7 +49,10 @@ class Trace:
     def system(self) -> ProjectSystem:
         self.output.require_ready()
         if self.output.system is None:
-            raise InputError(f"“{self.output}” was uploaded. Only the project's own systems can be traced.")
+            raise InputError(
+                f"“{self.output}” was uploaded, so it has no model to trace. "
+                "Link its test set's outputs, and trace its words there."
+            )
         return self.output.system
 
     @cached_property
@@ -67,10 +71,13 @@ class Trace:
     @cached_property
     def _references(self) -> list[list[str]]:
         """In the tokens of the training text, as the model's options are."""
-        return [
-            self._engine.target.truecased(side.select([self.row])).sentence(0)
-            for side in self.output.test_set.text.sides[1:]
-        ]
+        lines = Corpus.from_lines(reference[self.row] for reference in self._test_set.references)
+        cased = self._engine.target.truecased(lines)
+        return [cased.sentence(number) for number in range(len(cased))]
+
+    @cached_property
+    def _test_set(self) -> EvalSet:
+        return eval_set(self.output.test_set, self._engine.source.tokeniser)
 
     @cached_property
     def expected(self) -> Tokens:
@@ -175,7 +182,7 @@ class Trace:
     def options(self) -> list[Option]:
         from translation.engine.analysis.rivals import Place, options_at
 
-        text = source_text(self.output.test_set, self._engine)
+        text = self._engine.source.text_of(self._test_set)
         sentence = Factored._make(factor and factor.select([self.row]) for factor in text)
         return options_at(self._engine, Place(sentence, self.units, self.at), self.expected)
 

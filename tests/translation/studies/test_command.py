@@ -6,6 +6,7 @@ from sacrebleu import corpus_bleu
 
 from alignment.engine.tuning.searches import WeightSearch
 from tests.translation.studies.toy import COMPARISON, TUNING, rows, texts, write_study
+from translation.engine.studies.file import read_study
 
 EVERYTHING = ("train", "mert", "dev", "test", "gold_dev", "gold_test")
 
@@ -125,3 +126,13 @@ def test_a_file_that_is_not_toml_is_refused_with_its_line(command, tmp_path):
     (tmp_path / "study.toml").write_text('design = "system-comparison"\ntrain = train.es\n')
     code, _, error = command("study", tmp_path / "study.toml", "--out", tmp_path / "out")
     assert code == 1 and "this is not TOML" in error and "line 2" in error
+
+
+def test_a_study_file_lowers_text_by_its_languages_rules(tmp_path):
+    inputs = texts("train", "mert", "dev", "test", "gold_test")
+    for files in inputs.values():
+        files[1][0] += " IŞIK İyi"
+    data = read_study(write_study(tmp_path, inputs, **TUNING, languages=["es", "tr"], lowercase=True))[1]
+    reference = data.sets["test"].tokens.references[0][0].split()
+    for words in (data.text.target.sentence(0), data.gold["gold_test"].text.target.sentence(0), reference):
+        assert words[-2:] == ["ışık", "iyi"]

@@ -1,4 +1,5 @@
 import re
+from types import SimpleNamespace
 
 import pytest
 
@@ -7,7 +8,11 @@ from alignment.tuning.models import TuningRun
 from tests.annotation.campaigns.people import CLEAN, Worker, tag
 from tests.translation.studies.toy import COMPARISON, TUNING, rows, texts, write_study
 from tests.web import upload
+from translation.engine.studies.data import Built
+from translation.engine.studies.measures import Scoring
+from translation.outputs.comparison import Comparison
 from translation.outputs.models import Output
+from translation.studies.jobs import _held_out
 from translation.studies.models import Study
 from translation.systems.models import ProjectSystem
 from workbench.jobs import queue, running
@@ -97,7 +102,7 @@ def test_tables_3_and_4_fill_in_as_people_work(start, run_jobs, researcher, proj
     assert "Open the campaigns" in researcher.get(fragment).text
     page = researcher.get(study.get_absolute_url()).text
     assert f"{fragment}files/report.html" in page  # which will hold Tables 3 and 4
-    assert "Human evaluation" not in researcher.get(f"{fragment}files/report.html").text
+    assert ">Human evaluation<" not in researcher.get(f"{fragment}files/report.html").text
     compared = re.findall(r"outputs=(\d+)", page)
     assert set(map(int, compared)) == {own.pk for own in Output.objects.filter(test_set=study.test)}
 
@@ -116,6 +121,8 @@ def test_tables_3_and_4_fill_in_as_people_work(start, run_jobs, researcher, proj
     Worker(errors, judge).finish_all(
         lambda task: {"outputs": [marked, CLEAN][: len(task["content"]["outputs"])]}
     )
+    for entrant in judgments.entrants.all():
+        Output.objects.filter(pk=entrant.output_id).update(name=f"renamed {entrant.number}")
     preference = rows(researcher.get(f"{fragment}files/table-3.csv").content)["Preference"]
     assert judged and (int(preference["Equal"]), int(preference["Identical"])) == (
         len(judged),
@@ -131,3 +138,17 @@ def test_tables_3_and_4_fill_in_as_people_work(start, run_jobs, researcher, proj
     refusal = researcher.delete(f"/api/projects/{project.pk}/studies/{study.pk}/")
     assert refusal.status_code == 409 and "because the campaign “" in refusal.text
     assert ProjectSystem.objects.count() == 6
+
+
+def test_a_set_of_the_first_tokeniser_scores_alike_in_the_report_and_on_its_page(project, make_corpus):
+    project.target_language = "tr"
+    project.save()
+    test_set = make_corpus(
+        ["The light is good."], ["Işık İyi."], purpose="evaluation", text_form="raw", lowercase=True
+    )
+    test_set.record.tokeniser = 1
+    written = ["işık i̇yi."]  # the first tokeniser's lower case
+    data = SimpleNamespace(sets={"test": _held_out(test_set)}, target=SimpleNamespace(language="tr"))
+    results = SimpleNamespace(built=lambda step: Built({}, {"test": written}, 0))
+    assert Comparison(test_set).reference_lines() == [written]
+    assert Scoring(data, results).measure([None], "test", ["chrf"])["chrf"].mean == 100

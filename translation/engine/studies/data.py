@@ -15,6 +15,7 @@ from workbench.core.compute.arrays import Array
 from workbench.core.corpus import Bitext
 from workbench.core.errors import InputError
 from workbench.core.formats.preparing import PreparationSettings, prepare
+from workbench.core.tokenising import TOKENISER_VERSION
 
 T = TypeVar("T")
 
@@ -26,6 +27,8 @@ class HeldOut(NamedTuple):
     tokens: EvalSet
     references: Sequence[Sequence[str]]  # as they came, which is how they are scored
     tokenized: bool
+    lowercased: bool = False  # on request
+    tokeniser: int = TOKENISER_VERSION  # the version that belongs to the set's form
 
 
 @dataclass(frozen=True, eq=False)

@@ -22,7 +22,7 @@ from workbench.core.options import Settings, option
 from workbench.core.progress import note
 from workbench.core.tagging.conllu import read_treebank
 from workbench.core.text import read_lines, read_parallel
-from workbench.core.tokenising import tokenize_lines
+from workbench.core.tokenising import lowercaser, tokenize_lines
 
 MAX_FILES = 100
 # For each key that names files: the fewest, the most, and what they are.
@@ -133,10 +133,9 @@ class _Reader:
         return data
 
     def _tokens(self, lines: Sequence[str], side: int) -> list[str]:
-        return self._cased(lines if self.settings.tokenized else tokenize_lines(lines, self.languages[side]))
-
-    def _cased(self, lines: Sequence[str]) -> list[str]:
-        return [line.lower() for line in lines] if self.settings.lowercase else list(lines)
+        language = self.languages[side]
+        tokens = lines if self.settings.tokenized else tokenize_lines(lines, language)
+        return list(map(lowercaser(language), tokens) if self.settings.lowercase else tokens)
 
     def _side(self, number: int, lines: Sequence[str], treebanks: Sequence[Path] | None) -> TrainingSide:
         side = TrainingSide(Factored(Corpus.from_lines(self._tokens(lines, number))), self.languages[number])
@@ -154,7 +153,7 @@ class _Reader:
         tokens = EvalSet(
             self._tokens(given.source, 0), [self._tokens(lines, 1) for lines in given.references]
         )
-        return HeldOut(tokens, given.references, self.settings.tokenized)
+        return HeldOut(tokens, given.references, self.settings.tokenized, self.settings.lowercase)
 
     def _gold(self, files: Sequence[Path], settings: LinkSettings) -> Gold:
         source, target, links = files
@@ -163,5 +162,6 @@ class _Reader:
             raise InputError.at(links, None, "it holds no Sure link", "Give the gold links of these pairs")
         if not self.settings.lowercase:
             return gold
-        sides = (side.map_words(str.lower) for side in (gold.text.source, gold.text.target))
-        return gold._replace(text=Bitext(*sides))
+        lower_source, lower_target = map(lowercaser, self.languages)
+        text = Bitext(gold.text.source.map_words(lower_source), gold.text.target.map_words(lower_target))
+        return gold._replace(text=text)

@@ -79,7 +79,7 @@ def _digests(data: StudyData) -> dict[str, str]:
         "train": data.text.digest,
         "languages": [data.source.language, data.target.language],
         "treebanks": [side.treebank and side.treebank.lines for side in (data.source, data.target)],
-        **data.sets,
+        **{name: (own.tokens, own.references, own.tokenized) for name, own in data.sets.items()},
         **{name: gold.text.digest + gold.links.digest for name, gold in data.gold.items()},
     }
     return {name: hashlib.sha256(json.dumps(part).encode()).hexdigest() for name, part in parts.items()}

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from translation.engine.common_form import CommonForm, is_lowercase
+from translation.engine.common_form import CommonForm
 from translation.engine.metrics import bootstrap, significance
 from translation.engine.metrics.scoring import Measurement, score_outputs
 from translation.engine.studies.data import Results, StudyData
@@ -96,8 +96,10 @@ class Scoring:
         """The scores on one set of the steps that build one system with each seed."""
         built = [self.results.built(step) for step in steps]
         held_out = self.data.sets[name]
-        lowercased = is_lowercase(held_out.tokens.references[0])
-        form = CommonForm.of(held_out.references, self.data.target.language, held_out.tokenized, lowercased)
+        language = self.data.target.language
+        form = CommonForm.of(
+            held_out.references, language, held_out.tokenized, held_out.lowercased, held_out.tokeniser
+        )
         references = [form.lines(*form.reference(lines)) for lines in held_out.references]
         outputs = [form.lines(own.outputs[name], tokenized=True) for own in built]
         measured = score_outputs(outputs, references, form.score_settings, metrics)
