@@ -17,6 +17,7 @@ from annotation.engine.judgments import (
     within_judges,
 )
 from annotation.engine.statistics import CONFIDENCE, Agreement, Split
+from translation.engine.metrics.significance import MIN_SENTENCES
 from workbench.core.compute.arrays import Array
 
 RESAMPLES = 1000
@@ -149,7 +150,7 @@ def expected_wins(judgments: Judgments) -> list[Rank]:
     """The systems that won or lost a judgment, best first, with the ranks that most resamples give them.
 
     Judgments of one sentence are not independent, so whole sentences are resampled. They are dealt at random
-    into blocks first, which bounds the work.
+    into blocks first, which bounds the work. With too few for a bootstrap, any system could have any rank.
     """
     decided = judgments.counted.take(judgments.counted.verdict != EQUAL)
     if not len(decided):
@@ -170,6 +171,8 @@ def expected_wins(judgments: Judgments) -> list[Rank]:
     ranks = 1 + (scores[:, None, :] > scores[:, :, None]).sum(axis=2)
     tails = [(1 - CONFIDENCE) / 2, (1 + CONFIDENCE) / 2]
     best, worst = np.quantile(ranks[1:], tails, axis=0, method="nearest")
+    if len(sentences) < MIN_SENTENCES:
+        best, worst = np.ones_like(best), np.full_like(worst, len(systems))
     table = np.column_stack([ranks[0], np.minimum(best, ranks[0]), np.maximum(worst, ranks[0])])
     return [
         Rank(decided.systems[systems[place]], 100 * float(scores[0, place]), *table[place].tolist())

@@ -109,6 +109,14 @@ def test_rank_ranges_part_a_clear_loser_and_join_two_equals():
     assert [rank[2:] for rank in results(rows).ranking] == [(1, 1, 2), (1, 1, 2), (3, 3, 3)]
 
 
+@pytest.mark.parametrize(
+    ("sentences", "ranges"), [(1, [(1, 2)] * 2), (19, [(1, 2)] * 2), (20, [(1, 1), (2, 2)])]
+)
+def test_rank_ranges_need_twenty_sentences(sentences, ranges):
+    rows = [Judgment(n, judge, "A", "B", FIRST) for n, judge in product(range(sentences), "xyz")]
+    assert [rank[3:] for rank in results(rows).ranking] == ranges
+
+
 def test_a_group_stands_for_each_of_its_systems():
     rows = [Judgment(0, "x", "C", "B+A", SECOND), Judgment(1, "x", "A", "B", EQUAL)]
     assert [wins[:6] for wins in results(rows, grouped=True).wins] == [
