@@ -198,6 +198,8 @@ class Report:
     page_context: Callable[[dict[str, Any]], dict[str, Any]] = lambda results: {}  # more for `template`
     products: Callable[[Work], dict[str, Any]] = lambda work: {}  # what was made of the work; never kept
     tie: Answer | None = None  # the answer that an item with identical outputs has without being shown
+    # Tasks' ids, each with a system whose part of the task does not count. `columns` then needs "system".
+    superseded: Callable[[Work], set[tuple[int, str]]] = lambda work: set()
 
 
 @dataclass(frozen=True)

@@ -76,9 +76,14 @@ def _facts(work: Work, entry: _Entry) -> dict[str, Any]:
 
 def records(work: Work) -> Iterator[dict[str, Any]]:
     """A record for each task, and for each tie between identical outputs."""
+    superseded = kind_of(work.campaign).report.superseded(work)
     for entry in _entries(work):
-        item = entry.item
-        yield _facts(work, entry) | {
+        item, facts = entry.item, _facts(work, entry)
+        if entry.counted and (
+            names := [own for own in facts["systems"] if (entry.task.pk, own) in superseded]
+        ):
+            facts["superseded"] = names
+        yield facts | {
             "source": item.source.words,
             "target": item.target.words,
             "outputs": [output.words for output in item.outputs],
@@ -107,8 +112,12 @@ def history(work: Work) -> Iterator[dict[str, Any]]:
 def rows(work: Work) -> Iterator[Sequence[object]]:
     """The same as `records`, in the columns and rows that the campaign's kind gives each."""
     report = kind_of(work.campaign).report
+    superseded = report.superseded(work)
     yield (*COMMON_COLUMNS, *report.columns)
     for entry in _entries(work):
         facts = _facts(work, entry)
         for cells in report.rows(entry.item, entry.task, facts["systems"]):
+            if superseded:
+                system = cells[report.columns.index("system")]
+                facts["counted"] = entry.counted and (entry.task.pk, system) not in superseded
             yield (*(facts[column] for column in COMMON_COLUMNS), *cells)

@@ -9,6 +9,7 @@ import pytest
 from annotation.engine.schemes import ESA, MQM
 from tests.annotation.finished import Finished, tag
 from tests.web import signed_in, upload
+from translation.outputs.models import Output
 from workbench.core.sentences import sentences_of
 from workbench.core.text import read_lines
 
@@ -148,6 +149,13 @@ def test_a_file_that_does_not_fit_is_refused(researcher, api, test_set, content,
         f"{api}imported-campaigns/", {"file": upload("file", [content]), "test_set": test_set}
     )
     assert (reply.status_code, message in reply.text) == (400, True), reply.text
+
+
+def test_ratings_are_not_given_to_one_of_two_namesakes(researcher, api, test_set):
+    Output.objects.update(name="Zeta")  # as the first release allowed
+    file = upload("esa.csv", ["j,Zeta,0,TGT,spa,eng,5,d,False,[],1,2"])
+    reply = researcher.post(f"{api}imported-campaigns/", {"file": file, "test_set": test_set})
+    assert (reply.status_code, "several outputs named “Zeta”" in reply.json()["detail"]) == (400, True)
 
 
 def test_imported_scores_test_the_metrics_and_stand_beside_the_outputs(

@@ -1,6 +1,7 @@
 """Files of error spans and scores as campaigns."""
 
 import re
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import cache
 from typing import Any
@@ -113,6 +114,11 @@ class _TestSet:
         return Texts(self._source(line), output, references[0] if references else NO_TEXT)
 
     def check_names(self, systems: Sequence[str]) -> None:
+        times = Counter(output.name for output in self.comparison.outputs)  # version 0.1 allowed namesakes
+        if shared := [name for name in systems if times[name] > 1]:
+            raise InputError(
+                f"“{self.corpus}” has several outputs named “{shared[0]}”. Rename those that were not judged."
+            )
         unknown = [
             name for name in systems if name not in self.outputs and self._reference_number(name) is None
         ]

@@ -4,7 +4,7 @@ from annotation.kinds.base import Kind, Report
 from annotation.kinds.errors import examples, exports, report, scores
 from annotation.kinds.errors.damaged_copies import copy_checks
 from annotation.kinds.errors.importing import IMPORTERS
-from annotation.kinds.errors.readings import readings
+from annotation.kinds.errors.readings import readings, superseded
 from annotation.kinds.errors.rules import ErrorAdjudication, ErrorRules
 from annotation.kinds.errors.setup import ErrorSetup
 from annotation.kinds.output_growth import OutputGrowth
@@ -28,6 +28,7 @@ ERRORS = Kind(
         columns=exports.COLUMNS,
         rows=exports.task_rows,
         marks=report.marks,
+        superseded=superseded,
     ),
     growth=OutputGrowth(ErrorSetup()),
     copy_checks=copy_checks,

@@ -8,6 +8,7 @@ from annotation.campaigns.collected import Work
 from annotation.campaigns.models import Task
 from annotation.kinds.errors.readings import readings
 from annotation.kinds.output_growth import OutputGrowth
+from annotation.results import raw
 from tests.annotation.campaigns.people import ANSWERS, KINDS, MARKS, numbered_pairs, row_of, spoil
 from tests.web import upload
 from translation.outputs.forms import UploadOutputForm
@@ -92,6 +93,13 @@ def test_a_later_output_stands_beside_others_and_counts_once(open_documents, wor
         (system, line) for system in list(MARKS)[:3] for line in range(1, 61)
     )
     assert all(own.score == SCORES[MARKS[own.system]] for own in found)
+
+    header, *rows = raw.rows(Work(campaign))
+    table = [dict(zip(header, row, strict=True)) for row in rows]
+    counted = [(row["system"], row["line"]) for row in table if row["counted"]]
+    assert sorted(counted) == sorted((own.system, own.line) for own in found)
+    superseded = [name for record in raw.records(Work(campaign)) for name in record.get("superseded", [])]
+    assert len(superseded) == len(table) - len(counted) >= 24
 
 
 def test_lines_that_are_dealt_while_the_job_plans_keep_their_items(
