@@ -92,8 +92,10 @@ class DoubtsForm(ProjectForm):
         super().__init__(*args, **kwargs)
         self.campaign: Campaign = campaign
         self.fields |= aligner_fields("Aligner")
-        for name, field in self.fields.items():
-            field.initial = campaign.settings.get(name, field.initial) if campaign else field.initial
+        if campaign:
+            used = campaign.doubting.arguments if campaign.doubting else campaign.settings
+            for name, field in self.fields.items():
+                field.initial = used.get(name) or field.initial
 
     @transaction.atomic
     def save(self) -> Job:

@@ -32,7 +32,7 @@ def _link_archive(format: str, work: Work) -> bytes:
 
     The merged folders hold the pairs that Freeze takes by default.
     """
-    pairs, items = report.finished_pairs(work), work.items.in_bulk()
+    pairs, items = report.pairs_and_items(work)
     sound = [pair for pair in pairs if not pair.doubtful]
     file = io.BytesIO()
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:

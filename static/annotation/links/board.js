@@ -192,7 +192,9 @@ export class Board {
     const [row, column] = cell?.map((word) => word - NO_WORD) ?? [];
     set(this.#hover, { d: cell ? `M0 ${row}h${column + 1}v1H0zM${column} 0h1v${row}h-1z` : "" });
     for (const word of this.#pointed) word.classList.remove("pointed");
-    this.#pointed = cell ? this.words.flatMap((lists, side) => lists.flatMap((words) => words[cell[side]] ?? [])) : [];
+    this.#pointed = cell
+      ? this.words.flatMap((lists, side) => lists.flatMap((words) => words[cell[side]] ?? []))
+      : [];
     for (const word of this.#pointed) word.classList.add("pointed");
   }
 

@@ -103,7 +103,9 @@ class DisputeTable {
    * @param {number} index
    */
   #row({ cell, votes }, index) {
-    const words = this.#pair.views.map((view, side) => html("bdi", {}, view.words[cell[side]].textContent ?? ""));
+    const words = this.#pair.views.map((view, side) =>
+      html("bdi", {}, view.words[cell[side]].textContent ?? ""),
+    );
     const choices = STRENGTHS.map((name) =>
       button(NAMES[name], SHOWN_KEYS[name], () => this.#decide(index, name)),
     );

@@ -51,13 +51,15 @@ export class LinksEditor {
   #proposals = html("ul", { class: "proposals" });
   #turnDown = button("Turn down", "Del", () => this.press("Delete", false));
   #acceptOne = button("Accept", "S", () => this.press("s", false));
+  #nextOne = button("Next suggestion", "D", () => this.press("d", false));
+  #acceptAll = button("Accept all", "A", () => this.press("a", false));
   #suggestionTools = html(
     "span",
     { class: "actions", role: "group", "aria-label": "Suggestions" },
     this.#acceptOne,
     this.#turnDown,
-    button("Next suggestion", "D", () => this.press("d", false)),
-    button("Accept all", "A", () => this.press("a", false)),
+    this.#nextOne,
+    this.#acceptAll,
   );
 
   /** @param {import("../types.js").Host} host */
@@ -73,7 +75,9 @@ export class LinksEditor {
       onWordDrag(this.#pair.views[side].element, this.#dragWords(side));
       for (const words of this.#board.words[side]) highlight(host.content, side, words);
     }
-    const legend = ["sure", "possible", ...(suggestions.length ? ["suggested"] : []), ...(traced ? ["traced"] : [])];
+    const legend = ["sure", "possible", suggestions.length && "suggested", traced && "traced"].filter(
+      Boolean,
+    );
     this.element = html(
       "div",
       { class: "links", "data-view": localStorage.getItem(VIEW) ?? VIEWS[0] },
@@ -120,7 +124,9 @@ export class LinksEditor {
 
       this.#paint(side, "untranslated", side ? answer.null_target : answer.null_source);
     }
-    this.#suggestionTools.hidden = !pending.length;
+    // Once shown they stay, or the board would move under the pointer.
+    this.#suggestionTools.hidden = !pending.length && (!this.#shown || this.#suggestionTools.hidden);
+    this.#nextOne.disabled = this.#acceptAll.disabled = !pending.length;
     this.#proposals.replaceChildren(...proposalLines(answer, this.#sentences, this.#host.change));
     if (!this.#shown) this.#startAt(pending);
     this.#showCursor();
@@ -142,7 +148,7 @@ export class LinksEditor {
       Backspace: () => this.#decide("none"),
       x: () => this.#leaveUntranslated(0),
       t: () => this.#leaveUntranslated(1),
-      a: () => this.#suggestionTools.hidden || this.#host.change(this.#allAccepted(this.#answer)),
+      a: () => this.#acceptAll.disabled || this.#host.change(this.#allAccepted(this.#answer)),
       d: () => this.#nextSuggestion(),
       e: () => this.#propose(),
       v: () => this.#switchView(),

@@ -43,11 +43,23 @@ function problemWith(old, words) {
 export function proposalLines(answer, sentences, change) {
   const proposals = answer.proposals ?? [];
   /** @type {(text: (Node | string)[], without: Answer) => HTMLElement} */
-  const line = (text, without) => html("li", {}, html("span", {}, ...text), button("Withdraw", "", () => change(without)));
+  const line = (text, without) =>
+    html(
+      "li",
+      {},
+      html("span", {}, ...text),
+      button("Withdraw", "", () => change(without)),
+    );
   const lines = proposals.map((proposal) => {
     const { side, start, end, words } = proposal;
     const old = sentences[SIDE_NAMES.indexOf(side)].tokens.slice(start, end);
-    const text = ["You proposed “", html("bdi", {}, old.join(" ")), "” → “", html("bdi", {}, words.join(" ")), "”"];
+    const text = [
+      "You proposed “",
+      html("bdi", {}, old.join(" ")),
+      "” → “",
+      html("bdi", {}, words.join(" ")),
+      "”",
+    ];
     return line(text, { ...answer, proposals: proposals.filter((other) => other !== proposal) });
   });
   const unrelated = line(["You said that this pair is no translation"], { ...answer, unrelated: false });
@@ -69,7 +81,9 @@ export class ProposalDialog {
     spellcheck: "false",
   });
   #problem = html("p", { class: "errorlist", role: "alert" });
-  #join = button("Join with the next word", "", () => this.#choose({ ...this.#span, end: this.#span.end + 1 }));
+  #join = button("Join with the next word", "", () =>
+    this.#choose({ ...this.#span, end: this.#span.end + 1 }),
+  );
 
   /**
    * @param {Sentence[]} sentences
@@ -108,14 +122,29 @@ export class ProposalDialog {
     this.element = html(
       "dialog",
       { class: "proposing", "aria-label": "Correct the text" },
-      html("div", { class: "heading" }, html("h2", {}, "Correct the text"), button("Close", "Esc", () => this.element.close())),
-      html("p", { class: "muted" }, "Choose a word, and type a space to split it, or mend its spelling. A researcher decides."),
+      html(
+        "div",
+        { class: "heading" },
+        html("h2", {}, "Correct the text"),
+        button("Close", "Esc", () => this.element.close()),
+      ),
+      html(
+        "p",
+        { class: "muted" },
+        "Choose a word, and type a space to split it, or mend its spelling. A researcher decides.",
+      ),
       ...["Source", "Target"].map((label, side) => labelled(label, this.#views[side].element)),
       form,
-      html("p", { class: "unrelated" }, button("These sentences do not translate each other", "", () => this.#sayUnrelated())),
+      html(
+        "p",
+        { class: "unrelated" },
+        button("These sentences do not translate each other", "", () => this.#sayUnrelated()),
+      ),
     );
     // Otherwise the next Enter would press the button that opened the dialog.
-    this.element.addEventListener("close", () => document.getElementById("stage")?.focus({ preventScroll: true }));
+    this.element.addEventListener("close", () =>
+      document.getElementById("stage")?.focus({ preventScroll: true }),
+    );
   }
 
   /** @param {Span} span */
@@ -131,7 +160,9 @@ export class ProposalDialog {
   #choose(span, settled = true) {
     this.#span = span;
     this.#views.forEach(({ words }, side) => {
-      words.forEach((word, at) => word.classList.toggle("selected", side === span.side && at >= span.start && at < span.end));
+      words.forEach((word, at) =>
+        word.classList.toggle("selected", side === span.side && at >= span.start && at < span.end),
+      );
     });
     this.#input.value = this.#old.join("");
     this.#input.lang = this.#sentences[span.side].language;
@@ -153,7 +184,9 @@ export class ProposalDialog {
     const side = SIDE_NAMES[this.#span.side];
     const words = tokensOf(this.#input.value, this.#sentences[this.#span.side]);
     const answer = this.#answer();
-    const others = (answer.proposals ?? []).filter((own) => own.side !== side || own.end <= start || own.start >= end);
+    const others = (answer.proposals ?? []).filter(
+      (own) => own.side !== side || own.end <= start || own.start >= end,
+    );
     const tooMany = others.length >= MAX_PROPOSALS ? "That is as many as one pair can have." : "";
     this.#problem.textContent = problemWith(this.#old, words) || tooMany;
     if (this.#problem.textContent) return;

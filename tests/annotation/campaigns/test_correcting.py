@@ -7,7 +7,7 @@ import pytest
 
 from alignment.gold.models import GoldSet
 from annotation.campaigns.collected import Work
-from annotation.campaigns.models import Revision, Task
+from annotation.campaigns.models import Campaign, Revision, Task
 from annotation.campaigns.records import SentTrace
 from annotation.kinds.links import suggestions
 from annotation.kinds.table import kind_of
@@ -20,7 +20,11 @@ from tests.annotation.campaigns.correcting import (
     Reviewer,
     links,
 )
+from tests.annotation.campaigns.people import Worker
 from tests.annotation.test_retokenising import followed, links_by_name, random_edit
+from tests.workbench.conftest import archives  # noqa: F401
+from workbench.archives import rows
+from workbench.projects.models import Membership
 
 
 @pytest.fixture
@@ -104,12 +108,13 @@ def test_history_keeps_the_old_text_and_an_old_version_is_restored_on_the_new(te
     person.save(task, DIAGONAL)
     person.save(task, {"links": [[0, 0, True], [2, 3, True]]})
     reviewer.correct()
-    rows = person.client.get(f"{person.api}/tasks/{task['id']}/history/").json()["results"]
-    assert [(len(row["source"]), row["carried"]) for row in rows] == [(4, False), (4, False), (5, True)]
+    versions = person.client.get(f"{person.api}/tasks/{task['id']}/history/").json()["results"]
+    assert [(len(row["source"]), row["carried"]) for row in versions] == [(4, False), (4, False), (5, True)]
     exported = reviewer.client.get(f"{person.api}/results/{person.campaign.pk}/files/history.jsonl/").text
     assert [len(json.loads(line)["source"]) for line in exported.splitlines()] == [4, 4, 5]
     site = f"/projects/{person.campaign.project_id}"
     page = person.client.get(f"{site}/tasks/{task['id']}/").text.replace("\u2068", "").replace("\u2069", "")
+    assert page.count('class="badge done"') == 3
     assert "added</span> rules – tagad<" in page
     assert "removed</span> &#x27;General – vispārējos · rules – noteikumus · now – tagad<" in page
     person.client.post(f"{site}/revisions/{Revision.objects.first().pk}/restore/")
@@ -253,3 +258,22 @@ def test_freezing_again_knows_a_corrected_pair_for_the_same_pair(team):
     reviewer.decide("waive")
     changes = reviewer.freeze()["gold_sets"][0]["record"]["changes"]
     assert (changes["pairs_added"], changes["pairs_removed"], changes["texts_corrected"]) == (1, 0, 1)
+
+
+@pytest.mark.usefixtures("archives")
+def test_a_moved_project_keeps_its_corrections_and_takes_a_change_made_before_them(
+    transactional_db, team, project, command, tmp_path, settings
+):
+    reviewer, person = team()
+    seen = person.draw()
+    reviewer.correct()
+    reviewer.decide("exclude", line=3, note="No translation")
+    command("export_project", project.pk, tmp_path / "one.zip")
+    rows.empty_database()
+    settings.DATA_DIR = tmp_path / "elsewhere"
+    assert command("import_project", tmp_path / "one.zip")[0] == 0
+    campaign, task = Campaign.objects.get(), Task.objects.first()
+    person = Worker(campaign, Membership.objects.get(person=task.participant.user))
+    reply = person.save(seen | {"id": task.pk}, DIAGONAL, fingerprint=seen["fingerprint"]).json()
+    assert links(reply["task"]["answer"]) == AFTER_SPLIT
+    assert campaign.items.get(line=2).decisions.get().note == "No translation"
