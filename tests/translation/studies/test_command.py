@@ -88,6 +88,13 @@ def test_a_comparison_of_raw_text_chooses_on_mert_and_keeps_its_folder(command, 
     assert "nrefs:2|case:mixed|eff:no|tok:13a" in (out / "signatures.csv").read_text()
     assert json.loads((out / "report.json").read_text())["cpu_seconds"] > 0
 
+    identity = json.loads((out / "study.json").read_text())
+    (out / "study.json").write_text(json.dumps(identity | {"version": "0.0.1"}))
+    assert command("study", tmp_path / "study.toml", "--out", out)[0] == 0, "it only writes the report"
+    next(out.glob("steps/build*.json")).unlink()
+    assert "differs from this one in version" in command("study", tmp_path / "study.toml", "--out", out)[2]
+    (out / "study.json").write_text(json.dumps(identity))
+
     inputs["test"][2][0] = "Another reference."
     code, _, error = command("study", write_study(tmp_path, inputs, **settings | {"seed": 5}), "--out", out)
     assert code == 1 and "differs from this one in seed, test" in error

@@ -11,7 +11,7 @@ from typing import Any
 from alignment.engine.links import Links
 from alignment.engine.tuning.result import TuningResult
 from translation.engine.studies.data import Aligned, Built, StudyData, Time
-from translation.engine.studies.plan import Align, Build, Plan, Step, Tune
+from translation.engine.studies.plan import Align, Build, Plan, Sample, Step, Tune
 from translation.engine.studies.settings import Setup
 from workbench.core import store
 from workbench.core.compute.arrays import Array
@@ -25,7 +25,10 @@ class Folder:
     """Holds the results of one study's steps, as JSON files. It gives them as `data.Results` asks."""
 
     def __init__(self, path: Path, plan: Plan, data: StudyData) -> None:
-        """Start a new or empty folder, or take up one of the same settings and data."""
+        """Start a new or empty folder, or take up one of the same settings and data.
+
+        Another version's steps can be reported on, but are never mixed with this version's.
+        """
         self.path = path
         identity = {"version": store.product_version(), **plan.setup.record(), **_digests(data)}
         if not (path / IDENTITY).exists():
@@ -33,6 +36,8 @@ class Folder:
             _write_json(path / IDENTITY, identity)
         # A setting that an earlier version lacked has its default.
         known = Setup.pick({"design": plan.setup.study.design}).record() | _read_json(path / IDENTITY)
+        if all(self.kept(step)["done"] for step in plan.steps if not isinstance(step, Sample)):
+            known["version"] = identity["version"]
         if differing := [name for name in identity | known if identity.get(name) != known.get(name)]:
             cause = f"it holds a study that differs from this one in {', '.join(differing)}"
             raise InputError.at(path, None, cause, "Choose another folder, or undo the change to resume")
