@@ -58,6 +58,7 @@ class CampaignForm(ProjectForm):
     name = name_field("Only researchers see it")
     lines = forms.CharField(required=False, help_text="Choose only among these lines, such as 3, 17, 40-45")
     show_reference = forms.NullBooleanField(
+        required=False,
         widget=forms.Select(choices=[("", "As the scheme says"), ("true", "Yes"), ("false", "No")]),
         help_text="By default it is hidden under MQM, ESA and direct assessment, and shown otherwise",
     )
