@@ -1,3 +1,4 @@
+import gzip
 import json
 import re
 import subprocess
@@ -6,8 +7,11 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from threadpoolctl import threadpool_info, threadpool_limits
 
 import workbench
+from tests.alignment.neural.conftest import encoder  # noqa: F401 - a fixture
+from tests.alignment.neural.sentences import animal_gold
 from tests.web import TOY_LINKS, toy_pairs
 from workbench import InputError
 
@@ -70,6 +74,61 @@ def test_tokens_point_into_the_raw_string_and_text_stays_text():
     assert "&lt;" in pair._repr_html_()
 
 
+def test_a_call_keeps_blas_to_one_thread_and_then_restores_it():
+    def blas_threads():
+        return {own["num_threads"] for own in threadpool_info() if "numpy" in own["filepath"]}
+
+    def sentences():
+        workbench.read_links(["0-0"])  # a call within a call
+        during.append(blas_threads())
+        yield "a"
+
+    during = []
+    with threadpool_limits(2, "blas"):
+        before = blas_threads()
+        workbench.read_links(["0-0"], sentences(), ["b"])
+        assert (during, blas_threads()) == ([{1} if before else set()], before)  # Apple's has no such limit
+
+
+def test_numpys_values_records_and_the_home_folder_are_taken(aligned, tmp_path, monkeypatch):
+    sure = workbench.align(SOURCE[:3], TARGET[:3], model=aligned.model, threshold=np.float64(0.9))
+    assert min(link.confidence for link in sure[0]) >= 0.9
+    assert str(workbench.read_links([np.array([[0, 0], [1, 2]])])[0]) == "0-0 1-2"
+    assert workbench.score_links([record["links"] for record in sure.to_records()], sure).aer == 0
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(tmp_path))
+    sure.write("~/links.gz")
+    assert gzip.decompress((tmp_path / "links.gz").read_bytes()).decode().startswith(str(sure[0]))
+    assert len(workbench.read_links("~/links.gz")) == 3
+
+
+def test_a_slice_keeps_its_line_numbers(aligned):
+    assert [record["line"] for record in aligned[10:20][::4].to_records()] == [11, 15, 19]
+    with pytest.raises(IndexError, match="no pair 300"):
+        aligned[300]
+
+
+def test_neural_is_tuned_saved_and_builds_a_system(encoder, command, tmp_path):  # noqa: F811
+    pairs = animal_gold(8)
+    source, target = list(pairs.text.source.lines()), list(pairs.text.target.lines())
+    gold = source, target, [[link[:2] for link in pairs.links.row(0)]] * 8
+    tuned = workbench.tune(source, target, method="neural", encoder=Path("minilm"), gold=gold, evaluations=2)
+    aligned = workbench.align(source, target, weights=tuned)
+    assert "MiniLM" in aligned.model.encoder.name  # the weights' own, and not the default
+    assert workbench.score_links(aligned, gold[2]).aer == 0
+
+    tuned.save(tmp_path / "weights")
+    arguments = "align", "-", "--weights", tmp_path / "weights", "--save-model", tmp_path / "by-command"
+    assert command(*arguments, stdin=f"{source[0]} ||| {target[0]}\n")[1] == f"{aligned[0]}\n"
+    aligned.model.save(str(tmp_path / "by-library"))
+    for folder in ("by-command", "by-library"):
+        again = workbench.align(source[:1], target[:1], model=tmp_path / folder)
+        assert (again.model.encoder, str(again[0])) == (aligned.model.encoder, str(aligned[0]))
+
+    assert workbench.train(source, target, aligned).translate(source[:1]) == target[:1]
+    assert len(workbench.align(source, target, extra_links=aligned)[0]) > 3
+
+
 @pytest.mark.parametrize("format", ["pharaoh", "talp", "naacl"])
 def test_links_are_written_and_read_back(aligned, tmp_path, format):
     aligned[:5].write(tmp_path / "links", format)
@@ -107,6 +166,12 @@ def test_links_are_written_and_read_back(aligned, tmp_path, format):
         (lambda: workbench.train(["a"], ["a"], mert=["a"]), r"mert must be \(source, reference\)"),
         (lambda: workbench.tune(["a"], ["a"], objective="bleu"), "objective must be one of"),
         (lambda: workbench.tune(["a"], ["a"], objective="pb"), "needs a MERT set"),
+        (lambda: workbench.tune(["a"], ["a"], lm_order=3), "Tuning to F does not use lm_order"),
+        (lambda: workbench.align(["a"], ["a"], languages=("english", "chinese")), "must be two codes"),
+        (lambda: workbench.score(["a b", "c"], [["a b", "c"], ["a d", "c"]]), "an argument of its own"),
+        (lambda: workbench.score(["a"], ["a"]).against(["a"]), "must be a result of score"),
+        (lambda: workbench.score_links(workbench.read_links(["0-0"])[0], ["0-0"]), "links is one pair"),
+        (lambda: workbench.open_system(None), "folder must be a path"),
         (lambda: workbench.score(["a"]), "need a reference"),
         (lambda: workbench.score(["a"], ["a"], metrics="meteor"), "no metric 'meteor'"),
     ],

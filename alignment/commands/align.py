@@ -3,12 +3,11 @@ from functools import partial
 from pathlib import Path
 
 from alignment.engine.contract import Aligned, SavedModel, Tuned
-from alignment.engine.discriminative.arguments import add_extra_links, extra_links_from
-from alignment.engine.formats.arguments import add_gold, gold_from
+from alignment.engine.formats.arguments import add_extra_links, add_gold, extra_links_from, gold_from
 from alignment.engine.formats.arriving import arriving_pairs
 from alignment.engine.formats.writing import FORMATS, WITH_WORDS, format_links
 from alignment.engine.links import Links
-from alignment.engine.methods import align, align_batches, implied_method, load_model
+from alignment.engine.methods import align, align_batches, implied_method, load_model, with_implied
 from alignment.engine.settings import AlignSettings
 from alignment.engine.table import all_options, require_taken
 from alignment.engine.weight_files import read_weights
@@ -110,7 +109,9 @@ class _Output:
 def _settings(args: argparse.Namespace, weights: Tuned | None) -> AlignSettings:
     method = args.method or implied_method(weights, args.model, bool(args.extra_links))
     _refuse_unused(args, method)
-    return AlignSettings.pick({**vars(args), "method": method})
+    return AlignSettings.pick(
+        with_implied(vars(args), method, weights, bool(args.model)) | {"method": method}
+    )
 
 
 def _refuse_unused(args: argparse.Namespace, method: str) -> None:

@@ -2,9 +2,10 @@
 
 import json
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 from pkgutil import resolve_name
+from typing import Any
 
 from alignment.engine.contract import Aligned, Decoder, SavedModel, Task, Tuned
 from alignment.engine.links import Gold, Links
@@ -94,6 +95,19 @@ def implied_method(weights: Tuned | None = None, model: Path | None = None, extr
         return methods_taking("extra")[0]
     kind = _stored_kind(model) if model else None
     return next((method.name for method in METHODS.values() if method.model_kind == kind), DEFAULT_METHOD)
+
+
+def with_implied(
+    given: Mapping[str, Any], method: str, weights: Tuned | None, has_model: bool
+) -> dict[str, Any]:
+    """The given settings, and for the rest those that the weights were tuned under, such as an encoder.
+
+    A saved aligner brings its own. A server does not call this, since a file must not choose its encoder.
+    """
+    chosen = {name: value for name, value in given.items() if value is not None}
+    if isinstance(weights, TunedSettings) and weights.method == method and not has_model:
+        return {**weights.tuned_under, **chosen}
+    return chosen
 
 
 def load_model(method: str, folder: Path) -> SavedModel:

@@ -2,11 +2,11 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from alignment.engine.contract import Tuned
+from alignment.engine.contract import Method, Tuned
 from alignment.engine.settings import AlignSettings
 from alignment.engine.table import METHOD_OF_UNNAMED_WEIGHTS, method_named, require_taken
 from workbench.core.errors import InputError
@@ -21,13 +21,14 @@ class TunedSettings:
 
     method: str
     values: Mapping[str, Any]
+    tuned_under: Mapping[str, Any] = field(default_factory=dict)  # such as the run's encoder
 
     def record(self) -> dict[str, Any]:
         return {"method": self.method, "weights": dict(self.values)}
 
     def overridden(self, chosen: Mapping[str, Any]) -> "TunedSettings":
         values = {name: chosen.get(name, value) for name, value in self.values.items()}
-        return TunedSettings(self.method, values)
+        return replace(self, values=values)
 
     def require_extra(self, given: bool) -> None:
         """These weights hold with extra links and without."""
@@ -53,14 +54,15 @@ def weights_from_record(record: object, name: str) -> Tuned:
         method = method_named(record.get("method", METHOD_OF_UNNAMED_WEIGHTS))
         require_taken(method.name, "weights")
         if method.read_weights is None:
-            return _tuned_settings(method.name, record["weights"])
+            return _tuned_settings(method, record)
     except InputError as error:
         raise InputError(f"{name}: {error}") from error
     return method.read_weights(record, name)
 
 
-def _tuned_settings(method: str, values: Mapping[str, Any]) -> TunedSettings:
-    tunable = method_named(method).tunable
+def _tuned_settings(method: Method, record: Mapping[str, Any]) -> TunedSettings:
+    values, tunable = record["weights"], method.tunable
     if unknown := [key for key in values if key not in tunable]:
-        raise InputError(f"the weight {unknown[0]!r} is unknown. {method} takes {', '.join(tunable)}.")
-    return TunedSettings(method, AlignSettings(method, **values).chosen)
+        raise InputError(f"the weight {unknown[0]!r} is unknown. {method.name} takes {', '.join(tunable)}.")
+    others = {name: record[name] for name in method.options if name not in tunable and record.get(name)}
+    return TunedSettings(method.name, AlignSettings(method.name, **values).chosen, others)

@@ -4,8 +4,7 @@ import argparse
 from dataclasses import dataclass
 from pathlib import Path
 
-from alignment.engine.discriminative.arguments import add_extra_links, extra_links_from
-from alignment.engine.formats.arguments import add_gold, gold_from
+from alignment.engine.formats.arguments import add_extra_links, add_gold, extra_links_from, gold_from
 from alignment.engine.tuning.checkpoint import CheckpointFile
 from alignment.engine.tuning.settings import F_OBJECTIVE, TuneSettings
 from translation.engine.evalset import EvalSet

@@ -1,7 +1,7 @@
 """Aligning text, and reading and scoring links."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, cast
 
 from alignment.engine import methods, scores
 from alignment.engine.contract import SavedModel, Tuned
@@ -20,9 +20,9 @@ from workbench.library.arguments import (
     PathLike,
     Sentences,
     calling,
+    checked_settings,
     file_at,
     is_path,
-    require_known,
 )
 from workbench.library.link_arguments import GivenGold, GivenLinks, gold_of, links_of
 from workbench.library.links import LinkedText, LinkScores
@@ -47,7 +47,7 @@ def align(
     source, target: the sentences, or the paths of files with one on each line.
     languages: two codes, such as ("en", "lv"). With them strings are raw text, and without them tokenised.
     method: "joint" by default, which learns from the text. "neural" needs no corpus, but downloads a model.
-        Weights or a model imply their own method.
+        Weights or a model imply their own method and encoder.
     gold: linked pairs to score on, and to learn from if the method can.
     weights: a result of `tune`, or its file.
     model: the `model` of an earlier result, or the folder that it was saved in. It spares the training.
@@ -58,13 +58,13 @@ def align(
     An input or a setting that the method cannot use is refused with an `InputError`.
     """
     with calling(threads):
-        require_known(settings, all_options(), "align")
+        settings = checked_settings(settings, all_options(), "align")
         tuned = _weights(weights)
         folder = file_at(model, "model") if is_path(model) else None
         if method is None:
             method = _method_of(model) or methods.implied_method(tuned, folder, extra_links is not None)
-        chosen = AlignSettings(method, **settings)
-        trained: Any = methods.load_model(method, folder) if folder else model
+        chosen = AlignSettings(method, **methods.with_implied(settings, method, tuned, model is not None))
+        trained = methods.load_model(method, folder) if folder else cast(SavedModel | None, model)
         pairs = GivenPairs.of(source, target, languages)
         extra = None if extra_links is None else links_of(extra_links, "extra_links", pairs.bitext)
         aligned = methods.align(

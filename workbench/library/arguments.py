@@ -3,10 +3,14 @@
 import difflib
 import logging
 import os
+import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
+
+import numpy as np
 
 from workbench.core.compute.threads import using_threads
 from workbench.core.corpus import Bitext, Corpus
@@ -15,11 +19,14 @@ from workbench.core.progress import Listener, listening
 from workbench.core.sentences import Sentence
 from workbench.core.text import iter_lines, read_lines, require_parallel, split_tokens
 from workbench.core.tokenising import tokenize_lines
+from workbench.library.blas import one_blas_thread
 
 PathLike = str | os.PathLike[str]
 # A file with a sentence on each line, or the sentences themselves: each a string or a list of tokens.
 Sentences = PathLike | Iterable[str] | Iterable[Sequence[str]]
 Languages = tuple[str, str]
+
+LANGUAGE_CODE = re.compile(r"[A-Za-z]{2,3}([-_]\w+)*")
 
 logger = logging.getLogger("workbench")
 
@@ -34,7 +41,7 @@ def calling(threads: int | None = None) -> Iterator[None]:
     """Around each public function. What a command would note on standard error goes to the logger."""
     if threads is not None and (type(threads) is not int or threads < 1):
         raise InputError(f"threads must be a whole number from 1, not {threads!r}.")
-    with listening(_Log()), using_threads(threads):
+    with listening(_Log()), using_threads(threads), one_blas_thread():
         yield
 
 
@@ -62,13 +69,20 @@ def is_path(value: object) -> bool:
     return isinstance(value, str | os.PathLike)
 
 
+def path_of(path: object, name: str) -> Path:
+    """With `~` for the home folder, since no shell has expanded it."""
+    if not isinstance(path, str | os.PathLike):
+        raise InputError(f"{name} must be a path, not {type(path).__name__}.")
+    return Path(os.path.expanduser(path))  # noqa: PTH111 - Path's own raises an error for "~nobody"
+
+
 def file_at(path: object, name: str) -> Path:
     """A lone string is a path. One that names no file was most likely meant as a sentence."""
-    assert isinstance(path, str | os.PathLike)
-    if not os.path.exists(path):  # noqa: PTH110 - unlike Path.exists, it takes a whole paragraph calmly
-        shown = os.fspath(path)
+    found = path_of(path, name)
+    if not os.path.exists(found):  # noqa: PTH110 - unlike Path.exists, it takes a whole paragraph calmly
+        shown = str(path)
         raise InputError(f"{name}: there is no file {shown[:80]!r}. Give a path, or a list such as [text].")
-    return Path(path)
+    return found
 
 
 def listed(values: object, name: str, holding: str) -> list:
@@ -139,14 +153,23 @@ def language_codes(languages: object) -> Languages:
     if languages is None:
         return "", ""
     match languages:
-        case (str(source), str(target)) if source and target:
+        case (str(source), str(target)) if all(map(LANGUAGE_CODE.fullmatch, (source, target))):
             return source, target
     raise InputError(f'languages must be two codes, such as ("en", "lv"), not {languages!r}.')
 
 
-def require_known(settings: Mapping[str, object], known: Collection[str], function: str) -> None:
+def checked_settings(settings: Mapping[str, object], known: Collection[str], function: str) -> dict[str, Any]:
+    """A function's further keywords, as the plain values that settings hold. An unknown one is refused."""
     for name in settings:
         if name not in known:
             close = difflib.get_close_matches(name, known, n=1)
             hint = f"Did you mean {close[0]}?" if close else f"Its settings are {', '.join(known)}."
             raise InputError(f"{function} has no setting {name!r}. {hint}")
+    return {name: plain(value) for name, value in settings.items()}
+
+
+def plain(value: object) -> object:
+    """A NumPy number, such as one from `linspace`, as Python's own, and a path as a string."""
+    if isinstance(value, np.generic):
+        return value.item()
+    return str(path_of(value, "")) if isinstance(value, os.PathLike) else value

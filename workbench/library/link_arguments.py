@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 from numbers import Integral
-from typing import Any
+
+import numpy as np
 
 from alignment.engine.formats.parsing import LinkFile, parse_links
 from alignment.engine.formats.reading import (
@@ -66,20 +67,24 @@ def _require_same_tokens(links: LinkedText, name: str, text: Bitext) -> None:
 
 def _as_file(links: object, name: str) -> LinkFile:
     """Lists go through the reader of files, which checks them."""
+    if isinstance(links, LinkedPair):
+        raise InputError(f"{name} is one pair. Give a list of pairs, such as [pair].")
     rows = listed(links, name, "each pair's links")
     return parse_links([_pharaoh_line(row, f"{name}[{index}]") for index, row in enumerate(rows)], name)
 
 
-def _pharaoh_line(row: Any, name: str) -> str:
+def _pharaoh_line(row: object, name: str) -> str:
     if isinstance(row, str | LinkedPair):
         return str(row).strip()
     written = []
     for link in row if isinstance(row, Iterable) else [None]:
-        match link:
+        match link.tolist() if isinstance(link, np.ndarray) else link:
             case WordLink(source, target, _, sure) | (Integral() as source, Integral() as target, bool(sure)):
                 written.append(f"{source}{'-' if sure else '?'}{target}")
             case (Integral() as source, Integral() as target):
                 written.append(f"{source}-{target}")
+            case {"source": Integral() as source, "target": Integral() as target, **rest}:  # a record
+                written.append(f"{source}{'-' if rest.get('sure', True) else '?'}{target}")
             case _:
                 raise InputError(f'{name} must be a string like "0-0 1-2" or a list like [(0, 0), (1, 2)].')
     return " ".join(written)

@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Any, NamedTuple, overload
+from typing import Any, NamedTuple, cast, overload
 
 from alignment.engine.contract import SavedModel
 from alignment.engine.formats.writing import FORMATS, format_links
@@ -12,7 +11,7 @@ from alignment.engine.scores import Scores
 from workbench.core.errors import InputError
 from workbench.core.sentences import Sentence
 from workbench.core.tokenising import is_right_to_left
-from workbench.library.arguments import GivenPairs, PathLike, calling
+from workbench.library.arguments import GivenPairs, PathLike, calling, path_of
 from workbench.library.tables import html_table, more
 
 SHOWN_PAIRS = 5
@@ -108,6 +107,7 @@ class LinkedText(Sequence[LinkedPair]):
     text: GivenPairs | None
     scores: LinkScores | None = None  # on the gold that `align` was given; cross-validated if it learned
     model: SavedModel | None = None  # the trained aligner: pass it to `align`, or `model.save(folder)`
+    lines: range | None = None  # of a slice: its pairs' lines in the whole text, from 1
 
     def __len__(self) -> int:
         return len(self.links)
@@ -117,14 +117,23 @@ class LinkedText(Sequence[LinkedPair]):
     @overload
     def __getitem__(self, index: slice) -> "LinkedText": ...
     def __getitem__(self, index: int | slice) -> "LinkedPair | LinkedText":
-        rows = range(len(self))[index]
+        try:
+            rows = range(len(self))[index]
+        except IndexError:
+            raise IndexError(f"There is no pair {index}: the text has {len(self):,}.") from None
         if isinstance(rows, range):
             text = self.text and GivenPairs(self.text.source.select(rows), self.text.target.select(rows))
-            return LinkedText(self.links.select(rows), text, model=self.model)
+            return LinkedText(
+                self.links.select(rows), text, model=self.model, lines=self._lines[cast(slice, index)]
+            )
         if self.text is None:
-            return LinkedPair(NO_TEXT, NO_TEXT, self._links_of(rows), rows + 1)
+            return LinkedPair(NO_TEXT, NO_TEXT, self._links_of(rows), self._lines[rows])
         source, target = self.text.source.sentence(rows), self.text.target.sentence(rows)
-        return LinkedPair(source, target, self._links_of(rows), rows + 1)
+        return LinkedPair(source, target, self._links_of(rows), self._lines[rows])
+
+    @property
+    def _lines(self) -> range:
+        return range(1, len(self) + 1) if self.lines is None else self.lines
 
     def _links_of(self, row: int) -> tuple[WordLink, ...]:
         links, start = self.links.row(row), self.links.offsets[row]
@@ -153,14 +162,16 @@ class LinkedText(Sequence[LinkedPair]):
         ]
 
     def write(self, path: PathLike, format: str = "pharaoh") -> None:
-        """Write the links to a file, in any of the formats of `workbench links`."""
+        """Write the links to a file, in any of the formats of `workbench links`. A `.gz` is compressed."""
+        from xopen import xopen  # slow to import
+
         if format not in FORMATS:
             raise InputError(f"format must be one of {', '.join(FORMATS)}, not {format!r}.")
         with calling():
             lines = format_links(self.links, format, self.text.bitext if self.text else None)
-            with Path(path).open("w", encoding="utf-8", newline="\n") as file:
+            with xopen(path_of(path, "path"), "wt", encoding="utf-8", newline="\n", threads=0) as file:
                 file.writelines(f"{line}\n" for line in lines)
 
     def _repr_html_(self) -> str:
         shown = [self[row]._repr_html_() for row in range(min(len(self), SHOWN_PAIRS))]
-        return "".join(shown) + more(len(shown), len(self))
+        return "<hr>".join(shown) + more(len(shown), len(self))

@@ -10,7 +10,7 @@ from translation.engine.metrics.table import METRICS
 from translation.engine.misfits import MisfitCheck
 from workbench.core.errors import InputError
 from workbench.core.progress import note
-from workbench.library.arguments import Sentences, calling, lines_of
+from workbench.library.arguments import Sentences, calling, is_path, lines_of, listed
 from workbench.library.tables import html_table
 
 
@@ -19,6 +19,8 @@ class OutputScores(dict[str, Measurement]):
 
     def against(self, baseline: "OutputScores") -> dict[str, Difference]:
         """Test each score against another output's, on the same references, by Koehn's paired bootstrap."""
+        if not isinstance(baseline, OutputScores):
+            raise InputError(f"baseline must be a result of score, not {type(baseline).__name__}.")
         shared = [name for name in self if name in baseline]
         for name in shared:
             own, other = self[name], baseline[name]
@@ -59,10 +61,27 @@ def score(
     with calling(threads):
         settings = ScoreSettings.pick({"language": language, "tokenize": tokenize, "lowercase": lowercase})
         lines = lines_of(output, "output")
-        texts = [lines_of(own, f"reference {number}") for number, own in enumerate(references, 1)]
+        texts = [
+            _reference(own, f"reference {number}", len(lines)) for number, own in enumerate(references, 1)
+        ]
         (measured,) = score_outputs(
             [lines], texts, settings, [metrics] if isinstance(metrics, str) else metrics
         )
         for misfit in MisfitCheck(None, texts)(lines):
             note(f"output: {misfit}")
         return OutputScores(measured)
+
+
+def _reference(sentences: Sentences, name: str, output_lines: int) -> list[str]:
+    """sacrebleu takes a list of references. Here that would pass for sentences as lists of tokens."""
+    if is_path(sentences):
+        return lines_of(sentences, name)
+    rows = listed(sentences, name, "sentences")
+    lines = lines_of(rows, name)
+    whole_texts = all(isinstance(row, list | tuple) and len(row) == output_lines for row in rows)
+    if whole_texts and any(" " in token for row in rows for token in row):
+        raise InputError(
+            f"{name} holds lists of sentences. Give each reference as an argument of its own: "
+            "score(output, *references)."
+        )
+    return lines

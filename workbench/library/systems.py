@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 from alignment.engine.methods import align
@@ -13,17 +12,17 @@ from translation.engine.recipes import build_system
 from translation.engine.settings import SystemSettings
 from translation.engine.system import System
 from translation.engine.training import TrainingText
-from workbench.core import store
 from workbench.library.arguments import (
     GivenPairs,
     Languages,
     PathLike,
     Sentences,
     calling,
+    checked_settings,
     file_at,
     language_codes,
     lines_of,
-    require_known,
+    path_of,
     text_of,
 )
 from workbench.library.link_arguments import GivenLinks, links_of
@@ -65,8 +64,7 @@ class TrainedSystem:
 
     def save(self, folder: PathLike) -> None:
         """Store it in a new folder, for `open_system` and for `workbench translate`."""
-        store.require_free(Path(folder))
-        self.engine.save(Path(folder))
+        self.engine.save(path_of(folder, "folder"))
 
     def __repr__(self) -> str:
         return f"<TrainedSystem: {self.engine.settings.system}>"
@@ -101,7 +99,7 @@ def train(
     settings: the options of `workbench train`, such as `lm_order=5`.
     """
     with calling(threads):
-        require_known(settings, SystemSettings.options(), "train")
+        settings = checked_settings(settings, SystemSettings.options(), "train")
         chosen, codes = SystemSettings.pick({"system": system, **settings}), language_codes(languages)
         bitext = GivenPairs.of(source, target, languages).bitext
         tuning_set: EvalSet | None = eval_set_of(mert, "mert", codes)

@@ -1,10 +1,9 @@
 """Tuning an aligner."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from html import escape
-from pathlib import Path
 from typing import Any
 
 from alignment.engine.tuning.checkpoint import CheckpointFile
@@ -20,8 +19,9 @@ from workbench.library.arguments import (
     PathLike,
     Sentences,
     calling,
+    checked_settings,
     language_codes,
-    require_known,
+    path_of,
     text_of,
 )
 from workbench.library.link_arguments import GivenGold, GivenLinks, gold_of, links_of
@@ -62,7 +62,8 @@ class TuningOutcome:
 
     def save(self, path: PathLike) -> None:
         """Write the JSON file that `workbench align --weights` reads."""
-        Path(path).write_text(json.dumps(self.result.to_json(), indent=1) + "\n", encoding="utf-8")
+        text = json.dumps(self.result.to_json(), indent=1)
+        path_of(path, "path").write_text(f"{text}\n", encoding="utf-8")
 
     def to_records(self) -> list[dict[str, Any]]:
         return [
@@ -105,14 +106,14 @@ def tune(
 
     with calling(threads):
         known = (TuneSettings.options() | SystemSettings.options()).keys() - {"system"}
-        require_known(settings, sorted(known), "tune")
+        settings = checked_settings(settings, sorted(known), "tune")
         objective = SHORT_NAMES.get(objective, objective)
         if objective not in (F_OBJECTIVE, *SYSTEMS):
             raise InputError(
                 f"objective must be one of {', '.join([F_OBJECTIVE, *SYSTEMS])}, not {objective!r}."
             )
-        if objective == F_OBJECTIVE and (mert is not None or dev is not None):
-            raise InputError('Tuning to F uses neither mert nor dev. Leave them out, or give objective="pb".')
+        if objective == F_OBJECTIVE:
+            _refuse_what_only_bleu_uses({"mert": mert, "dev": dev, **settings})
         chosen = TuneSettings.for_inputs(
             {"method": method, "objective": objective, **settings}, extra_links is not None
         )
@@ -125,9 +126,15 @@ def tune(
             dev=eval_set_of(dev, "dev", codes),
             system=SystemSettings.pick(settings),
             extra=None if extra_links is None else links_of(extra_links, "extra_links", bitext),
-            checkpoint=None if checkpoint is None else CheckpointFile(Path(checkpoint)),
+            checkpoint=None if checkpoint is None else CheckpointFile(path_of(checkpoint, "checkpoint")),
         )
         return TuningOutcome(result)
+
+
+def _refuse_what_only_bleu_uses(given: Mapping[str, object]) -> None:
+    for name, value in given.items():
+        if value is not None and name not in TuneSettings.options():
+            raise InputError(f'Tuning to F does not use {name}. Leave it out, or give objective="pb".')
 
 
 def eval_set_of(texts: Sequence[Sentences] | None, name: str, languages: Languages) -> EvalSet | None:

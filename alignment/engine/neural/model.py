@@ -72,8 +72,8 @@ class NeuralModel:
             Corrector.from_arrays(corrector) if corrector else None,
         )
 
-    def save(self, folder: Path) -> None:
-        with store.writing_folder(folder) as draft:
+    def save(self, folder: Path | str) -> None:
+        with store.writing_folder(Path(folder)) as draft:
             store.save(draft, KIND, {"version": VERSION, "encoder": self.encoder._asdict()}, self._arrays())
             if self.background:
                 self.background.joint.save(draft / JOINT_FOLDER)
