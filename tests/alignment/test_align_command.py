@@ -148,7 +148,8 @@ def test_a_saved_model_answers_each_line_before_the_next_is_sent(saved):
     gold = toy_gold(3, 2)
     arguments = [sys.executable, "manage.py", "align", "-", "--model", saved]
     with subprocess.Popen(arguments, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as process:
-        for line, links in [*zip(as_pairs(gold.text), format_links(gold.links), strict=True), ("", "")]:
+        exchanges = zip(as_pairs(gold.text), format_links(gold.links), strict=True)
+        for line, links in [("", ""), *exchanges, ("", "")]:
             print(line, file=process.stdin, flush=True)
             assert process.stdout.readline() == f"{links}\n"
     assert process.returncode == 0

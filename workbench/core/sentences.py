@@ -42,11 +42,6 @@ class Sentence:
         return cls(" ".join(words), tuple(tokens), document, domain)
 
     @classmethod
-    def from_tokenized_line(cls, line: str, document: str = "", domain: str = "") -> Self:
-        """Like `from_tokens`, but the ranges count the line's own spaces and tabs."""
-        return cls.located(line, split_tokens(line), document, domain)
-
-    @classmethod
     def located(cls, raw: str, words: Sequence[str], document: str = "", domain: str = "") -> Self:
         """Find each of a tokeniser's words in the raw string that they came from, whatever their case.
 

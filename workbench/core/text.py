@@ -176,8 +176,8 @@ def _upload_pieces(data: bytes, name: str) -> Iterator[bytes]:
         yield piece
 
 
-def _decoder(encoding: str) -> Callable[[bytes, bool], str]:
-    """Decodes piece by piece. A byte order mark names the encoding, whatever the option says."""
+def _decoder(encoding: str, start: bytes) -> Callable[[bytes, bool], str]:
+    """Decodes piece by piece. A byte order mark at the `start` overrules the given encoding."""
     try:
         b"\0\0\0\0".decode(encoding)  # refuses codecs that are not for text, such as hex
     except (LookupError, ValueError) as error:
@@ -187,13 +187,17 @@ def _decoder(encoding: str) -> Callable[[bytes, bool], str]:
         return codec.incrementaldecoder().decode
     if codec.name == "utf-16":  # Python's piecewise decoder would demand a mark
         codec = codecs.lookup("utf-16-le")
+    if len(start) < len(codecs.BOM_UTF8) and start.isascii():  # no mark, so a pipe need not wait for more
+        return codec.incrementaldecoder().decode
     return webencodings.IncrementalDecoder(webencodings.Encoding(codec.name, codec), "strict").decode
 
 
 def _decoded(pieces: Iterable[bytes], name: str, encoding: str) -> Iterator[str]:
-    decode_piece = _decoder(encoding)
+    pieces = chain(pieces, [b""])
+    first = next(pieces)
+    decode_piece = _decoder(encoding, first)
     line, at_start = 1, True
-    for piece in chain(pieces, [b""]):
+    for piece in chain([first], pieces):
         for magic, kind in NOT_TEXT.items():
             if at_start and piece.startswith(magic):
                 raise InputError.at(

@@ -60,10 +60,11 @@ class LevelledText:
     def __init__(self, text: Bitext) -> None:
         lowered = Bitext(*(_folded(side) for side in (text.source, text.target)))
         self.text = lowered.keep(lowered.alignable)  # with the ids of the first level
-        self.index, (source, target) = run_both(
+        self.index, stems = run_both(
             lambda: CellIndex(self.text, KEPT_CELLS),
             lambda: (Stems.of(self.text.source.words), Stems.of(self.text.target.words)),
         )
+        source, target = stems
         frequencies = self.text.source.counts, self.text.target.counts
         self.cognates, self.levels = run_both(
             lambda: Cognates.among(self.index.table, source.plain, target.plain),

@@ -40,10 +40,11 @@ def train(text: LevelledText, hmm_iterations: int = HMM_ITERATIONS) -> tuple[Sto
     Arrays with an item for each word pair are most of the memory, so each is dropped as soon as it is spent.
     """
     words, longest = text.levels[0], text.index.longest
-    table, (source, target) = run_both(
+    table, orders = run_both(
         lambda: _first_affinities(text),
         lambda: (WordOrder.initial(words.source, longest), WordOrder.initial(words.target, longest)),
     )
+    source, target = orders
     last = UNORDERED_ITERATIONS + hmm_iterations
     for iteration in steps(range(1, last + 1)):
         ordered = iteration > UNORDERED_ITERATIONS
