@@ -5,15 +5,20 @@ sentence is `{"raw": text, "tokens": [[text, start, end]], "document": name, "do
 """
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 from django.db import models
+from pydantic_core import from_json
 
 from workbench.core.sentences import Sentence, Token
 
 NO_TEXT = Sentence("", ())
 
 StoredSentence = list[str] | dict[str, Any]
+
+# As `Token._make`, in half the time. Opening a long document builds tens of thousands.
+_token = partial(tuple.__new__, Token)
 
 
 def no_text() -> Sentence:
@@ -33,7 +38,7 @@ def to_stored(sentence: Sentence) -> StoredSentence:
 
 def from_stored(stored: StoredSentence) -> Sentence:
     if isinstance(stored, dict):
-        tokens = tuple(map(Token._make, stored["tokens"]))
+        tokens = tuple(map(_token, stored["tokens"]))
         return Sentence(stored["raw"], tokens, stored["document"], stored["domain"])
     return Sentence(" ".join(stored), _one_space_apart(stored))
 
@@ -60,8 +65,7 @@ class SentenceField(models.JSONField):
     """Holds a Sentence."""
 
     def from_db_value(self, value: Any, expression: Any, connection: Any) -> Any:
-        stored = super().from_db_value(value, expression, connection)
-        return None if stored is None else from_stored(stored)
+        return None if value is None else from_stored(from_json(value))
 
     def get_prep_value(self, value: Any) -> Any:
         return to_stored(value) if isinstance(value, Sentence) else value
@@ -71,8 +75,7 @@ class SentenceListField(models.JSONField):
     """Holds a list of Sentences."""
 
     def from_db_value(self, value: Any, expression: Any, connection: Any) -> Any:
-        stored = super().from_db_value(value, expression, connection)
-        return None if stored is None else list(map(from_stored, stored))
+        return None if value is None else list(map(from_stored, from_json(value)))
 
     def get_prep_value(self, value: Any) -> Any:
         return [to_stored(own) if isinstance(own, Sentence) else own for own in value]

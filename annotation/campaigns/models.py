@@ -6,6 +6,7 @@ order, wherever on the screen a person saw them.
 
 from collections.abc import Iterator, Sequence
 from copy import copy
+from functools import lru_cache
 from typing import Any, TypeVar
 from uuid import UUID
 
@@ -29,6 +30,8 @@ from workbench.jobs.records import RecordField
 
 T = TypeVar("T")
 
+SETTING_NAMES = tuple(CampaignSettings.options())
+
 
 class Purpose(models.TextChoices):
     """Why an item was given. Results and gold sets are made of regular work and adjudications alone."""
@@ -39,6 +42,12 @@ class Purpose(models.TextChoices):
     REPEAT = "repeat"
     ADJUDICATION = "adjudication"
     EXCLUDED = "excluded"  # only of items: a researcher took it out, so it is neither dealt nor counted
+
+
+@lru_cache(64, typed=True)
+def _checked_settings(*values: object) -> CampaignSettings:
+    """A save asks for its campaign's settings several times, and a draw for each item."""
+    return CampaignSettings.pick(dict(zip(SETTING_NAMES, values, strict=True)))
 
 
 class Campaign(Result):
@@ -79,7 +88,7 @@ class Campaign(Result):
 
     @property
     def options(self) -> CampaignSettings:
-        return CampaignSettings.pick(self.settings)
+        return _checked_settings(*map(self.settings.get, SETTING_NAMES))
 
     def recorded_inputs(self) -> Iterator[Input]:
         yield from super().recorded_inputs()

@@ -1,9 +1,13 @@
 """The error schemes that a project may use."""
 
+import json
+from functools import lru_cache
+
 from django import forms
 from django.db import models
 from django.urls import reverse
 
+from annotation.campaigns.models import Campaign
 from annotation.engine.schemes import BUILT_IN, Scheme
 from workbench.projects.models import Project
 
@@ -27,6 +31,16 @@ class ProjectScheme(models.Model):
     @property
     def scheme(self) -> Scheme:
         return Scheme.from_record(self.definition)
+
+
+def scheme_of(campaign: Campaign) -> Scheme:
+    """The campaign's own copy. Each save needs it, so it is checked only once."""
+    return _checked_scheme(json.dumps(campaign.scheme))
+
+
+@lru_cache(32)
+def _checked_scheme(text: str) -> Scheme:
+    return Scheme.from_record(json.loads(text))
 
 
 def project_schemes(project: Project | None) -> dict[str, Scheme]:

@@ -17,7 +17,7 @@ def for_editor(language: str, sentences: Sequence[Sentence]) -> list[dict[str, A
         {
             "raw": sentence.raw,
             "tokens": sentence.words,
-            "ranges": [[token.start, token.end] for token in sentence.tokens],
+            "ranges": [(start, end) for _, start, end in sentence.tokens],
             "language": language.replace("_", "-"),
             "direction": direction,
         }

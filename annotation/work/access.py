@@ -2,9 +2,10 @@
 
 from django.db.models import Q, QuerySet
 
-from annotation.campaigns.models import Campaign, Participant, Purpose, Task, TaskQuerySet
+from annotation.campaigns.models import Campaign, Item, Participant, Purpose, Task, TaskQuerySet
 from annotation.kinds.table import kind_of
 from workbench.projects.models import Membership
+from workbench.storage.database import row_by_id
 
 
 def has_role(campaign: Campaign, member: Membership) -> bool:
@@ -48,3 +49,20 @@ def tasks_of(member: Membership) -> QuerySet[Task]:
     )
     allowed = tasks if member.is_researcher else tasks.exclude(purpose=Purpose.ADJUDICATION)
     return allowed.select_related("item__campaign", "participant")
+
+
+def task_to_save(member: Membership, pk: int) -> Task | None:
+    """One of `tasks_of`, with what a save reads. Four plain reads take a third of the time of that join."""
+    task = row_by_id(Task, pk)
+    if task is None or (task.purpose == Purpose.ADJUDICATION and not member.is_researcher):
+        return None
+    participant = row_by_id(Participant, task.participant_id)
+    if participant is None or participant.user_id != member.person_id:
+        return None
+    campaign = row_by_id(Campaign, participant.campaign_id, deferred=("guidelines", "rows", "doubts"))
+    item = row_by_id(Item, task.item_id, deferred=("context", "links"))
+    if campaign is None or item is None or campaign.project_id != member.project_id:
+        return None
+    task.item, task.participant = item, participant
+    item.campaign = participant.campaign = campaign
+    return task

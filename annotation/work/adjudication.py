@@ -34,8 +34,9 @@ def review(changed: Task, earlier: Answer | None) -> None:
         before = [task.answer for task in counted if task != changed] + ([earlier] if earlier else [])
         claims = _claims(rules, now)
         if claims != _claims(rules, before):
-            item.disputed = len(claims) > 1
-            item.save(update_fields=["disputed"])
+            if item.disputed != (len(claims) > 1):
+                item.disputed = len(claims) > 1
+                item.save(update_fields=["disputed"])
             _lapse_or_reinstate(item, rules, before, now)
     kind.setup.answers_changed(item.campaign)
 

@@ -103,6 +103,9 @@ class ChangeSerializer(serializers.Serializer[Any]):
     )
 
 
+CHANGES = ChangeSerializer()  # shared, since each new serializer copies all its fields
+
+
 class Work(ProjectViewSet):
     """The campaigns that you may work on."""
 
@@ -127,7 +130,8 @@ class Work(ProjectViewSet):
         """Your open tasks, after taking up to two items or a document. A repeated call takes no more."""
         campaign = super().get_object()
         if access.may_work(campaign, self.membership):
-            return Response(showing.draw(access.join(campaign, self.membership), adjudicating=False))
+            with taking_turns():
+                return Response(showing.draw(access.join(campaign, self.membership), adjudicating=False))
         get_object_or_404(campaign.participants.all(), user=self.membership.person)
         empty = {"tasks": [], "documents": [], "done": 0, "left": 0, "message": showing.REMOVED}
         return Response({"campaign_key": campaign.key.hex, **empty})
@@ -161,11 +165,11 @@ class Tasks(ProjectViewSet):
 
         If its text has been corrected, the change is carried over, and the reply has the new `task`.
         """
-        sent = ChangeSerializer(data=request.data)
-        if not sent.is_valid():
+        try:
+            change = saving.Change(**CHANGES.run_validation(request.data))
+        except serializers.ValidationError:
             self.get_object()  # somebody else's task is not found, whatever is sent
-            raise serializers.ValidationError(sent.errors)
-        change = saving.Change(**sent.validated_data)
+            raise
         task, code, revision, carried = saving.save(int(self.kwargs["pk"]), change, self.membership)
         if not code:
             corrected = {"task": showing.task_records([task])[0]} if carried else {}

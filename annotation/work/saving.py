@@ -4,7 +4,7 @@ import uuid
 from typing import Any, NamedTuple
 
 from django.db import transaction
-from django.shortcuts import get_object_or_404
+from django.http import Http404
 from django.utils import timezone
 
 from annotation.campaigns.models import Campaign, Participant, Purpose, Revision, Task
@@ -66,7 +66,8 @@ class Outcome(NamedTuple):
 def save(task_id: int, change: Change, member: Membership) -> Outcome:
     """Apply a change to one of the member's tasks. Many people call this every second, so queries count."""
     pool.lock_campaign_of(task_id)
-    task = get_object_or_404(access.tasks_of(member).defer("item__context", "item__links"), pk=task_id)
+    if (task := access.task_to_save(member, task_id)) is None:
+        raise Http404("No Task matches the given query.")
     seen = _text_seen(task, change)
     if seen is None:
         return Outcome(task, "replaced")  # not even for the history, which could restore it onto other words

@@ -14,6 +14,7 @@ from workbench.core.progress import note
 EVERY_ADDRESS = ("0.0.0.0", "::")
 MAX_CONNECTIONS = 500 if sys.platform == "win32" else 1000  # Windows can wait on 512 sockets at most
 MAX_REQUEST_BYTES = 2 << 30
+OBJECTS_BETWEEN_COLLECTIONS = 50_000  # Python's own 700 is reached by the tokens of a single paragraph
 # The server speaks no TLS, so an https address means that a proxy stands before it and names each client.
 BEHIND_PROXY = {"url_scheme": "https", "trusted_proxy": "*", "trusted_proxy_headers": "x-forwarded-for"}
 
@@ -133,3 +134,4 @@ def _load_for_good() -> None:
     import_module("workbench.urls")
     gc.collect()
     gc.freeze()
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)

@@ -128,6 +128,9 @@ def _quotation_marks(tokens: Sequence[str]) -> Iterable[tuple[int, bool]]:
 
 def is_right_to_left(language: str = "", text: str = "") -> bool:
     """Whether to set a text from right to left: by most of its letters, or without any by its language."""
+    kinds = set(map(unicodedata.bidirectional, set(text)))
+    if "L" in kinds and kinds.isdisjoint(("R", "AL")):
+        return False  # most texts, and no letters need counting
     directions = list(map(unicodedata.bidirectional, text))
     leftward, rightward = directions.count("R") + directions.count("AL"), directions.count("L")
     if leftward or rightward:

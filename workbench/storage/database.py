@@ -3,10 +3,13 @@
 import threading
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
-from typing import Any
+from functools import cache
+from typing import Any, TypeVar
 
 from django.db import connection, connections, transaction
 from django.db.models import Model
+
+M = TypeVar("M", bound=Model)
 
 _turn = threading.Lock()
 
@@ -25,6 +28,21 @@ def sole_writer(models: Iterable[type[Model]]) -> Iterator[None]:
             with connection.cursor() as cursor:
                 cursor.execute(f"LOCK TABLE {tables} IN ACCESS EXCLUSIVE MODE")
         yield
+
+
+def row_by_id(model: type[M], pk: int, deferred: tuple[str, ...] = ()) -> M | None:
+    """As `model.objects.defer(*deferred).filter(pk=pk).first()`, for the busiest requests.
+
+    Django takes several times longer to compose such a query than to run it.
+    """
+    return next(iter(model._default_manager.raw(_select_by_id(model, deferred), [pk])), None)
+
+
+@cache
+def _select_by_id(model: type[Model], deferred: tuple[str, ...]) -> str:
+    meta, quoted = model._meta, connection.ops.quote_name
+    columns = (quoted(field.column) for field in meta.fields if field.column and field.name not in deferred)
+    return f"SELECT {', '.join(columns)} FROM {quoted(meta.db_table)} WHERE id = %s"
 
 
 def insert_rows(template: Model, rows: Sequence[Mapping[str, Any]]) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from annotation.campaigns.models import Campaign, Item, Purpose, Task
 from annotation.campaigns.planting import Word, can_spoil, rewritten, words_of
-from annotation.engine.schemes import Scheme
+from annotation.campaigns.schemes import scheme_of
 from annotation.kinds.base import CopyChecks
 from annotation.kinds.errors.answers import Mark
 from workbench.core.sentences import Sentence
@@ -17,7 +17,7 @@ LENDERS = 20  # items from whose outputs the foreign words come
 
 
 def copy_checks(campaign: Campaign) -> CopyChecks | None:
-    scale = Scheme.from_record(campaign.scheme).scale
+    scale = scheme_of(campaign).scale
     return DamagedCopies(campaign, scale.low) if scale else None
 
 

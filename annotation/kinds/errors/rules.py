@@ -7,6 +7,7 @@ from typing import Any
 
 from annotation.campaigns.fields import NO_TEXT
 from annotation.campaigns.models import Campaign, Item, Task
+from annotation.campaigns.schemes import scheme_of
 from annotation.engine.schemes import MISSING, Scheme
 from annotation.kinds.answers import Answer, parse, require
 from annotation.kinds.base import Adjudication, Feedback, Rules
@@ -43,7 +44,7 @@ class ErrorRules(Rules):
         return self.title_with_scale if has_scale else self.title
 
     def editor_settings(self, campaign: Campaign) -> dict[str, Any]:
-        return {"scheme": _scheme_for_editor(Scheme.from_record(campaign.scheme))}
+        return {"scheme": _scheme_for_editor(scheme_of(campaign))}
 
     def shown(self, task: Task, answer: Answer) -> Answer:
         return {"outputs": task.as_seen(answer["outputs"])}
@@ -51,7 +52,7 @@ class ErrorRules(Rules):
     def read(self, task: Task, answer: Answer, finished: bool) -> Answer:
         item, sent = task.item, parse(TagAnswer, answer).outputs
         require(len(sent) == len(item.outputs), f"`outputs` must have {len(item.outputs)} entries")
-        scheme = Scheme.from_record(item.campaign.scheme)
+        scheme = scheme_of(item.campaign)
         suggestions = task.suggestion or [[] for _ in item.outputs]
         sheets = [
             checked_sheet(
