@@ -9,7 +9,7 @@ from hypothesis import settings
 
 from workbench import cli
 
-pytest_plugins = ["tests.web", "tests.processes", "tests.browser"]
+pytest_plugins = ["tests.web", "tests.processes", "tests.browser", "tests.firefox"]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
