@@ -57,7 +57,8 @@ def digest(tasks: Iterable[Task]) -> str:
 
 def _record(item: Item, systems: dict[int, str]) -> dict[str, Any]:
     tasks = list(item.tasks.all())
-    names = [systems[number] for number in item.systems] or [None] * len(item.outputs)
+    names: list[str | None] = [systems[number] for number in item.systems]
+    names = names or [None] * len(item.outputs)  # the outputs of a practice or check item belong to no system
     remarks = [_remark(task, names) for task in tasks if remarks_of(task)]
     return {
         "id": item.pk,

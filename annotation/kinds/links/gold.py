@@ -87,7 +87,7 @@ def freeze(
                 gold_of(frozen),
                 origin,
                 sentences=([pair.source for pair in frozen], [pair.target for pair in frozen]),
-                predecessor=earlier and predecessor(campaign, earlier, frozen),
+                predecessor=predecessor(campaign, earlier, frozen) if earlier else None,
                 making=making_of(work, chosen, [pair.line for pair in frozen], origin),
             )
         )

@@ -33,7 +33,7 @@ def chosen_aligner(values: Any, **settings: Any) -> AlignSettings:
 
 def untaught_model(campaign: Campaign, aligner: AlignSettings) -> Any:
     """The aligner, trained on the campaign's text once and then kept with the campaign."""
-    encoder = {"encoder": aligner.values.encoder} if aligner.entry.takes("encoder") else {}
+    encoder = {"encoder": aligner.record()["encoder"]} if aligner.entry.takes("encoder") else {}
     folder = campaign.folder / "aligner"
     if _identity(aligner) != _identity(chosen_aligner(campaign.settings)):
         folder = campaign.folder / f"aligner-{_identity(aligner)}"

@@ -260,9 +260,14 @@ def test_freezing_again_knows_a_corrected_pair_for_the_same_pair(team):
     assert (changes["pairs_added"], changes["pairs_removed"], changes["texts_corrected"]) == (1, 0, 1)
 
 
-@pytest.mark.usefixtures("archives")
+@pytest.mark.django_db(transaction=True)
 def test_a_moved_project_keeps_its_corrections_and_takes_a_change_made_before_them(
-    transactional_db, team, project, command, tmp_path, settings
+    archives,  # noqa: F811
+    team,
+    project,
+    command,
+    tmp_path,
+    settings,
 ):
     reviewer, person = team()
     seen = person.draw()
@@ -271,7 +276,9 @@ def test_a_moved_project_keeps_its_corrections_and_takes_a_change_made_before_th
     command("export_project", project.pk, tmp_path / "one.zip")
     rows.empty_database()
     settings.DATA_DIR = tmp_path / "elsewhere"
-    assert command("import_project", tmp_path / "one.zip")[0] == 0
+    settings.DATA_DIR.mkdir()
+    code, _, problem = command("import_project", tmp_path / "one.zip")
+    assert code == 0, problem
     campaign, task = Campaign.objects.get(), Task.objects.first()
     person = Worker(campaign, Membership.objects.get(person=task.participant.user))
     reply = person.save(seen | {"id": task.pk}, DIAGONAL, fingerprint=seen["fingerprint"]).json()
