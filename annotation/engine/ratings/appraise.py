@@ -5,6 +5,7 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import dropwhile
 from typing import Annotated, Any, Literal, NamedTuple
 
 from pydantic import BaseModel, Field, FiniteFloat, Json, NonNegativeInt, TypeAdapter, ValidationError
@@ -29,11 +30,12 @@ from workbench.core.formats.spreadsheets import FORMULA, csv_lines
 from workbench.core.progress import note
 
 # A row's fourth cell tells a real output (TGT) from one that was damaged as a check (BAD).
-ROW = re.compile(r'(?:(?:"[^"]*"|[^"]*?)([,;\t])){3}"?(?:TGT|BAD)"?\1')
+ROW = re.compile(r'(?:(?: *"(?:[^"]|"")*+"|[^"]*?)([,;\t])){3} *"?(?:TGT|BAD)"? *\1')
 TUTORIAL = re.compile(r"(?:.*-)?tutorial\d*")
 UNCOUNTED_DOCUMENT = re.compile("#(?:incomplete|dup)")
 DOMAIN_IN_NAME = re.compile(r"test-[a-z]+-([a-z]+)_")  # as in WMT's test-en-news_euronews-en.43091
 ROWS_SEARCHED = 20
+DECIMAL_CELLS = ("score", "start_time", "end_time")
 
 
 class Span(BaseModel):
@@ -122,30 +124,35 @@ def _counted_rows(lines: Sequence[str], file: str) -> dict[Languages, list[tuple
 
 
 def _rows(lines: Sequence[str], file: str) -> Iterator[tuple[int, Row]]:
-    """Lines above the first row, such as a header that somebody added, are passed over."""
+    """A title or header that somebody added is passed over. A faulty first row is refused like any other."""
     delimiter = delimiter_of(lines)
     if delimiter is None:
         raise InputError.at(file, None, "no row has TGT or BAD in its fourth cell", "Give Appraise's CSV")
-    skipped = next(place for place, line in enumerate(lines) if ROW.match(line[:2000]))
-    reader = csv.reader((f"{line}\n" for line in lines[skipped:]), delimiter=delimiter)
+    reader = csv.reader((f"{line}\n" for line in lines), delimiter=delimiter, skipinitialspace=True)
+    rows = dropwhile(_is_heading, reader)
     parse = TypeAdapter(Row).validate_python
     try:
-        for count, cells in enumerate(reader, 1):
-            number = skipped + reader.line_num
+        for count, cells in enumerate(rows, 1):
+            number = reader.line_num
             require_few_rows(count, file, number)
             if "".join(cells).strip():
-                row = parse(_cleaned(cells, file, number))
+                named = _cleaned(cells, file, number)
+                if delimiter == ";":  # as spreadsheets save it where the decimal mark is a comma
+                    named |= {name: named[name].replace(",", ".") for name in DECIMAL_CELLS}
+                row = parse(named)
                 require_name(row.judge, "the judge", file, number)
                 require_name(row.system, "the system", file, number)
                 yield number, row
     except csv.Error as error:
-        raise InputError.at(
-            file, skipped + reader.line_num, str(error), "Save the file as CSV again"
-        ) from error
+        raise InputError.at(file, reader.line_num, str(error), "Save the file as CSV again") from error
     except ValidationError as error:
         first = error.errors()[0]
         cause = f"{str(first['loc'][0]).replace('_', ' ')} is faulty ({first['msg'].lower()})"
         raise InputError.at(file, number, cause, "Mend the row or remove it") from error
+
+
+def _is_heading(cells: Sequence[str]) -> bool:
+    return len(cells) < 4 or not (cells[2].strip().isdecimal() or cells[3].strip() in ("TGT", "BAD"))
 
 
 def _cleaned(cells: Sequence[str], file: str, number: int) -> dict[str, str]:

@@ -1,5 +1,6 @@
 """What every file of ratings holds, whatever its format."""
 
+import unicodedata
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -9,6 +10,7 @@ from typing import NamedTuple
 from annotation.engine.schemes import Scheme, Tag
 from annotation.engine.tagging import Reading
 from workbench.core.errors import InputError
+from workbench.core.progress import note
 from workbench.core.sentences import Sentence
 
 MAX_ROWS = 500_000
@@ -74,7 +76,14 @@ class Ratings(NamedTuple):
 
 
 def systems_of(outputs: Sequence[RatedOutput]) -> list[str]:
-    return sorted({rated.system for rated in outputs})
+    """Their names, with a note on any that are probably one name typed in two ways."""
+    systems = sorted({rated.system for rated in outputs})
+    first_spelling: dict[str, str] = {}
+    for name in systems:
+        plain = unicodedata.normalize("NFKC", name).casefold().rstrip(". ")
+        if (first := first_spelling.setdefault(plain, name)) != name:
+            note(f"“{first}” and “{name}” are ranked as two systems. If they are one, spell them alike.")
+    return systems
 
 
 def require_name(value: str, column: str, file: str, number: int) -> str:
