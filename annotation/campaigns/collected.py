@@ -90,9 +90,18 @@ class Work:
         return _changes_of([self.campaign])[self.campaign.pk]
 
     @cached_property
+    def _participants(self) -> list[Participant]:
+        return list(self.campaign.participants.all())
+
+    @property
+    def stopped(self) -> set[int]:
+        """The ids of the participants whom failed checks have stopped."""
+        return {person.pk for person in self._participants if person.status == Participant.Status.STOPPED}
+
+    @cached_property
     def people(self) -> dict[int, str]:
         """The participants' names, by id."""
-        return _distinct({person.pk: person.name for person in self.campaign.participants.all()})
+        return _distinct({person.pk: person.name for person in self._participants})
 
     @cached_property
     def systems(self) -> dict[int, str]:
@@ -137,7 +146,7 @@ def kept(compute: Callable[[Work], T]) -> Callable[[Work], T]:
 
     def look_up(work: Work) -> T:
         decided = work.campaign.decisions, work.campaign.record.amendments
-        state = work.changes.tasks, work.changes.revisions, decided, work.people
+        state = work.changes.tasks, work.changes.revisions, decided, work.people, work.stopped
         return latest_of(work.history, tuple(work.without)).get(state, lambda: compute(work))
 
     return look_up

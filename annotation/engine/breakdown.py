@@ -35,8 +35,9 @@ def breakdown(readings: Iterable[Reading], scheme: Scheme) -> Breakdown:
         group_that_counts = counted(group)
         share = 1 / len(group_that_counts)
         for reading in group_that_counts:
-            clean[system] += share * (not reading.tags)
-            for tag in reading.tags:
+            errors = list(filter(scheme.blames, reading.tags))
+            clean[system] += share * (not errors)
+            for tag in errors:
                 weights[system, tag.category.partition("/")[0]] += share * scheme.weight(tag)
                 counts[system, tag.severity or UNGRADED] += share
 

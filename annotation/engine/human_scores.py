@@ -127,16 +127,16 @@ def score_report(
     """Rank the systems as WMT does. Several judges' scores of an output are averaged.
 
     `domains` gives each line's domain, where it has one. With `normalize`, each score first becomes its
-    distance from its judge's mean, in that judge's standard deviations.
+    distance from its judge's mean, in that judge's standard deviations. Adjudications are no part of a
+    judge's figures: they are of the disputed outputs alone, which are worse than most.
     """
     columns = _Columns.of(rows)
-    count = columns.by_judge(np.ones(len(rows)))
-    means = columns.by_judge(columns.score) / count
-    centred = columns.score - means[columns.judge]
-    deviations = np.sqrt(columns.by_judge(centred**2) / count).round(12)
-    scores = (
-        centred / np.where(deviations > 0, deviations, np.inf)[columns.judge] if normalize else columns.score
-    )
+    original = ~columns.adjudicated
+    count = columns.by_judge(original)
+    means = columns.by_judge(columns.score * original) / np.maximum(count, 1)
+    squares = columns.by_judge((columns.score - means[columns.judge]) ** 2 * original)
+    deviations = np.sqrt(squares / np.maximum(count, 1)).round(12)
+    scores = _z_scores(columns, means, deviations) if normalize else columns.score
 
     line_domains = [domains.get(line, "") for line in columns.lines]
     ranking = rank_by_segments(columns.systems, _table(columns, scores), higher_is_better, line_domains)
@@ -144,8 +144,30 @@ def score_report(
     judges = [
         Judge(name, int(count[at]), float(means[at]), float(deviations[at]), int(shared[at]), offsets[at])
         for at, name in enumerate(columns.judges)
+        if count[at]
     ]
     return ScoreReport(higher_is_better, normalize, *ranking, judges, _agreement(columns, scores))
+
+
+def _z_scores(columns: _Columns, means: Array, deviations: Array) -> Array:
+    """Each row's score on its judge's scale, given each judge's mean and standard deviation.
+
+    An adjudication starts from the scores that it replaces, so it is the mean of what it would be on their
+    judges' scales. If those judges are all left out, it is put on the scale of all the other scores.
+    """
+    original = ~columns.adjudicated
+    z_per_point = 1 / np.where(deviations > 0, deviations, np.inf)[columns.judge]
+    mean = means[columns.judge]
+    replaced = columns.by_output(original)[columns.output]
+    slope, offset = (
+        columns.by_output(values * original)[columns.output] / np.maximum(replaced, 1)
+        for values in (z_per_point, mean * z_per_point)
+    )
+    scores = np.where(original, (columns.score - mean) * z_per_point, columns.score * slope - offset)
+    if (alone := replaced == 0).any():
+        others = columns.score[original] if original.any() else columns.score
+        scores[alone] = (columns.score[alone] - others.mean()) / (others.std().round(12) or np.inf)
+    return scores
 
 
 def _table(columns: _Columns, scores: Array) -> Array:

@@ -22,6 +22,7 @@ CATEGORY_FIELDS = ("label", "key", "help", "side", "weight", "automatic", "child
 SCHEME_FIELDS = ("name", "severities", "categories", "scale", "omission_mark", "show_reference")
 NO_ERROR = "No-error"
 MISSING = "missing"  # the side of a tag on the omission mark, which stands after the output
+SOURCE_ERRORS = ("source error", "source issue")  # MQM's names for it, until 2022 and since
 MAX_ANCHORS = 11
 MAX_SCORE = 1000
 MAX_DEPTH = 4
@@ -161,6 +162,17 @@ class Scheme:
         """A tag without a severity weighs as the default severity does."""
         weights = self.by_path[tag.category].weights if tag.category else self.severities or {"": 1.0}
         return weights[tag.severity or next(iter(self.severities), "")]
+
+    def is_source_error(self, path: str) -> bool:
+        """Whether a category says that the source itself is wrong, and so blames no one output."""
+        category = self.by_path.get(path)
+        if category is None or category.side == "output":
+            return False
+        return any(label in SOURCE_ERRORS for label in path.casefold().split("/"))
+
+    def blames(self, tag: Tag) -> bool:
+        """Whether a tag counts against the output. A source error does only if the scheme makes it weigh."""
+        return not self.is_source_error(tag.category) or self.weight(tag) > 0
 
     def with_severity(self, name: str, weight: float) -> "Scheme":
         """The scheme with this severity too."""
@@ -326,3 +338,5 @@ def _built_in(name: str) -> Scheme:
 
 BUILT_IN = {name: _built_in(name) for name in ("vilar", "mqm", "esa", "da")}
 VILAR, MQM, ESA, DIRECT_ASSESSMENT = BUILT_IN.values()
+# Google's published scores count a source error like any other.
+PUBLISHED_MQM = MQM.extended(["Source error"], weight={})

@@ -92,7 +92,7 @@ class _Sums:
         self.words += readings[0].words
         share = 1 / len(readings)
         for reading in readings:
-            self.clean += share * (not reading.tags)
+            self.clean += share * (not any(map(scheme.blames, reading.tags)))
             for tag in reading.tags:
                 self.errors[tag.category] += share
                 self.weight += share * scheme.weight(tag)

@@ -109,6 +109,10 @@ class Adjudication(Rules):
     def claims(self, answer: Answer) -> frozenset[Hashable]:
         """What an answer says that can be disputed. An item is disputed if its answers' claims differ."""
 
+    def grounds(self, answer: Answer) -> Hashable:
+        """What an adjudication rests on. It lapses when this changes in one of the answers."""
+        return self.claims(answer)
+
     @abstractmethod
     def resumed(self, task: Task, answer: Answer, basis: Sequence[Answer]) -> Answer:
         """Where to start again, now that the answers are no longer the `basis` that `answer` judged.
@@ -195,6 +199,7 @@ class Report:
     columns: Sequence[str]  # that all.csv has for this kind, after the common ones
     rows: Callable[[Item, Task, Sequence[str | None]], Iterable[Row]]  # those cells, given the systems' names
     marks: Callable[[Answer], Iterable[Hashable]]  # a repeat is compared with the first answer by these
+    scores: Callable[[Answer], Sequence[float]] = lambda answer: ()  # and by these, if it has any
     page_context: Callable[[dict[str, Any]], dict[str, Any]] = lambda results: {}  # more for `template`
     products: Callable[[Work], dict[str, Any]] = lambda work: {}  # what was made of the work; never kept
     tie: Answer | None = None  # the answer that an item with identical outputs has without being shown
@@ -226,6 +231,7 @@ class Kind:
     setup: Setup
     rules: Rules
     report: Report
+    protocols: str = ""  # names by which people may look for it in the form
     adjudication: Adjudication | None = None
     mending: Mending | None = None
     growth: Growth | None = None

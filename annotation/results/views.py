@@ -37,6 +37,8 @@ def results(request: MemberRequest, project: Project, pk: int) -> HttpResponse:
     found = reports.results(Work.asked(campaign, request.GET))
     report = kind_of(campaign).report
     context |= {"results": found, "exports": exports_of(campaign), **report.page_context(found)}
+    stopped = [own.id for own in found["people"] if own.stopped and own.finished and not own.left_out]
+    context |= {"stopped": stopped, "without_stopped": [*request.GET.getlist("without"), *stopped]}
     return render(request, report.template, context)
 
 

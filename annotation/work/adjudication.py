@@ -32,22 +32,25 @@ def review(changed: Task, earlier: Answer | None) -> None:
         counted = item.counted_tasks()
         now = [task.answer for task in counted]
         before = [task.answer for task in counted if task != changed] + ([earlier] if earlier else [])
-        claims = _claims(rules, now)
-        if claims != _claims(rules, before):
-            if item.disputed != (len(claims) > 1):
-                item.disputed = len(claims) > 1
+        if _grounds(rules, now) != _grounds(rules, before):
+            if item.disputed != _differ(rules, now):
+                item.disputed = not item.disputed
                 item.save(update_fields=["disputed"])
             _lapse_or_reinstate(item, rules, before, now)
     kind.setup.answers_changed(item.campaign)
 
 
 def is_disputed(item: Item, rules: Adjudication) -> bool:
-    return len(_claims(rules, [task.answer for task in item.counted_tasks()])) > 1
+    return _differ(rules, [task.answer for task in item.counted_tasks()])
 
 
-def _claims(rules: Adjudication, answers: Sequence[Answer]) -> Counter[frozenset[Hashable]]:
+def _differ(rules: Adjudication, answers: Sequence[Answer]) -> bool:
+    return len(set(map(rules.claims, answers))) > 1
+
+
+def _grounds(rules: Adjudication, answers: Sequence[Answer]) -> Counter[Hashable]:
     """What the answers say, whoever gave which."""
-    return Counter(map(rules.claims, answers))
+    return Counter(map(rules.grounds, answers))
 
 
 def _lapse_or_reinstate(item: Item, rules: Adjudication, before: list[Answer], now: list[Answer]) -> None:
@@ -64,8 +67,8 @@ def _lapse_or_reinstate(item: Item, rules: Adjudication, before: list[Answer], n
         if revision.basis is None:
             revision.basis = before
             revision.save(update_fields=["basis"])
-    claims = _claims(rules, now)
-    fitting = {own.task_id: own for own in revisions if own.basis and _claims(rules, own.basis) == claims}
+    grounds = _grounds(rules, now)
+    fitting = {own.task_id: own for own in revisions if own.basis and _grounds(rules, own.basis) == grounds}
     finished = [own for own in fitting.values() if own.state == Task.State.DONE and not overruled]
     standing = max(finished, key=lambda revision: revision.pk, default=None)
     for task in tasks:

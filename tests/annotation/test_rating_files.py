@@ -249,5 +249,49 @@ def test_agreement_is_krippendorffs_alpha_and_an_adjudication_replaces_the_score
     assert round(score_report(rows, True, {}).agreement.alpha, 3) == 0.849
     two = [ScoreRow("A", 1, "x", 10), ScoreRow("A", 1, "y", 30), ScoreRow("A", 1, "z", 25, adjudicated=True)]
     report = score_report(two, True, {})
-    assert (report.standings[0].score, [judge.offset for judge in report.judges]) == (25, [-20, 20, None])
+    assert (report.standings[0].score, [judge.offset for judge in report.judges]) == (25, [-20, 20])
     assert score_report([], True, {}).standings == []
+
+
+def test_an_adjudication_is_normalised_on_the_scales_of_the_judges_whom_it_replaces():
+    given = {"x": (10, 30), "y": (50, 90)}
+    rows = [ScoreRow(name, 1, judge, given[judge][at]) for at, name in enumerate("AB") for judge in given]
+    report = score_report([*rows, ScoreRow("A", 1, "z", 10, adjudicated=True)], True, {}, normalize=True)
+    assert [(row.system, row.score) for row in report.standings] == [("B", 1), ("A", -2)]
+    assert [judge.name for judge in report.judges] == ["x", "y"]
+    alone = [ScoreRow("A", 2, "z", 10, adjudicated=True), *rows[::2]]
+    assert score_report(alone, True, {}, normalize=True).standings[1].score == -1
+
+
+@pytest.mark.parametrize("scheme", [None, MQM])
+def test_a_source_error_weighs_in_googles_files_as_published(scheme):
+    ratings = read("x\t<v>s</v>\tt\tSource error\tMajor", scheme=scheme)
+    (file,) = metrics_eval_files(ratings, 1)
+    copies = read_mqm(lines_of(mqm_lines(ratings)), "own"), read_metrics_eval({"own": lines_of(file)})
+    assert [table_of(own).columns[0].score for own in (ratings, *copies)] == [5, 5, 5]
+
+
+@pytest.mark.parametrize(
+    "first",
+    [
+        '"j ""J"", jr",A,1, TGT ,eng,ces,7.5,d,False,[],1.5,2',
+        "j, A, 1, TGT, eng, ces, 7.5, d, False, [], 1, 2",
+    ],
+)
+def test_appraises_first_row_is_never_taken_for_a_title(first):
+    lines = ["Wave 1", first, "k,A,1,TGT,eng,ces,9,d,False,[],1,2"]
+    assert format_of(lines[:2]) == "esa"
+    assert [own.score for own in read_appraise(lines, "esa").outputs[0].ratings] == [7.5, 9]
+    with pytest.raises(InputError, match="line 2: kind"):
+        read_appraise([line.replace("TGT", "tgt") for line in lines[:2]] + lines[2:], "esa")
+
+
+def test_appraises_file_may_have_semicolons_and_decimal_commas():
+    (rated,) = read_appraise(["j;A;1;TGT;eng;ces;7,5;d;False;[];1,25;2,5"], "esa").outputs
+    assert rated.ratings[0].score == 7.5
+
+
+def test_one_system_under_two_spellings_is_pointed_out(command, tmp_path):
+    file = tmp_path / "esa.csv"
+    file.write_text("".join(f"j,{name},1,TGT,eng,ces,9,d,False,[],1,2\n" for name in ("GPT-4", "gpt-4.")))
+    assert "“GPT-4” and “gpt-4.” are ranked as two systems" in command("judgments", file)[2]

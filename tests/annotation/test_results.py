@@ -97,7 +97,7 @@ def test_identical_outputs_count_only_as_far_as_the_judges_have_come(researcher,
 
 def test_a_person_has_a_check_accuracy_and_a_consistency(researcher, judged, tags, links):
     ann = researcher.get(judged.api).json()["people"][0]
-    assert list(ann.values())[1:] == ["Ann", False, 4, 1, 2, 1, 50, 1, 0]
+    assert list(ann.values())[1:] == ["Ann", False, False, 4, 1, 2, 1, 50, 1, 0, None]
     assert researcher.get(tags.api).json()["people"][1]["consistency"] == 80
     assert researcher.get(links.api).json()["people"][0]["consistency"] == pytest.approx(200 / 3)
 

@@ -23,7 +23,7 @@ from annotation.engine.ratings.contents import (
     systems_of,
 )
 from annotation.engine.ratings.labels import Labels, says_no_error
-from annotation.engine.schemes import ESA, MQM, Scheme, Tag
+from annotation.engine.schemes import ESA, MISSING, MQM, PUBLISHED_MQM, SOURCE_ERRORS, Scheme, Tag
 from workbench.core.errors import InputError
 from workbench.core.progress import note
 
@@ -89,11 +89,17 @@ def read_metrics_eval(
 
 
 def _likely_scheme(entries: Iterable[Entry]) -> Scheme:
-    """MQM's errors have categories and its ratings have no score. Anything else is taken for ESA."""
+    """MQM's errors have categories and its ratings have no score. Anything else is taken for ESA.
+
+    Source errors weigh as in Google's published scores, unless the file says that they weigh nothing.
+    """
     entries = list(entries)
-    categories = [error.category for entry in entries for error in entry.errors]
+    errors = [error for entry in entries for error in entry.errors]
     is_scored = any(entry.score is not None for entry in entries)
-    return ESA if is_scored or (categories and not any(categories)) else MQM
+    if is_scored or (errors and not any(error.category for error in errors)):
+        return ESA
+    weights = {error.score for error in errors if (error.category or "").casefold() in SOURCE_ERRORS}
+    return MQM if weights <= {0} else PUBLISHED_MQM
 
 
 def _entries(
@@ -135,6 +141,8 @@ def _entry(text: str, file: str, number: int) -> Entry:
 def _tag(error: Error, texts: Texts, labels: Labels, number: int) -> Tag:
     side = "source" if error.is_source_error else "output"
     label = labels.read(error.category or "", error.severity or "undecided", number)
+    if labels.scheme.omission_mark and error.is_source_error and error.start == error.end:
+        return Tag(MISSING, 0, 0, *label)
     return placed(Tag(side, 0, 0, *label), texts.of(side), error.start, error.end)
 
 

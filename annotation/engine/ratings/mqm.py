@@ -25,7 +25,7 @@ from annotation.engine.ratings.contents import (
 )
 from annotation.engine.ratings.labels import Labels, says_no_error
 from annotation.engine.ratings.marks import marked, span_in, unmarked
-from annotation.engine.schemes import MISSING, MQM, NO_ERROR, Scheme, Tag
+from annotation.engine.schemes import MISSING, MQM, NO_ERROR, PUBLISHED_MQM, Scheme, Tag
 from workbench.core.errors import InputError
 from workbench.core.formats.spreadsheets import Table
 from workbench.core.progress import note
@@ -67,12 +67,19 @@ class Metadata(BaseModel):
 
 
 def read_mqm(lines: Sequence[str], file: str, scheme: Scheme | None = None) -> Ratings:
-    """Read a file's lines. Without a `scheme`, the weights are those of the file's own, or else MQM's."""
+    """Read a file's lines. Without a `scheme`, the weights are those of the file's own, or else MQM's.
+
+    In a file that is not ours, MQM weighs a source error as Google's published scores do.
+    """
     rows = list(_rows(lines, file))
     if not rows:
         raise InputError.at(file, None, "there are no rows under the header", "Give a file with ratings")
     first = rows[0][2]
-    labels = Labels(scheme or (Scheme.from_record(first.scheme) if first.scheme else MQM), file)
+    if first.scheme:
+        scheme = scheme or Scheme.from_record(first.scheme)
+    elif scheme is None or scheme == MQM:
+        scheme = PUBLISHED_MQM
+    labels = Labels(scheme, file)
     drafts: dict[tuple[str, ...], _Draft] = {}
     for number, row, extras in rows:
         key = row["system"], row["doc"], row["segment"]

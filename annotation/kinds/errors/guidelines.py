@@ -3,7 +3,6 @@
 from importlib.resources import files
 
 from annotation.engine.schemes import VILAR, Scheme
-from annotation.kinds.errors.validation import is_source_error
 
 SEVERITIES = {
     "minor": "the meaning is kept, but the grammar, spelling, style or choice of words should be better.",
@@ -47,13 +46,13 @@ def _marking(scheme: Scheme, show_reference: bool) -> list[str]:
     lines = ["Select the fewest words that hold the error, and give each error one tag. Tags may overlap."]
     if scheme.omission_mark:
         lines.append("If something is left out, tag the \\[MISSING\\] sign after the translation.")
-    elif any(own.side != "output" and not is_source_error(scheme, path) for path, own in paths.items()):
+    elif any(own.side != "output" and not scheme.is_source_error(path) for path, own in paths.items()):
         lines.append(
             f"If something is left out, select it in the source{' or the reference' * show_reference}."
         )
     if any(category.children for category in paths.values()):
         lines.append("Choose the most exact category that you are sure of. You may stop at a general one.")
-    if any(is_source_error(scheme, path) for path in paths):
+    if any(scheme.is_source_error(path) for path in paths):
         lines.append("If the source itself is wrong, tag it there. That blames no one translation.")
     if "Non-translation" in paths:
         lines.append(

@@ -12,7 +12,8 @@ from workbench.projects.models import Role
 
 ERRORS = Kind(
     name="errors",
-    label="Error tags",
+    label="Error tags or scores",
+    protocols="ESA, MQM, direct assessment, Vilar",
     role=Role.JUDGE,
     setup=ErrorSetup(),
     rules=ErrorRules(),
@@ -28,6 +29,7 @@ ERRORS = Kind(
         columns=exports.COLUMNS,
         rows=exports.task_rows,
         marks=report.marks,
+        scores=report.given_scores,
         superseded=superseded,
     ),
     growth=OutputGrowth(ErrorSetup()),

@@ -65,8 +65,13 @@ def page_context(results: dict[str, Any]) -> dict[str, Any]:
 def marks(answer: Answer) -> Iterator[Hashable]:
     """The tagged words with their main category, for comparing a repeat with the first answer."""
     for output, sheet in enumerate(answer["outputs"]):
-        for mark in marked_words(map(Tag.from_record, sheet["tags"]))[1] or ["no errors"]:
-            yield output, mark
+        if sheet["tags"] or sheet.get("clean"):  # under a scale alone, it is neither
+            for mark in marked_words(map(Tag.from_record, sheet["tags"]))[1] or ["no errors"]:
+                yield output, mark
+
+
+def given_scores(answer: Answer) -> list[float]:
+    return [sheet["score"] for sheet in answer["outputs"] if sheet.get("score") is not None]
 
 
 def table(work: Work) -> Iterator[Sequence[object]]:

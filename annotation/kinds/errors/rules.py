@@ -14,7 +14,7 @@ from annotation.kinds.base import Adjudication, Feedback, Rules
 from annotation.kinds.content import output_titles, shown_reference, translations
 from annotation.kinds.errors.answers import Mark, Sheet, TagAnswer
 from annotation.kinds.errors.checks import finds
-from annotation.kinds.errors.validation import checked_sheet, is_source_error, with_source_errors_shared
+from annotation.kinds.errors.validation import checked_sheet, with_source_errors_shared
 from workbench.core.sentences import Sentence
 
 
@@ -108,6 +108,10 @@ class ErrorAdjudication(ErrorRules, Adjudication):
     def claims(self, answer: Answer) -> frozenset[Hashable]:
         return frozenset((output, mark) for output, own in enumerate(_sheets(answer)) for mark in own.tags)
 
+    def grounds(self, answer: Answer) -> Hashable:
+        """Scores are averaged and never disputed, but an adjudication's score replaces them."""
+        return self.claims(answer), tuple(sheet.score for sheet in _sheets(answer))
+
     def resumed(self, task: Task, answer: Answer, basis: Sequence[Answer]) -> Answer:
         answers = _counted_answers(task.item)
         if not (basis and answers):
@@ -119,9 +123,8 @@ class ErrorAdjudication(ErrorRules, Adjudication):
             chosen = [mark for mark in ruled.tags if mark not in before.tags and mark not in agreed]
             tags = list({mark.error: mark for mark in agreed + chosen}.values())
             dismissed = [mark for mark in ruled.dismissed if mark not in tags]
-            sheets.append(
-                Sheet(clean=now.clean and not tags, tags=tags, dismissed=dismissed, score=ruled.score)
-            )
+            score = now.score if ruled.score == before.score else ruled.score
+            sheets.append(Sheet(clean=now.clean and not tags, tags=tags, dismissed=dismissed, score=score))
         return {"outputs": [sheet.record() for sheet in sheets]}
 
 
@@ -155,7 +158,7 @@ def _scheme_for_editor(scheme: Scheme) -> dict[str, Any]:
     groups = [
         [
             {name: getattr(category, name) for name in ("path", "keys", "label", "help", "depth")}
-            | {"missing": category.side != "output", "of_source": is_source_error(scheme, category.path)}
+            | {"missing": category.side != "output", "of_source": scheme.is_source_error(category.path)}
             for category in main.walk()
         ]
         for main in scheme.categories

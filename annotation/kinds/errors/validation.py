@@ -7,22 +7,13 @@ from annotation.kinds.answers import require
 from annotation.kinds.errors.answers import Mark, Sheet
 from workbench.core.sentences import Sentence
 
-SOURCE_ERRORS = ("source error", "source issue")  # MQM's names for it, until 2022 and since
-
-
-def is_source_error(scheme: Scheme, path: str) -> bool:
-    """Whether a category says that the source itself is wrong, and so blames no one output."""
-    category = scheme.by_path.get(path)
-    labels = path.casefold().split("/")
-    return bool(category and category.side != "output" and any(label in SOURCE_ERRORS for label in labels))
-
 
 def checked_sheet(sheet: Sheet, sides: Mapping[str, Sentence], scheme: Scheme, finished: bool) -> Sheet:
     """The sheet to store. Of several tags for the same words and category, the last counts."""
     require(scheme.has_spans or not sheet.tags, "this scheme has no tags")
     marks = (_checked_tag(_placed(mark, sides, scheme), scheme) for mark in sheet.tags)
     tags = list({mark.error: mark for mark in marks}.values())
-    faultless = all(is_source_error(scheme, mark.category) for mark in tags)
+    faultless = all(scheme.is_source_error(mark.category) for mark in tags)
     if scale := scheme.scale:
         in_range = not finished if sheet.score is None else scale.low <= sheet.score <= scale.high
         require(in_range, f"each output needs a `score` from {scale.low} to {scale.high}")
@@ -41,7 +32,7 @@ def checked_sheet(sheet: Sheet, sides: Mapping[str, Sentence], scheme: Scheme, f
 def with_source_errors_shared(sheets: Sequence[Sheet], scheme: Scheme) -> list[Sheet]:
     """Every output bears a source error alike, on whichever of them it was sent."""
     shared = {
-        mark.error: mark for sheet in sheets for mark in sheet.tags if is_source_error(scheme, mark.category)
+        mark.error: mark for sheet in sheets for mark in sheet.tags if scheme.is_source_error(mark.category)
     }
     return [
         sheet.model_copy(update={"tags": list(({mark.error: mark for mark in sheet.tags} | shared).values())})
