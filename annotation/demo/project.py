@@ -31,6 +31,7 @@ SENTENCE_WORDS = range(5, 16)
 EVALUATIONS = 10
 ITEMS = 20
 PLACEHOLDER = re.compile(r"%\((\w+)\)[\d.]*[sdrf]|\{(\w+)\}")
+PLAIN_WORDS = re.compile(r"[A-Z][a-z ,.]+")  # no placeholder, code or product's name
 MARKUP = re.compile(r"</?\w+[^>]*>")
 
 Pair = tuple[str, str]
@@ -65,12 +66,14 @@ def split(pairs: list[Pair]) -> dict[str, list[Pair]]:
     parts = {name: [next(sentences) for _ in range(size)] for name, size in HELD_OUT.items()}
     held_out = {pair for part in parts.values() for pair in part}
     training = [pair for pair in pairs if pair not in held_out]
-    return {"train": sorted(training, key=_is_fragment), **parts}
+    return {name: sorted(part, key=_reading_order) for name, part in {"train": training, **parts}.items()}
 
 
-def _is_fragment(pair: Pair) -> bool:
-    """Full sentences come first in the corpus, since every page opens on its first pairs."""
-    return len(pair[0].split()) not in SENTENCE_WORDS or not pair[0].endswith(".")
+def _reading_order(pair: Pair) -> tuple[bool, bool]:
+    """Full sentences in plain words come first, since every page opens on a set's first pairs."""
+    english = pair[0]
+    is_fragment = len(english.split()) not in SENTENCE_WORDS or not english.endswith(".")
+    return is_fragment, not PLAIN_WORDS.fullmatch(english)
 
 
 @transaction.atomic

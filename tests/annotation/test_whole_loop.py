@@ -147,6 +147,7 @@ def test_the_demo_text_is_real_and_its_sets_are_apart():
     assert ("This field is required.", "Este campo es obligatorio.") in pairs
     assert 800 < len(pairs) == len({english for english, _ in pairs})
     assert all(english.endswith(".") and len(english.split()) > 4 for english, _ in parts["train"][:20])
+    assert all(english[1:].islower() for name in ("train", "test") for english, _ in parts[name][:5])
 
 
 def test_the_demo_has_a_gold_set_that_says_how_it_was_labelled(owner):
