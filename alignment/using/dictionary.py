@@ -59,11 +59,23 @@ class DictionaryQuery(SetForm):
     def file(self) -> HttpResponse:
         """All the entries that were found."""
         kind = self.cleaned_data["kind"]
-        name = f"{self.alignment}.dictionary.{kind}"
+        name = f"{self.alignment}.{self._title()}.{kind}"
         if kind == "tsv":
             return download_lines(self.dictionary.tsv_lines(self.found), name)
         rows = [COLUMNS, *self.dictionary.entries(self.found)]
         return download(csv_text(rows), name, "text/csv; charset=utf-8")
+
+    def _title(self) -> str:
+        """Names the filters, so that a part of the dictionary is not taken for the whole."""
+        word, side, min_count = (self.cleaned_data[name] for name in ("word", "side", "min_count"))
+        parts = [
+            "cased" if self.cleaned_data["keep_case"] else "",
+            "dictionary",
+            f"of {word[:40]}" if word else "",
+            f"in the {side}" if word and side != "either" else "",
+            f"from {min_count} links" if min_count > 1 else "",
+        ]
+        return " ".join(filter(None, parts))
 
 
 @lru_cache(maxsize=4)

@@ -34,6 +34,12 @@ def api(alignment):
     return f"/api{alignment.get_absolute_url()}"
 
 
+def test_a_part_of_the_dictionary_downloads_under_a_name_of_its_own(researcher, api):
+    queries = ("", "word=casa", "word=casa&side=source", "min_count=2", "keep_case=true")
+    names = {researcher.get(f"{api}dictionary/file/?{query}")["Content-Disposition"] for query in queries}
+    assert len(names) == len(queries)
+
+
 def test_the_dictionary_is_searched_with_examples_in_raw_text(researcher, alignment, api):
     best = researcher.get(f"{api}dictionary/?word=CASA").json()["results"][0]
     assert (best["source"], best["target"], best["source_given_target"]) == ("casa", "house", 1)

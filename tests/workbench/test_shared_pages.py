@@ -3,6 +3,7 @@
 import sysconfig
 from pathlib import Path
 
+import pytest
 from django import forms
 from django.urls import reverse
 from playwright.sync_api import expect
@@ -40,6 +41,16 @@ def test_pages_name_the_command_as_it_can_be_typed(client, db, monkeypatch, sett
     monkeypatch.setenv("PATH", str(scripts))
     settings.PUBLIC_URL = "http://127.0.0.1:8080"
     assert "<code>workbench signin --public-url http://127.0.0.1:8080<" in client.get("/signin/").text
+
+
+@pytest.mark.parametrize(
+    ("page", "purpose"), [("alignments/new/", "training"), ("outputs/upload/", "evaluation")]
+)
+def test_a_form_with_no_text_to_choose_leads_to_the_upload(project, researcher, make_corpus, page, purpose):
+    upload = f"/projects/{project.pk}/corpora/new/?purpose={purpose}"
+    assert upload in researcher.get(f"/projects/{project.pk}/{page}").text
+    make_corpus(*toy_pairs(5), purpose=purpose)
+    assert "nothing to choose" not in researcher.get(f"/projects/{project.pk}/{page}").text
 
 
 def test_a_form_folds_all_but_its_essential_and_unavoidable_fields():

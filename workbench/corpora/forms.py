@@ -35,6 +35,7 @@ class CorpusField(forms.ModelChoiceField[ParallelCorpus]):
         corpora = ParallelCorpus.objects.select_related("job").order_by("id")
         super().__init__(corpora.filter(purpose=purpose) if purpose else corpora, **kwargs)
         self.needs_target = needs_target
+        self.upload_purpose = purpose or Purpose.TRAINING  # what the page offers when there is no choice
 
     def validate(self, corpus: Any) -> None:
         super().validate(corpus)

@@ -28,7 +28,11 @@ class ErrorSetup(OutputSetup):
     settings = ("suggestions", "likely_errors", "word_links", "show_reference", "side_by_side", "documents")
 
     def fields(self, project: Project | None) -> dict[str, forms.Field]:
-        return super().fields(project) | {"scheme": scheme_field(project, initial="vilar")}
+        explained = (
+            "Under Vilar's and MQM, judges give each error a category. Under ESA they mark errors and score "
+            "from 0 to 100. Under direct assessment they only score"
+        )
+        return super().fields(project) | {"scheme": scheme_field(project, "vilar", explained)}
 
     def configure(self, campaign: Campaign, values: Mapping[str, Any]) -> Sequence[Output]:
         outputs, options = super().configure(campaign, values), campaign.options

@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from annotation.campaigns.models import Task
+from annotation.campaigns.models import Campaign, Task
 from tests.annotation.campaigns.people import KINDS, row_of
 from tests.annotation.campaigns.screens import at_item, cell_centre, press, saved, serious_faults
 
@@ -178,3 +178,20 @@ def test_a_researcher_opens_a_campaign_in_pages_without_serious_faults(
     for path in ("work/", f"work/{campaign}/items/", f"tasks/{task.pk}/", f"campaigns/{campaign}/"):
         page.goto(f"/projects/{project.pk}/{path}")
         assert serious_faults(page) == [], path
+
+
+def test_the_overview_leads_to_each_way_of_judging_and_its_form_needs_only_the_outputs(
+    project, owner, visit, raw_outputs
+):
+    raw_outputs(["s"], one=["a"], two=["b"])
+    page = visit(owner)
+    for way, scheme in (("score them", "ESA"), ("tag their errors", "MQM"), ("compare them in pairs", None)):
+        page.goto(project.get_absolute_url())
+        page.locator(".next-steps").evaluate("steps => steps.open = true")
+        page.get_by_role("link", name=way).click()
+        for output in ("one, on", "two, on"):
+            page.get_by_label(output).check()
+        page.get_by_role("button", name="Open campaign").click()
+        expect(page.get_by_role("heading", name="Set-up")).to_be_visible()
+        opened = Campaign.objects.latest("pk")
+        assert (opened.scheme["name"] if opened.scheme else None) == scheme

@@ -60,6 +60,15 @@ def shown_when(field: forms.BoundField) -> str:
     return json.dumps(condition) if condition else ""
 
 
+@register.filter
+def lacks_choices(field: forms.BoundField) -> bool:
+    """Whether one of the project's things must be chosen here, and it has none."""
+    choice = field.field
+    if not isinstance(choice, forms.ModelChoiceField) or choice.queryset is None:
+        return False
+    return choice.required and not choice.queryset.exists()
+
+
 @register.simple_tag(takes_context=True)
 def tab(context: template.Context, url_name: str, text: str) -> SafeString:
     """A link to a section of the project, marked when the page belongs to it."""
