@@ -29,7 +29,7 @@ TITLE = "Human evaluation"
 
 
 class Judging:
-    """A finished study's best two outputs. Its campaigns are the first of each kind on just those."""
+    """A finished study's best two outputs. Its campaigns are the first of each kind that opened on those."""
 
     def __init__(self, study: Study) -> None:
         self.study, self.report = study, report_of(study)
@@ -42,10 +42,13 @@ class Judging:
     def campaign(self, kind: str) -> Campaign | None:
         wanted = {output.pk for output in self.outputs}
         found = Campaign.of(self.study.project).filter(kind=kind, entrants__output=self.outputs[0])
-        exact = (
-            own for own in found.order_by("id") if {each.output_id for each in own.entrants.all()} == wanted
-        )
-        return next(exact, None)
+        for campaign in found.order_by("id"):
+            entered = [entrant.output_id for entrant in campaign.entrants.all()]
+            if set(entered[: len(wanted)]) == wanted and (
+                len(entered) == len(wanted) or campaign.record.amendments
+            ):
+                return campaign
+        return None
 
     @transaction.atomic
     def open_campaigns(self) -> None:
@@ -62,8 +65,8 @@ class Judging:
         tables, notes, self.findings = [], [], {}
         for number, kind, make in ((3, PREFERRING.name, self._preferences), (4, TAGGING.name, self._errors)):
             campaign = self.campaign(kind)
-            if campaign and campaign.ready and _has_results(Work(campaign)):
-                tables.append(make(Work(campaign)))
+            if campaign and campaign.ready and _has_results(work := Work(campaign)) and (made := make(work)):
+                tables.append(made)
             elif campaign:
                 notes.append(f"Table {number} waits for the first finished item of “{campaign}”.")
         if self.findings:
@@ -96,9 +99,13 @@ class Judging:
         kinds = {name: own.system.kind for name, own in zip(self._names(work), self.outputs, strict=True)}
         return [kinds[name] for name in names]
 
-    def _preferences(self, work: Work) -> Table:
+    def _preferences(self, work: Work) -> Table | None:
         assert PREFERRING.preferences
-        [wins] = wins_per_pair(PREFERRING.preferences(work))
+        names = set(self._names(work))  # the campaign may have grown by other outputs
+        pairs = wins_per_pair(PREFERRING.preferences(work))
+        wins = next((own for own in pairs if {own.first, own.second} == names), None)
+        if wins is None:
+            return None
         won = {wins.first: wins.first_better, wins.second: wins.second_better}
         self.findings[PREFERENCE] = outnumbers(*(won[name] for name in reversed(self._names(work))))
         verdicts = {"first": wins.first_better, "second": wins.second_better, "equal": wins.equal}
@@ -111,8 +118,10 @@ class Judging:
             column(""),
             *(column(label, 0) for label in (*self._headings(work, pair.values()), "Equal", "Identical")),
         ]
+        entrants = work.items.filter(identical=False).values_list("systems", flat=True)
+        wanted = sum({work.systems[number] for number in own} == names for own in entrants)
         note = (
-            f"{sum(verdicts.values()):,} of {work.items.filter(identical=False).count():,} sentences are "
+            f"{sum(verdicts.values()):,} of {wanted:,} sentences are "
             "judged, each counted by its majority. Identical outputs are not shown to judges, and are "
             "counted as far as the judges have come."
         )
@@ -123,9 +132,10 @@ class Judging:
 
     def _errors(self, work: Work) -> Table:
         assert TAGGING.error_readings
-        found = error_table(TAGGING.error_readings(work), work.scheme, list(work.systems.values()))
-        systems = [own.system for own in found.columns]
-        readings, (phrases, tuples) = list(TAGGING.error_readings(work)), self._names(work)
+        phrases, tuples = self._names(work)
+        systems = [name for name in work.systems.values() if name in (phrases, tuples)]
+        readings = [reading for reading in TAGGING.error_readings(work) if reading.system in systems]
+        found = error_table(readings, work.scheme, systems)
         for category, more, fewer in ((MISSING_WORDS, phrases, tuples), (WORD_ORDER, tuples, phrases)):
             if any(row.path == category for row in found.rows):
                 self.findings[category] = _has_more(readings, category, more, fewer)
