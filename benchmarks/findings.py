@@ -22,9 +22,9 @@ from benchmarks.gold_pairs import DATA
 from translation.engine.findings import clues
 from translation.engine.findings.company import Company
 from translation.engine.findings.finding import Finder
-from translation.engine.findings.linked import DIGITS, Linked, Words
 from translation.engine.findings.linking import link_translations
-from translation.engine.findings.settings import JOINT, KINDS, NEURAL, LinkSettings
+from translation.engine.findings.settings import JOINT, KINDS, NEURAL, AlignerChoice
+from translation.engine.findings.translations import DIGITS, Linked, Words
 from workbench.core import store
 from workbench.core.compute.arrays import Array
 from workbench.core.corpus import Corpus
@@ -129,7 +129,7 @@ def english_german() -> Rated:
     )
 
 
-def linked(rated: Rated, settings: LinkSettings, keep: Path) -> tuple[Words, list[Linked]]:
+def linked(rated: Rated, settings: AlignerChoice, keep: Path) -> tuple[Words, list[Linked]]:
     """Links are dear, so they are kept."""
 
     def corpus(sentences: Sequence[Sentence]) -> Corpus:
@@ -147,7 +147,7 @@ def linked(rated: Rated, settings: LinkSettings, keep: Path) -> tuple[Words, lis
     return Words.of(source, rated.languages[0]), list(map(Linked.from_arrays, parts))
 
 
-def aligner_name(settings: LinkSettings) -> str:
+def aligner_name(settings: AlignerChoice) -> str:
     return Path(settings.encoder).name if settings.method == NEURAL else JOINT
 
 
@@ -238,7 +238,7 @@ def measure(rated: Rated, finders: Sequence[tuple[Finder, int]], lines: Array) -
 
 
 def report(
-    rated: Rated, source: Words, translations: Sequence[Linked], settings: LinkSettings, lines: Array
+    rated: Rated, source: Words, translations: Sequence[Linked], settings: AlignerChoice, lines: Array
 ) -> None:
     method, systems = settings.method, range(len(rated.systems))
     whole, without_reference = Finder(source, translations, method), Finder(source, translations[:-1], method)
@@ -255,7 +255,7 @@ def report(
 def main() -> None:
     parser = argparse.ArgumentParser("python -m benchmarks.findings", description=__doc__)
     parser.add_argument("--methods", nargs="+", choices=(NEURAL, JOINT), default=[NEURAL, JOINT])
-    parser.add_argument("--encoder", default=LinkSettings().encoder)
+    parser.add_argument("--encoder", default=AlignerChoice().encoder)
     parser.add_argument(
         "--fit", action="store_true", help="rewrite the weights, and report on their own half"
     )
@@ -267,7 +267,7 @@ def main() -> None:
     print("|", columns.replace(",", " |"), "|\n" + "|---" * (columns.count(",") + 1) + "|")
     with TemporaryDirectory() as scratch:
         for method in arguments.methods:
-            settings = LinkSettings(method, arguments.encoder)
+            settings = AlignerChoice(method, arguments.encoder)
             for rated in sets:
                 source, translations = linked(rated, settings, arguments.keep or Path(scratch))
                 if arguments.fit:

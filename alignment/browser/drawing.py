@@ -95,7 +95,8 @@ def _lines(pair: Mapping[str, Any], directions: Sequence[str]) -> Drawing:
     """Source above target. A long pair wraps into bands, and a link between bands becomes two stubs."""
     sides = pair["source"], pair["target"]
     widths = [[_width(word) + GAP for word in side] for side in sides]
-    bands = wrap(*widths, [(link["source"], link["target"]) for link in pair["links"]], WRAP_WIDTH)
+    cells = [(link["source"], link["target"]) for link in pair["links"]]
+    bands = wrap(widths[0], widths[1], cells, WRAP_WIDTH)
     filled = [sum(widths[side][span.start : span.stop]) for band in bands for side, span in enumerate(band)]
     width = max(filled) + GAP
     places: tuple[list[Place], list[Place]] = [], []

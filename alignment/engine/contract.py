@@ -108,6 +108,7 @@ class Method:
     read_weights: Callable[[object, str], Tuned] | None = None  # from a file's JSON and its name
     tunable: Mapping[str, Tunable] = field(default_factory=dict)  # decoding settings, by name
     decoder: str = ""  # with `tunable`: a function from `Task` to `Decoder`
+    idle_work: str = ""  # a function of the folder of shared work and of `idle()`, run by workers with no job
 
     @property
     def options(self) -> dict[str, Option]:

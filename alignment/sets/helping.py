@@ -1,43 +1,15 @@
-"""What a worker with no job of its own does for another worker's neural alignment."""
+"""What a worker with no job of its own does for other workers' alignments."""
 
 from collections.abc import Callable
-from pathlib import Path
+from pkgutil import resolve_name
 
 from django.conf import settings
 
-from alignment.engine.neural.entry import REQUEST
-from workbench.core.errors import InputError
-from workbench.core.store import sharing_work
-
-_finished: set[Path] = set()  # requests that this worker has been through, or has failed at
+from alignment.engine.table import METHODS
 
 
 def help_to_align(idle: Callable[[], bool]) -> None:
-    """Compute pieces of the posted texts for as long as `idle()` holds."""
-    posted = set(settings.DATA_DIR.glob(f"shared/[!.]*/{REQUEST}*"))
-    _finished.intersection_update(posted)
-    for folder in sorted(posted - _finished):
-        _finished.add(folder)
-        if not _help_with(folder, idle):
-            _finished.remove(folder)
-
-
-def _help_with(folder: Path, idle: Callable[[], bool]) -> bool:
-    """Whether nothing is left to do for this request."""
-    from alignment.engine.neural import pieces  # a worker that never meets a request need not load these
-    from alignment.engine.neural.model import NeuralModel
-
-    request = pieces.Request(folder)
-    if not (idle() and request.wanted):
-        return False
-    try:
-        model, text = NeuralModel.load(request.model_folder), request.text()
-        with sharing_work(folder.parent):
-            for rows in pieces.pieces_of(text):
-                if not (idle() and request.wanted):
-                    return False
-                request.compute_if_free(model, text, rows)
-    except (InputError, FileNotFoundError):
-        if request.wanted:  # otherwise its job has ended, and has removed the files
-            raise
-    return True
+    """Do the idle work of each aligner that has any, for as long as `idle()` holds."""
+    for method in METHODS.values():
+        if method.idle_work:
+            resolve_name(method.idle_work)(settings.DATA_DIR / "shared", idle)

@@ -75,7 +75,7 @@ class TuningForm(ProjectForm):
         self.fields["evaluations"].initial, self.fields["evaluations"].required = None, False
         self.fields["method"].label = "Aligner"
         if self.project and not self.is_bound:
-            self.initial |= self._suggested_run()
+            self.initial = {**self.initial, **self._suggested_run()}
 
     def _suggested_run(self) -> dict[str, Any]:
         """What the page starts with. A program that names no method gets the discriminative aligner."""

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 
-class LinkedPair(NamedTuple):
+class AnnotatedPair(NamedTuple):
     key: int
     source: Sequence[str]
     target: Sequence[str]
@@ -26,7 +26,7 @@ class Inconsistency(NamedTuple):
         return (len(self.linked) + 1) / (len(self.linked) + len(self.apart) + 2)
 
 
-def inconsistencies(pairs: Sequence[LinkedPair]) -> list[Inconsistency]:
+def inconsistencies(pairs: Sequence[AnnotatedPair]) -> list[Inconsistency]:
     """First come the words that are nearly always linked, where leaving them apart is likely a slip.
 
     Words count as linked in a pair if any of their occurrences there are.

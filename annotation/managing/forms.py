@@ -37,7 +37,16 @@ class CampaignForm(ProjectForm):
     intro = "People draw its items from a shared pool. It opens as soon as the items are made."
     button = "Open campaign"
     settings_classes = (CampaignSettings,)
-    essential = ("kind", "corpus", "outputs", "scheme", "side_by_side", "size", "people_per_item", "name")
+    essential: tuple[str, ...] = (
+        "kind",
+        "corpus",
+        "outputs",
+        "scheme",
+        "side_by_side",
+        "size",
+        "people_per_item",
+        "name",
+    )
     field_order = [
         *(
             "kind",

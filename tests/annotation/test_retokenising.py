@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from annotation.engine.consistency import LinkedPair, inconsistencies
+from annotation.engine.consistency import AnnotatedPair, inconsistencies
 from annotation.engine.retokenising import SIDES, Edit, checked, corrected
 from annotation.kinds.links.answers import stored_answer
 from annotation.kinds.links.carrying import carried_answer
@@ -102,9 +102,9 @@ def test_an_edit_that_says_nothing_or_could_misplace_a_link_is_refused(edit, pro
 
 
 def test_words_that_are_nearly_always_linked_come_first():
-    pairs = [LinkedPair(key, ["The", "cat"], ["el", "gato"], [(0, 0), (1, 1)]) for key in range(3)]
+    pairs = [AnnotatedPair(key, ["The", "cat"], ["el", "gato"], [(0, 0), (1, 1)]) for key in range(3)]
     pairs += [
-        LinkedPair(3, ["the", "cat"], ["el", "gato"], [(0, 0), (0, 1)]),
-        LinkedPair(4, ["cat"], ["can"], []),
+        AnnotatedPair(3, ["the", "cat"], ["el", "gato"], [(0, 0), (0, 1)]),
+        AnnotatedPair(4, ["cat"], ["can"], []),
     ]
     assert inconsistencies(pairs) == [("cat", "gato", [0, 1, 2], [3]), ("the", "gato", [3], [0, 1, 2])]

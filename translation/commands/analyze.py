@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from translation.engine.findings.settings import JOINT, KINDS, LinkSettings
+from translation.engine.findings.settings import JOINT, KINDS, AlignerChoice
 from workbench.commands.terminal import add_encoding, add_settings, add_threads, write_lines
 from workbench.core.errors import InputError
 from workbench.core.text import display_name, read_lines, require_one_standard_input, require_parallel
@@ -27,7 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--reference", metavar="REF", nargs="+", action="extend", default=[], help="references"
     )
-    add_settings(parser, LinkSettings)
+    add_settings(parser, AlignerChoice)
     parser.add_argument("--corpus", nargs=2, metavar=("SRC", "TGT"), help="more text for joint to learn from")
     parser.add_argument("--documents", metavar="FILE", help="each line's document, or domain<TAB>document")
     parser.add_argument("--glossary", metavar="FILE", type=Path, help="source terms and their translations")
@@ -65,7 +65,7 @@ def _analysis(args: argparse.Namespace) -> "Analysis":
     from workbench.core.sentences import Sentence, sentences_of
     from workbench.core.tokenising import tokenize_lines
 
-    settings, outputs = LinkSettings.pick(vars(args)), list(dict.fromkeys(args.outputs))
+    settings, outputs = AlignerChoice.pick(vars(args)), list(dict.fromkeys(args.outputs))
     if args.corpus and settings.method != JOINT:
         raise InputError("Only joint learns from a corpus. Add --method joint, or leave --corpus out.")
     require_one_standard_input([args.source, *outputs, *args.reference, args.documents, *(args.corpus or ())])

@@ -6,7 +6,7 @@ from django import forms
 
 from alignment.sets.encoders import EncoderField
 from translation.engine.findings.glossary import entries_of, read_glossary
-from translation.engine.findings.settings import JOINT, NEURAL, LinkSettings
+from translation.engine.findings.settings import JOINT, NEURAL, AlignerChoice
 from translation.findings.models import Glossary, Linking
 from translation.findings.stored import start_linking
 from translation.outputs.comparison import Comparison
@@ -25,7 +25,7 @@ class LinkForm(ProjectForm):
         "and outputs that come later are linked too."
     )
     button = "Link the outputs"
-    settings_classes = (LinkSettings,)
+    settings_classes = (AlignerChoice,)
     shown_when = {"encoder": ("method", (NEURAL,)), "training": ("method", (JOINT,))}
     field_order = ["method", "encoder", "training"]
 
@@ -47,7 +47,7 @@ class LinkForm(ProjectForm):
             raise InputError(
                 f"“{self.comparison.test_set}” has no finished output to link. Upload one first."
             )
-        settings = LinkSettings.pick(self.cleaned_data)
+        settings = AlignerChoice.pick(self.cleaned_data)
         training = self.cleaned_data["training"]
         if training and settings.method != JOINT:
             raise InputError("Only joint learns from training text. Choose joint, or no text.")

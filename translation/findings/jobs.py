@@ -1,8 +1,8 @@
 from pathlib import Path
 
-from translation.engine.findings.linked import Words
 from translation.engine.findings.linking import link_translations
 from translation.engine.findings.survey import reference_members
+from translation.engine.findings.translations import Words
 from translation.findings.models import Linking
 from translation.findings.stored import KIND
 from translation.outputs.comparison import Comparison

@@ -7,7 +7,7 @@ from django.db import models
 from django.db.models.signals import pre_delete
 from django.urls import reverse
 
-from translation.engine.findings.settings import LinkSettings
+from translation.engine.findings.settings import AlignerChoice
 from translation.outputs.models import Output
 from workbench.corpora.models import ParallelCorpus
 from workbench.jobs.lineage import Use
@@ -17,7 +17,7 @@ from workbench.storage import disk
 
 
 class LinkingRecord(ResultRecord):
-    settings: dict[str, str] = {}  # the LinkSettings
+    settings: dict[str, str] = {}  # the AlignerChoice
     part: str = ""  # the name of its part in each output's folder. Unlike `key`, it survives an import
 
 
@@ -37,8 +37,8 @@ class Linking(Result):
         return reverse("translation:findings", args=[self.project_id, self.test_set_id])
 
     @property
-    def settings(self) -> LinkSettings:
-        return LinkSettings.pick(self.record.settings)
+    def settings(self) -> AlignerChoice:
+        return AlignerChoice.pick(self.record.settings)
 
     @property
     def source_folder(self) -> Path:

@@ -10,9 +10,9 @@ from django.db import transaction
 
 from translation.engine.findings.finding import Finder
 from translation.engine.findings.glossary import Entry, Wording
-from translation.engine.findings.linked import Linked, Words
-from translation.engine.findings.settings import JOINT, LinkSettings
+from translation.engine.findings.settings import JOINT, AlignerChoice
 from translation.engine.findings.survey import GlossaryCheck, Member, Survey, reference_members
+from translation.engine.findings.translations import Linked, Words
 from translation.findings.models import Glossary, Linking, LinkingRecord
 from translation.outputs.comparison import Comparison
 from translation.outputs.models import Output
@@ -99,7 +99,7 @@ def caught_up(comparison: Comparison) -> LinkedSet:
 
 @transaction.atomic
 def start_linking(
-    test_set: ParallelCorpus, settings: LinkSettings, training: ParallelCorpus | None
+    test_set: ParallelCorpus, settings: AlignerChoice, training: ParallelCorpus | None
 ) -> Linking:
     """In place of any earlier links."""
     remove_links(test_set)

@@ -7,7 +7,16 @@ from alignment.engine.tuning.settings import F_OBJECTIVE
 from alignment.sets.evaluation import gold_coverage
 from alignment.sets.jobs import align_corpus
 from alignment.sets.models import AlignmentSet
-from translation.engine.studies.data import GOLD, SETS, Aligned, Built, HeldOut, StudyData, Time, sample_rows
+from translation.engine.studies.data import (
+    GOLD,
+    SETS,
+    Built,
+    HeldOut,
+    MeasuredLinks,
+    StudyData,
+    Time,
+    sample_rows,
+)
 from translation.engine.studies.plan import Align, Build, Step, Tune, percent
 from translation.engine.studies.report import make_report
 from translation.studies.models import Study, StudyPart
@@ -29,9 +38,11 @@ class ServerResults:
     def tuned(self, step: Tune) -> TuningResult:
         return TuningResult.model_validate(self.study.made[step.label][0].weights)
 
-    def aligned(self, step: Align) -> Aligned:
+    def aligned(self, step: Align) -> MeasuredLinks:
         alignment, gold = self.study.made[step.label][0], self.study.gold_test
-        return Aligned(alignment.record.statistics, gold_coverage(alignment, gold).links if gold else None)
+        return MeasuredLinks(
+            alignment.record.statistics, gold_coverage(alignment, gold).links if gold else None
+        )
 
     def built(self, step: Build) -> Built:
         system, *outputs = self.study.made[step.label]

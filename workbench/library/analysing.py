@@ -7,7 +7,7 @@ from typing import Any, overload
 
 from translation.engine.findings import analysis as engine
 from translation.engine.findings.glossary import entries_of, read_glossary
-from translation.engine.findings.settings import JOINT, KINDS, LinkSettings
+from translation.engine.findings.settings import JOINT, KINDS, AlignerChoice
 from workbench.core.errors import InputError
 from workbench.core.formats.sides import File
 from workbench.core.formats.tables import Language
@@ -120,7 +120,7 @@ def analyze(
     glossary: source terms with their translations, or a file of them.
     """
     with calling(threads):
-        settings = LinkSettings.pick({"method": method, "encoder": encoder})
+        settings = AlignerChoice.pick({"method": method, "encoder": encoder})
         if corpus is not None and settings.method != JOINT:
             raise InputError('Only joint learns from a corpus. Give method="joint", or no corpus.')
         codes = language_codes(languages)

@@ -37,4 +37,5 @@ NEURAL = Method(
     model_kind=KIND,
     tunable=JOINT.tunable,
     decoder="alignment.engine.neural.running:decoder",
+    idle_work="alignment.engine.neural.helping:help_with_pieces",
 )

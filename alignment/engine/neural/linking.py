@@ -16,7 +16,7 @@ from workbench.core.progress import stage, steps
 KEPT_WORDS = 40_000  # of the source, whose vectors stay in memory between translations: 500 MB with LaBSE
 
 
-class LinkedPair(NamedTuple):
+class PairEvidence(NamedTuple):
     """The cells of a pair that may be links, in ascending order, and its words' best matches."""
 
     source: Array  # each cell's source word
@@ -39,16 +39,16 @@ class SourceLinker:
         self._model, self._source = model, source
         self._kept: dict[tuple[str, ...], Encoded] = {}
 
-    def link(self, translation: Corpus) -> list[LinkedPair]:
+    def link(self, translation: Corpus) -> list[PairEvidence]:
         """For each line. A pair outside `Bitext.alignable` has no cells, and its best cosines are 0."""
         text = Bitext(self._source, translation)
         view = self._model.background.viewer(text) if self._model.background else lambda row: None
 
-        def link_round(rows: range) -> list[LinkedPair]:
+        def link_round(rows: range) -> list[PairEvidence]:
             with stage("", 0.9):
                 encoded = self._encode(text, [row for row in rows if text.alignable[row]])
 
-            def link_row(row: int) -> LinkedPair:
+            def link_row(row: int) -> PairEvidence:
                 if row not in encoded:
                     return _unlinked(text.source.lengths[row], text.target.lengths[row])
                 source, target = map(Profile, encoded[row])
@@ -71,9 +71,9 @@ class SourceLinker:
             row: (known[one], known[other]) for row, one, other in zip(rows, sources, targets, strict=True)
         }
 
-    def _linked(self, reading: Reading) -> LinkedPair:
+    def _linked(self, reading: Reading) -> PairEvidence:
         cells, cosines = reading.candidates, reading.vectors[0] @ reading.vectors[1].T
-        return LinkedPair(
+        return PairEvidence(
             source=cells.source,
             target=cells.target,
             confidence=self._model.confidence(reading),
@@ -84,7 +84,7 @@ class SourceLinker:
         )
 
 
-def _unlinked(source_words: int, target_words: int) -> LinkedPair:
+def _unlinked(source_words: int, target_words: int) -> PairEvidence:
     places, values = np.zeros(0, np.int64), np.zeros(0, np.float32)
     best = np.zeros(source_words, np.float32), np.zeros(target_words, np.float32)
-    return LinkedPair(places, places, values, values, values, *best)
+    return PairEvidence(places, places, values, values, values, *best)

@@ -6,7 +6,7 @@ from typing import Any
 from alignment.browser.drawing import draw
 from annotation.campaigns.collected import Examples, Work, kept
 from annotation.campaigns.models import Item, Purpose, Task
-from annotation.engine.consistency import Inconsistency, LinkedPair, inconsistencies
+from annotation.engine.consistency import AnnotatedPair, Inconsistency, inconsistencies
 from annotation.engine.retokenising import SIDES
 from annotation.kinds.answers import Answer
 from annotation.kinds.links.answers import answer_of, stored_answer, strengths
@@ -21,7 +21,7 @@ def _all_inconsistencies(work: Work) -> list[Inconsistency]:
     pairs, items = pairs_and_items(work)
     return inconsistencies(
         [
-            LinkedPair(
+            AnnotatedPair(
                 own.item, items[own.item].source.words, items[own.item].target.words, own.merged("majority")
             )
             for own in pairs

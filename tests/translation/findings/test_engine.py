@@ -8,10 +8,10 @@ import pytest
 import workbench
 from tests.alignment.neural.conftest import encoder  # noqa: F401 - a fixture
 from tests.translation.findings.conftest import DOCUMENTS, LINES, OUTPUTS, REFERENCE, SOURCE
-from translation.engine.findings.linked import Words
 from translation.engine.findings.numbers import forms_of, numbers_of
 from translation.engine.findings.phrases import Index
 from translation.engine.findings.settings import KINDS
+from translation.engine.findings.translations import Words
 from workbench.core.corpus import Corpus
 
 GLOSSARY = [

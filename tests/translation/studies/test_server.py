@@ -5,6 +5,7 @@ import pytest
 
 from alignment.sets.models import AlignmentSet
 from alignment.tuning.models import TuningRun
+from tests.alignment.neural.conftest import encoder  # noqa: F401 - a fixture
 from tests.annotation.campaigns.people import CLEAN, Worker, tag
 from tests.translation.studies.toy import COMPARISON, TUNING, rows, texts, write_study
 from tests.web import upload
@@ -152,3 +153,12 @@ def test_a_set_of_the_first_tokeniser_scores_alike_in_the_report_and_on_its_page
     results = SimpleNamespace(built=lambda step: Built({}, {"test": written}, 0))
     assert Comparison(test_set).reference_lines() == [written]
     assert Scoring(data, results).measure([None], "test", ["chrf"])["chrf"].mean == 100
+
+
+def test_a_study_aligns_with_the_servers_first_encoder(encoder, start, run_jobs, settings):  # noqa: F811
+    settings.ENCODERS = ["minilm"]
+    inputs = texts("train", "mert", "test")
+    assert start(inputs, **COMPARISON | {"seeds": 1, "aligner": "neural"}).status_code == 201
+    run_jobs()
+    assert "MiniLM" in AlignmentSet.objects.get().record.encoder["name"]
+    assert set(Job.objects.values_list("status", flat=True)) == {"done"}

@@ -6,10 +6,10 @@ from typing import Any
 
 from translation.engine.findings.finding import Finder, Marks
 from translation.engine.findings.glossary import Entry
-from translation.engine.findings.linked import Words
 from translation.engine.findings.linking import link_translations
-from translation.engine.findings.settings import KINDS, LinkSettings
+from translation.engine.findings.settings import KINDS, AlignerChoice
 from translation.engine.findings.survey import GlossaryCheck, Member, Survey, reference_members
+from translation.engine.findings.translations import Words
 from translation.engine.misfits import Misfit, MisfitCheck
 from workbench.core.corpus import Bitext, Corpus
 from workbench.core.errors import InputError
@@ -67,7 +67,7 @@ def analyze(
     outputs: Mapping[str, Text],
     references: Sequence[Text],
     languages: tuple[str, str],
-    settings: LinkSettings,
+    settings: AlignerChoice,
     training: Bitext | None = None,
     glossary: Sequence[Entry] = (),
 ) -> Analysis:

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from translation.engine.findings.linked import Linked, family_of, hashes, lemma_of
 from translation.engine.findings.phrases import Span, linked_places
 from translation.engine.findings.survey import Survey
+from translation.engine.findings.translations import Linked, family_of, hashes, lemma_of
 from workbench.core.languages import fold_case
 
 STEM_SHARE = 0.6  # of a word's letters, with which its other forms are expected to start

@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 
 from translation.engine.findings.company import Company
-from translation.engine.findings.linked import Linked, Words
+from translation.engine.findings.translations import Linked, Words
 from workbench.core.compute.arrays import Array
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from translation.engine.findings.linked import HASH_BITS, Linked, Words
+from translation.engine.findings.translations import HASH_BITS, Linked, Words
 from workbench.core.compute.arrays import Array
 
 MIXER = 1_000_003  # a prime, which makes the hash of two words depend on their order
@@ -20,7 +20,7 @@ class Tally:
         # For each translation: the number of each token's key.
         self.cells = np.split(cells, np.cumsum(list(map(len, keys)))[:-1])
         self.totals = np.bincount(cells)
-        self.holders = np.zeros_like(self.totals)  # for each key, the translations that have it
+        self.holders: Array = np.zeros_like(self.totals)  # for each key, the translations that have it
         for number in range(len(texts)):
             self.holders += self.counts(number) > 0
 

@@ -9,9 +9,9 @@ import numpy as np
 
 from translation.engine.findings.clues import CLUES, probabilities
 from translation.engine.findings.company import Company
-from translation.engine.findings.linked import Linked, Words
 from translation.engine.findings.numbers import Numbers, number_scores, numbers_of
 from translation.engine.findings.settings import KINDS
+from translation.engine.findings.translations import Linked, Words
 from translation.engine.findings.untranslated import Leftovers
 from workbench.core.compute.arrays import Array
 

@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from translation.engine.findings.linked import Linked, Words, lemma_of
 from translation.engine.findings.phrases import Span, index_of, linked_places
+from translation.engine.findings.translations import Linked, Words, lemma_of
 from workbench.core.errors import InputError
 from workbench.core.formats.reading import read_files
 from workbench.core.formats.sides import File

@@ -10,8 +10,8 @@ import numpy as np
 
 from alignment.engine.links import Links
 from alignment.engine.neural.entry import THRESHOLD
-from translation.engine.findings.linked import Linked, Support, Words
-from translation.engine.findings.settings import NEURAL, LinkSettings
+from translation.engine.findings.settings import NEURAL, AlignerChoice
+from translation.engine.findings.translations import Linked, Support, Words
 from workbench.core.compute.arrays import Array, offsets_of
 from workbench.core.corpus import Bitext, Corpus
 from workbench.core.progress import note, stage
@@ -36,7 +36,7 @@ def link_translations(
     source: Corpus,
     translations: Sequence[tuple[str, Corpus]],
     language: str,
-    settings: LinkSettings,
+    settings: AlignerChoice,
     training: Bitext | None = None,
 ) -> Iterator[Linked]:
     """Link the source to each named translation in turn, so that the first can be shown before the last.

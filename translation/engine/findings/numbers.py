@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from translation.engine.findings.company import Company
-from translation.engine.findings.linked import DIGITS, Words
+from translation.engine.findings.translations import DIGITS, Words
 from workbench.core.compute.arrays import Array
 
 DIGIT_RUN = re.compile(r"\d+")

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from translation.engine.findings.linked import Linked, Words, hashes
+from translation.engine.findings.translations import Linked, Words, hashes
 from workbench.core.compute.arrays import Array
 from workbench.core.languages import fold_case
 

@@ -11,7 +11,7 @@ NEURAL, JOINT = "neural", "joint"
 
 
 @dataclass(frozen=True)
-class LinkSettings(Settings):
+class AlignerChoice(Settings):
     method: str = option(
         NEURAL,
         "neural finds more errors; joint takes seconds, needs no download, and learns from the text itself",

@@ -9,9 +9,9 @@ import numpy as np
 
 from translation.engine.findings import glossary, terms
 from translation.engine.findings.finding import Finder
-from translation.engine.findings.linked import Linked, Words
 from translation.engine.findings.phrases import Span, index_of, linked_text, renderings_of
 from translation.engine.findings.settings import KINDS
+from translation.engine.findings.translations import Linked, Words
 from translation.engine.metrics import bootstrap
 from translation.engine.metrics.significance import MIN_SENTENCES, paired_bootstrap
 from workbench.core.compute.arrays import Array

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from translation.engine.findings.linked import DIGITS, HASH_BITS, NO_SCRIPT, Linked, Words
 from translation.engine.findings.phrases import Span
+from translation.engine.findings.translations import DIGITS, HASH_BITS, NO_SCRIPT, Linked, Words
 from workbench.core.compute.arrays import Array
 
 FEWEST_OCCURRENCES = 3

@@ -3,7 +3,7 @@
 import numpy as np
 
 from translation.engine.findings.company import Company
-from translation.engine.findings.linked import DIGITS, NO_SCRIPT, Words, hashes
+from translation.engine.findings.translations import DIGITS, NO_SCRIPT, Words, hashes
 from workbench.core.compute.arrays import Array
 
 MOST_SHARED = 0.25  # if more of the other translations keep a word, it is meant to be kept

@@ -44,7 +44,7 @@ class StudyData:
         return Bitext(self.source.text.words, self.target.text.words)
 
 
-class Aligned(NamedTuple):
+class MeasuredLinks(NamedTuple):
     statistics: Mapping[str, Any]  # of the links of the training corpus
     gold_test: Links | None  # the links that it gives those pairs
 
@@ -65,7 +65,7 @@ class Results(Protocol):
 
     def tuned(self, step: Tune) -> TuningResult: ...
 
-    def aligned(self, step: Align) -> Aligned: ...
+    def aligned(self, step: Align) -> MeasuredLinks: ...
 
     def built(self, step: Build) -> Built: ...
 

@@ -10,7 +10,7 @@ from typing import Any
 
 from alignment.engine.links import Links
 from alignment.engine.tuning.result import TuningResult
-from translation.engine.studies.data import Aligned, Built, StudyData, Time
+from translation.engine.studies.data import Built, MeasuredLinks, StudyData, Time
 from translation.engine.studies.plan import Align, Build, Plan, Sample, Step, Tune
 from translation.engine.studies.settings import Setup
 from workbench.core import store
@@ -68,8 +68,8 @@ class Folder:
         arrays = store.part(part, store.load(self.file(step, ""), LINKS_KIND)[1])
         return Links.from_arrays(arrays) if arrays else None
 
-    def aligned(self, step: Align) -> Aligned:
-        return Aligned(self.kept(step)["statistics"], self.links(step, "gold_test"))
+    def aligned(self, step: Align) -> MeasuredLinks:
+        return MeasuredLinks(self.kept(step)["statistics"], self.links(step, "gold_test"))
 
     def built(self, step: Build) -> Built:
         return Built(*map(self.kept(step).get, Built._fields))  # type: ignore[arg-type]

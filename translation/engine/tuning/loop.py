@@ -23,13 +23,15 @@ class Round(NamedTuple):
     hypotheses: int  # in the merged lists
 
 
-class Tuned(NamedTuple):
+class Optimum(NamedTuple):
     weights: Array
     rounds: list[Round]  # up to the one that gave the weights; none if the first weights stayed the best
     bleu: float  # of the decoder's output under the weights
 
 
-def tune_weights(decoder: Decoder, references: References, weights: Array, settings: SystemSettings) -> Tuned:
+def tune_weights(
+    decoder: Decoder, references: References, weights: Array, settings: SystemSettings
+) -> Optimum:
     """Tune from these weights. The result depends on the seed, and not on the number of threads."""
     optimizer = import_module(f"translation.engine.tuning.{settings.optimizer}")  # simplex loads SciPy
     random = np.random.default_rng(settings.seed)
@@ -49,7 +51,7 @@ def tune_weights(decoder: Decoder, references: References, weights: Array, setti
             break
         score = after
     kept = _round_to_keep(rounds)
-    return Tuned(tried[kept], rounds[:kept], rounds[kept - 1].after if kept else rounds[0].decoded)
+    return Optimum(tried[kept], rounds[:kept], rounds[kept - 1].after if kept else rounds[0].decoded)
 
 
 def _decode(decoder: Decoder, references: References, weights: Array, n_best: int) -> tuple[Pool, float]:
