@@ -4,7 +4,7 @@ import json
 import math
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -14,7 +14,7 @@ from workbench.core.compute.arrays import Array
 from workbench.core.errors import InputError
 from workbench.core.formats import rows
 from workbench.core.formats.sides import File
-from workbench.core.formats.spreadsheets import column_name
+from workbench.core.formats.spreadsheets import HEADER_SEARCH_LINES, column_name
 from workbench.core.text import decode, decode_lines, uncompressed_name
 
 NO_SCORE = ("", "none", "nan", "null", "na", "n/a")
@@ -82,28 +82,37 @@ def _table(name: str, lines: list[str], size: int) -> tuple[str, str, list[_Entr
     """The metric's name if a header gives one, how the file was read, and its entries."""
     while len(lines) != size and lines and not lines[-1].strip():
         lines = lines[:-1]
-    if all(map(_is_score, lines[1:3])) and not rows.is_json_lines(lines):
+    top = [line for line in lines[1:HEADER_SEARCH_LINES] if line.strip()][:2]
+    # Under the header line,score the row 1,85 is two numbers, and no decimal comma.
+    is_csv = bool(lines) and "," in lines[0] and _names_a_column(lines[0].split(",")[:1], ("", *LINE_KEYS))
+    if all(map(_is_score, top)) and not is_csv and not rows.is_json_lines(lines):
         start = 0 if not lines or _is_score(lines[0]) else 1  # under a heading
         if len(lines) > 1 or not start:
             entries = [_Entry(number, "", None, line) for number, line in enumerate(lines[start:], start + 1)]
             return "", "a number on each line", entries
-    table = [row for row in _rows(name, lines) if any(row.cells)]
+    table = _bare(_rows(name, lines))
+    if not table:
+        return "", "an empty table", []
     header = table[0].cells
     if _is_score(header[-1]):
         if len(header) not in (2, 3):
             raise InputError.at(name, table[0].number, f"it has {len(header)} columns and no header", FORMS)
-        columns = (0, None, 1) if len(header) == 2 else (0, 1, 2)
-        read_as = "a system and a score on each line" if len(header) == 2 else "system, line and score"
-        return "", read_as, list(_entries(name, table, *columns))
+        if len(header) == 3:
+            return "", "system, line and score", list(_entries(name, table, 3, 0, 1, 2))
+        firsts = {row.cells[0].strip() for row in table}
+        if len(firsts) == len(table) and all(map(str.isdecimal, firsts)):
+            return "", "line and score", list(_entries(name, table, 2, None, 0, 1))
+        return "", "a system and a score on each line", list(_entries(name, table, 2, 0, None, 1))
     system, line, score = (place_of(keys, header) for keys in (SYSTEM_KEYS, LINE_KEYS, SCORE_KEYS))
     if score is None:
-        others = [place for place in range(len(header)) if place not in (system, line)]
+        # A column with no header is a data frame's index.
+        others = [place for place, cell in enumerate(header) if cell.strip() and place not in (system, line)]
         if len(others) != 1:
             raise InputError.at(name, None, "no column is named score", FORMS)
         score = others[0]
     named = "" if column_name(header[score]) in ("score", "prediction", "value") else header[score].strip()
     used = ", ".join(header[place] for place in (system, line, score) if place is not None)
-    return named, f"a table of {used}", list(_entries(name, table[1:], system, line, score))
+    return named, f"a table of {used}", list(_entries(name, table[1:], len(header), system, line, score))
 
 
 def _rows(name: str, lines: Sequence[str]) -> Iterable[rows.Row]:
@@ -111,20 +120,45 @@ def _rows(name: str, lines: Sequence[str]) -> Iterable[rows.Row]:
         table = rows.json_rows(name, lines)
         width = len(table[0].cells)
         return [rows.Row(number, [*cells, *[""] * (width - len(cells))]) for number, cells in table]
-    if "\t" in lines[0]:
+    if rows.has_tabs(lines):
         return rows.tab_rows(name, lines, rows.quotes_wrap_cells(lines))
-    if "," in lines[0] or ";" in lines[0]:
-        return rows.csv_rows(name, lines, ";" if ";" in lines[0] else ",")
+    # The last line is no title, and a semicolon shows that any commas are decimal.
+    last = next(line for line in reversed(lines) if line.strip())
+    if delimiter := next((own for own in ";," if own in last), None):
+        return rows.csv_rows(name, lines, delimiter)
     return [rows.Row(number, line.split()) for number, line in enumerate(lines, 1)]
 
 
+def _names_a_column(cells: Iterable[str], keys: Collection[str]) -> bool:
+    return any(column_name(cell) in keys for cell in cells)
+
+
+def _bare(table: Iterable[rows.Row]) -> list[rows.Row]:
+    """A table without its empty rows, any title above its header, and the empty columns at its end."""
+    table = [row for row in table if any(map(str.strip, row.cells))]
+    for place, (_, cells) in enumerate(table[:HEADER_SEARCH_LINES]):
+        if sum(_names_a_column(cells, keys) for keys in (SYSTEM_KEYS, LINE_KEYS, SCORE_KEYS)) > 1:
+            table = table[place:]
+            break
+    width = max(
+        (place for row in table for place, cell in enumerate(row.cells, 1) if cell.strip()), default=0
+    )
+    return [rows.Row(number, cells[:width]) for number, cells in table]
+
+
 def _entries(
-    name: str, table: Iterable[rows.Row], system: int | None, line: int | None, score: int
+    name: str, table: Iterable[rows.Row], width: int, system: int | None, line: int | None, score: int
 ) -> Iterable[_Entry]:
+    """`width` is the number of cells in the first row. The last three are columns."""
     needed = max(system or 0, line or 0, score) + 1
     for number, cells in table:
         if len(cells) < needed:
             raise InputError.at(name, number, f"the row has {len(cells)} cells, and needs {needed}", FORMS)
+        if any(map(str.strip, cells[width:])):
+            cause = f"the row has {len(cells)} cells, but the first has {width}"
+            raise InputError.at(
+                name, number, cause, "Write scores with a decimal point, or part the cells by tabs"
+            )
         own = "" if system is None else cells[system].strip()
         yield _Entry(number, own, None if line is None else cells[line].strip(), cells[score])
 
@@ -144,9 +178,10 @@ def _is_score(cell: str) -> bool:
 
 
 def _line_number(name: str, entry: _Entry) -> int:
-    if not (entry.line and entry.line.isdecimal() and len(entry.line) < 10):
+    number = (entry.line or "").removesuffix(".0")  # as a data frame writes a column that has had gaps
+    if not (number.isdecimal() and len(number) < 10):
         raise InputError.at(name, entry.place, f"“{entry.line!s:.40}” is no line number", FORMS)
-    return int(entry.line)
+    return int(number)
 
 
 def _first_line(name: str, entries: Sequence[_Entry], lines: int) -> int:

@@ -86,6 +86,19 @@ class SegmentScoresForm(ProjectForm):
             if (own.metric, own.output) in seen:
                 raise InputError(f"“{own.output}” has two sets of {own.metric} scores here. Give one.")
             seen.add((own.metric, own.output))
+        self._require_one_direction()
+
+    def _require_one_direction(self) -> None:
+        """The scores that this upload leaves in place must not be turned round."""
+        lower_is_better = self.cleaned_data["direction"] == "lower"
+        for metric, by_output in self.comparison.uploaded.items():
+            replaced = {own.output.pk for own in self.matched if own.output and own.metric == metric}
+            kept = (own for pk, own in by_output.items() if pk not in replaced)
+            if replaced and any(own.lower_is_better != lower_is_better for own in kept):
+                raise InputError(
+                    f"For the other outputs' {metric}, {'higher' if lower_is_better else 'lower'} is better. "
+                    "Choose that direction, or remove those scores first."
+                )
 
     def _read(self, upload: Any) -> list[Matched]:
         asked, outputs = self.cleaned_data, {output.name: output for output in self.comparison.finished}
@@ -161,15 +174,10 @@ class SegmentScoresForm(ProjectForm):
                 "lower_is_better": lower_is_better,
             }
             SegmentScores.objects.update_or_create(output=own.output, metric=own.metric, defaults=values)
-        for metric in {own.metric for own in self.matched}:  # a metric has one direction, the latest given
-            _stored(self.comparison, metric).update(lower_is_better=lower_is_better)
         return self.comparison
 
 
-def _stored(comparison: Comparison, metric: str) -> Any:
-    return SegmentScores.objects.filter(output__test_set=comparison.test_set, metric=metric)
-
-
 def remove_scores(comparison: Comparison, metric: str) -> None:
-    if not _stored(comparison, metric).delete()[0]:
+    stored = SegmentScores.objects.filter(output__test_set=comparison.test_set, metric=metric)
+    if not stored.delete()[0]:
         raise InputError(f"These outputs have no uploaded scores named “{metric}”.")
