@@ -86,6 +86,11 @@ def test_files_that_differ_only_in_folder_or_ending_keep_their_whole_names():
         ("mine.txt", "score\n0,5\nNaN\n-1", "mine", ""),
         ("mine.csv", "\ufeffLine;System;BLEURT\n3;A;-1\n1;A;0,5\n", "BLEURT", "A"),
         ("mine.tsv", "A\t0\t0.5\nA\t2\t-1\n", "mine", "A"),
+        ("mine.tsv", "A\t0.5\t\n  \nA\tNone\t\nA\t-1\t\n", "mine", "A"),
+        ("mine.tsv", "1\t0.5\n3\t-1\n", "mine", ""),
+        ("mine.csv", "Our scores\n\nsystem,line,score,\nA,1.0,0.5,\nA,3.0,-1,\n", "mine", "A"),
+        ("mine.csv", "sep=;\nsystem;line;score\nA;1;0,5\nA;3;-1\n", "mine", "A"),
+        ("mine.csv", ",MetricX\n0,0.5\n1,\n2,-1\n", "MetricX", ""),
         (
             "x.jsonl",
             "".join(f'{{"hypothesis": "h", "prediction": {own}}}\n' for own in (0.5, "null", -1)),
@@ -100,10 +105,17 @@ def test_every_form_of_scores_gives_the_same_numbers(name, text, metric, system)
     np.testing.assert_array_equal(found.systems[system], [0.5, np.nan, -1])
 
 
+@pytest.mark.parametrize("header", ["line,score", ",score"])
+def test_whole_scores_beside_line_numbers_are_no_decimal_commas(header):
+    found = read_scores(File("gemba.csv", f"{header}\n1,85\n2,90\n3,70\n".encode()), 3)
+    assert found.systems[""].tolist() == [85, 90, 70]
+
+
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
         ("", "no score"),
+        ("system,line,score\nA,1,0,5\nA,3,1,5\n", "4 cells, but the first has 3"),
         ("1\n2\n", "2 scores, but the test set has 3"),
         ("1\n2\ninf\n", "is no score"),
         ("A\t1\t0.5\nA\t2\t0.5\n", "from 0 or from 1"),
@@ -217,6 +229,27 @@ def test_uploaded_scores_join_the_table_the_tests_the_order_and_the_ranking(outp
 
     assert researcher.delete(f"/api{page}segment-scores/?metric=MetricX").status_code == 204
     assert "MetricX" not in researcher.get(page).text
+
+
+def test_a_later_outputs_scores_do_not_turn_the_others_round(outputs, page, researcher):
+    def post(*names, **values):
+        lines = [f"{name}\t1" for name in names for _ in range(LINES)]
+        return researcher.post(f"/api{page}segment-scores/", {"file": upload("MetricX.tsv", lines), **values})
+
+    post("good", direction="lower")
+    assert "lower is better" in post("twin").json()["detail"]
+    assert post("twin", direction="lower").status_code == 201
+    assert post("good", "twin", direction="higher").status_code == 201
+
+
+def test_ticked_outputs_keep_the_baseline_if_it_is_among_them(outputs, page, researcher):
+    good, twin, poor = outputs.values()
+    assert f'name="baseline_if_ticked" value="{poor}"' in researcher.get(page, {"baseline": poor}).text
+    for ticked, baseline in (([twin, poor], poor), ([good, twin], good)):
+        form = researcher.get(f"{page}analysis/", {"outputs": ticked, "baseline_if_ticked": poor}).context[
+            "form"
+        ]
+        assert ([own.pk for own in form.compared], form.baseline_output.pk) == (ticked, baseline)
 
 
 def test_an_informed_output_is_marked_and_takes_no_rank(outputs, page, researcher, monkeypatch):

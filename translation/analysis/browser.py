@@ -14,6 +14,7 @@ from translation.engine.findings.finding import Marks
 from translation.engine.findings.phrases import Span, linked_places, rendering_key
 from translation.engine.findings.settings import KINDS
 from translation.findings.reports import LinkedForm
+from translation.findings.stored import LinkedSet
 from translation.outputs import scores
 from translation.outputs.choosing import ORDERS
 from translation.outputs.error_classes import classes_of, output_tokens, reference_tokens
@@ -182,8 +183,7 @@ class BrowseForm(LinkedForm):
         row["matches"] = {"source": places("source", row["source"]), "references": references}
         if row["document"]:
             row["page_in_document"] = self._page_in_document(row["line"])
-        if self.links.survey:
-            self._add_links(row)
+        add_links(self.links, row)
         if self.cleaned_data["automatic"]:
             self._mark_class(row, self.cleaned_data["automatic"])
         elif self.cleaned_data["term"]:
@@ -196,14 +196,6 @@ class BrowseForm(LinkedForm):
         else:
             _mark_against_baseline(*row["translations"])
         return row
-
-    def _add_links(self, row: dict[str, Any]) -> None:
-        survey = self.links.required_survey()
-        texts = list(zip(survey.references, row["references_raw"], strict=True))
-        for output, own in zip(self.shown, row["translations"], strict=True):
-            if (number := self.links.number(output)) is not None:
-                texts.append((number, own["raw"]))
-        survey.decorate(row["line"] - 1, row["source_raw"], texts)
 
     def _mark_term(self, row: dict[str, Any]) -> None:
         survey, spans = self.links.required_survey(), self._occurrences[row["line"] - 1]
@@ -252,6 +244,16 @@ class BrowseForm(LinkedForm):
             return found
         lemma = partial(dictionary_lemma, language=self.comparison.form.language)
         return classify(translation["tokens"], row["references"], lemma)
+
+
+def add_links(links: LinkedSet, row: dict[str, Any]) -> None:
+    """Give a row of `Lines` the links and findings of those of its texts that are linked."""
+    if not (survey := links.survey):
+        return
+    numbers = {output.pk: number for number, output in enumerate(links.outputs)}
+    texts = list(zip(survey.references, row["references_raw"], strict=True))
+    texts += [(numbers[own["output"]], own["raw"]) for own in row["translations"] if own["output"] in numbers]
+    survey.decorate(row["line"] - 1, row["source_raw"], texts)
 
 
 @lru_cache(maxsize=64)

@@ -104,7 +104,10 @@ class RivalsForm(ViewForm):
     @classmethod
     def from_query(cls, query: Any, **kwargs: Any) -> Self:
         outputs = list(filter(None, query.getlist("outputs")))
-        return super().from_query({**query.dict(), "outputs": outputs}, **kwargs)
+        values = {**query.dict(), "outputs": outputs}
+        if query.get("baseline_if_ticked") in outputs:  # from the buttons under the table of scores
+            values.setdefault("baseline", query["baseline_if_ticked"])
+        return super().from_query(values, **kwargs)
 
     def among(self, outputs: Iterable[Output]) -> list[Output]:
         """Those that are compared: all, unless some were chosen. The baseline and its rival always are."""

@@ -25,8 +25,7 @@ def classes_of(comparison: Comparison, output: Output) -> Classified | None:
 
 @lru_cache(maxsize=64)
 def _open(folder: Path) -> Classified:
-    """Copies, because each memory map would hold a file open."""
-    return Classified.from_arrays({name: array.copy() for name, array in store.load(folder, KIND)[1].items()})
+    return Classified.from_arrays(store.load(folder, KIND, mapped=False)[1])
 
 
 def store_classes(comparison: Comparison, output: Output) -> None:

@@ -136,6 +136,5 @@ def save_part(folder: Path, kind: str, record: Mapping[str, Any], arrays: Mappin
 
 @lru_cache(maxsize=64)
 def _open_output(folder: Path) -> tuple[list[str], Derivations | None]:
-    """Copies, because each memory map would hold a file open."""
-    arrays = {name: array.copy() for name, array in store.load(folder, OUTPUT_KIND)[1].items()}
+    arrays = store.load(folder, OUTPUT_KIND, mapped=False)[1]
     return unpack_words(arrays["lines"]), Derivations.from_arrays(arrays) if "units" in arrays else None

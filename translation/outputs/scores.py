@@ -132,9 +132,8 @@ def scores_of(comparison: Comparison, output: Output) -> dict[str, AnyScore]:
 
 @lru_cache(maxsize=1024)
 def _open(metric: str, folder: Path) -> Score:
-    """Copies, because each memory map would hold a file open."""
-    record, arrays = store.load(folder, KIND)
-    return Score(metric, record, **{name: array.copy() for name, array in arrays.items()})
+    record, arrays = store.load(folder, KIND, mapped=False)
+    return Score(metric, record, **arrays)
 
 
 def part_folder(comparison: Comparison, output: Output, part: str) -> Path:

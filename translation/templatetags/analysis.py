@@ -1,7 +1,7 @@
 """Parts of the pages that compare and trace outputs."""
 
 import inspect
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
 from django import template
@@ -9,7 +9,10 @@ from django.urls import resolve, reverse
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString, mark_safe
 
-from translation.analysis.browser import BrowseForm
+from translation.analysis.browser import BrowseForm, add_links
+from translation.findings.stored import caught_up
+from translation.outputs.comparison import Comparison
+from translation.outputs.models import Output
 
 register = template.Library()
 
@@ -54,6 +57,17 @@ def trace_link(
     name = "translation:trace" if translation.get("units") else "translation:word"
     url = reverse(name, args=[context["request"].project.pk, translation["output"]])
     return f"{url}?line={line}&side={side}&word="
+
+
+@register.simple_tag
+def link_rows(rows: Iterable[dict[str, Any]], comparison: Comparison, output: Output) -> bool:
+    """Add the links and findings to the rows on an output's own page. Gives whether it has any."""
+    links = caught_up(comparison)
+    if output not in links.outputs:
+        return False
+    for row in rows:
+        add_links(links, row)
+    return True
 
 
 @register.simple_tag

@@ -88,10 +88,11 @@ def save(path: Path | str, kind: str, record: Mapping[str, Any], arrays: Mapping
         (draft / MANIFEST).write_text(text, encoding="utf-8")
 
 
-def load(path: Path, kind: str) -> tuple[dict[str, Any], dict[str, Array]]:
+def load(path: Path, kind: str, mapped: bool = True) -> tuple[dict[str, Any], dict[str, Array]]:
     """The record and arrays of a stored folder.
 
     The maps are copy-on-write, so that numba types them like fresh arrays and compiles no second kernel.
+    Each holds a file open, so small arrays that are kept for long should not be `mapped`.
     """
     try:
         manifest = json.loads((path / MANIFEST).read_text(encoding="utf-8"))
@@ -101,7 +102,10 @@ def load(path: Path, kind: str) -> tuple[dict[str, Any], dict[str, Array]]:
             raise InputError.at(
                 path, None, f"version {manifest['version']} wrote it", "Upgrade the workbench"
             )
-        arrays = {name: np.load(path / f"{name}.npy", mmap_mode="c") for name in manifest["arrays"]}
+        arrays = {
+            name: np.load(path / f"{name}.npy", mmap_mode="c" if mapped else None)
+            for name in manifest["arrays"]
+        }
         return manifest["record"], {name: np.asarray(array) for name, array in arrays.items()}
     except (FileNotFoundError, NotADirectoryError, EOFError, ValueError, KeyError, TypeError) as error:
         cause = f"this is not a whole stored {kind}"

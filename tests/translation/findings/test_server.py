@@ -78,6 +78,22 @@ def test_a_later_output_is_linked_and_a_deleted_one_leaves_no_words(
     assert counts(researcher, compared) == {}
 
 
+def test_an_outputs_own_page_has_its_links_and_findings(researcher, compared):
+    address = compared.outputs["faulty"].get_absolute_url()
+    assert "data-links" not in researcher.get(address).text
+    compared.link()
+    page = researcher.get(address).text
+    assert page.count("data-links") == 2 * page.count("data-source") == 40
+    assert "Likely omitted: " in page and "/word/?line=1&amp;side=output" in page
+
+
+def test_links_can_be_deleted_after_their_last_output(researcher, compared):
+    compared.link()
+    for output in compared.outputs.values():
+        output.delete()
+    assert "Delete the links" in researcher.get(f"{compared.page}findings/").text
+
+
 def test_neural_links_only_what_is_new_and_leaves_a_stopped_job_alone(
     researcher,
     compared,
