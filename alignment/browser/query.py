@@ -6,7 +6,7 @@ from uuid import UUID
 
 import numpy as np
 from django import forms
-from django.http import Http404, HttpResponse
+from django.http import Http404, HttpResponse, QueryDict
 
 from alignment.browser.concordance import Concordance
 from alignment.browser.drawing import draw
@@ -52,7 +52,7 @@ class BrowseForm(ProjectForm):
             self.fields["other"].queryset = others  # type: ignore[attr-defined]
 
     @classmethod
-    def asked(cls, query: Any, linked: Linked) -> "BrowseForm":
+    def asked(cls, query: QueryDict, linked: Linked) -> "BrowseForm":
         return cls.from_query(query, project=linked.project, linked=linked)
 
     @cached_property

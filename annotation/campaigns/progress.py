@@ -6,6 +6,7 @@ from typing import Any
 
 from django.db.models import Avg, Count, Max, Q, QuerySet, Sum
 from django.db.models.functions import Greatest
+from django.http import QueryDict
 
 from annotation.campaigns.completion import completion_code
 from annotation.campaigns.models import Campaign, Item, Purpose, Task
@@ -34,9 +35,11 @@ def tasks_in(campaign: Campaign) -> QuerySet[Task]:
     return Task.objects.filter(participant__campaign=campaign).select_related("item__campaign", "participant")
 
 
-def find_tasks(campaign: Campaign, query: Any) -> Any:
+def find_tasks(campaign: Campaign, query: QueryDict) -> QuerySet[Task, int]:
     """The ids of the tasks that fit a query's `show`, `participant` and `line` (from 1)."""
-    tasks = tasks_in(campaign).filter(TASK_FILTERS.get(query.get("show"), Q())).values_list("pk", flat=True)
+    tasks = (
+        tasks_in(campaign).filter(TASK_FILTERS.get(query.get("show", ""), Q())).values_list("pk", flat=True)
+    )
     participant, line = (query.get(name, "")[:9] for name in ("participant", "line"))
     tasks = tasks.filter(participant=int(participant)) if participant.isdecimal() else tasks
     return tasks.filter(item__line=int(line) - 1) if line.isdecimal() else tasks

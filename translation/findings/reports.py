@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache
-from typing import Any
 
 import numpy as np
 from django import forms
@@ -12,6 +11,7 @@ from translation.engine.findings.settings import KINDS
 from translation.engine.findings.survey import Json, Survey
 from translation.findings.stored import LinkedSet, caught_up
 from translation.outputs.choosing import RivalsForm
+from workbench.core.compute.arrays import Array
 from workbench.core.errors import InputError
 from workbench.web.pagination import LazyRows
 
@@ -65,7 +65,7 @@ class FindingsForm(LinkedForm):
         }
 
 
-def _totals(survey: Survey, numbers: Sequence[int], lines: Any) -> Json:
+def _totals(survey: Survey, numbers: Sequence[int], lines: Array) -> Json:
     """Each output's findings of all kinds in a mask of lines."""
     return {
         "lines": int(lines.sum()),

@@ -1,8 +1,6 @@
 """The pages of systems and their exports."""
 
-from typing import Any
-
-from django.http import HttpResponse
+from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_POST
 
@@ -57,7 +55,7 @@ def export(request: MemberRequest, project: Project, pk: int) -> HttpResponse:
 
 
 @researcher_required
-def export_file(request: MemberRequest, project: Project, pk: int) -> Any:
+def export_file(request: MemberRequest, project: Project, pk: int) -> HttpResponseBase:
     return translating.export_file(get_object_or_404(Export.of(project), pk=pk))
 
 

@@ -40,7 +40,7 @@ def role_required(*roles: str) -> Callable[[View], View]:
 
     def guard(view: View) -> View:
         @wraps(view)
-        def guarded(request: Any, project_id: int, **kwargs: Any) -> HttpResponseBase:
+        def guarded(request: MemberRequest, project_id: int, **kwargs: Any) -> HttpResponseBase:
             if not request.user.is_authenticated:
                 return _ask_to_sign_in(request)
             request.membership = membership_in(project_id, request.user, roles)

@@ -1,4 +1,4 @@
-from typing import Any
+from typing import Any, cast
 
 from django.db.models import QuerySet
 from django.urls import include, path
@@ -64,8 +64,8 @@ class InvitationSerializer(serializers.Serializer[Any]):
 
 class PersonalViewSet(FormViewSet):
     @property
-    def person(self) -> Any:
-        return self.request.user
+    def person(self) -> Person:
+        return cast(Person, self.request.user)
 
     def form_arguments(self) -> dict[str, Any]:
         return {"person": self.person}
