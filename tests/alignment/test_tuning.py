@@ -138,6 +138,14 @@ def test_a_run_resumed_after_every_step_equals_an_undisturbed_one(tmp_path, meth
         assert result == tune(TRAIN.text, settings, objective=Noisy(recall, 0.3))
 
 
+def test_asking_for_fewer_evaluations_loses_none_from_the_checkpoint():
+    kept = Kept()
+    for evaluations in (6, 2):
+        settings = TuneSettings(objective="luck", evaluations=evaluations, seed=1, fresh_seeds=evaluations)
+        result = tune(TRAIN.text, settings, objective=Noisy(lambda _: 20, 0.3), checkpoint=kept)
+    assert (result.evaluations, len(kept.load(None).history)) == (2, 6)
+
+
 def test_a_real_gain_is_confirmed_and_the_objective_never_sees_the_gold_sentences():
     settings, kept = TuneSettings(objective="recall", evaluations=12), Kept()
     result = tune(TRAIN.text, settings, gold=GOLD, objective=Noisy(recall, 0.01), checkpoint=kept)

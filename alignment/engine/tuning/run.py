@@ -73,6 +73,7 @@ class _Run:
         self.checkpoint = checkpoint
         earlier = checkpoint.load(self._inputs()) if checkpoint else RunState([], [])
         self.state = RunState(earlier.history[: settings.evaluations], earlier.finalists)
+        self.surplus = earlier.history[settings.evaluations :]  # of a longer run, which stays resumable
 
     def _gold_for_f(self) -> Gold:
         if self.gold is None or not self.gold.links.sure.any():
@@ -96,7 +97,7 @@ class _Run:
 
     def _save(self) -> None:
         if self.checkpoint:
-            self.checkpoint.save(self.state)
+            self.checkpoint.save(self.state._replace(history=self.state.history + self.surplus))
 
     def search_all(self) -> None:
         """Make the evaluations that the history lacks."""
