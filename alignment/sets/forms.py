@@ -19,6 +19,7 @@ from alignment.sets.starting import start_alignment, start_symmetrizing
 from workbench.core.errors import InputError
 from workbench.core.options import Option
 from workbench.corpora.forms import CorpusField
+from workbench.jobs.models import Result
 from workbench.projects.base import ProjectForm
 from workbench.web.forms import name_field, upload_lines
 
@@ -112,7 +113,9 @@ class AlignForm(ProjectForm):
                     f"The method {data['method']} does not use “{self[name].label}”. Leave it out."
                 )
         if data["model"] and "encoder" in data["model"].record.settings:
-            self._take_encoder_of(data["model"])
+            self._take_encoder_of(data["model"], str(data["model"].record.settings["encoder"]))
+        elif (run := data["tuning"]) and run.settings.encoder and run.settings.method == data["method"]:
+            self._take_encoder_of(run, run.settings.encoder)
         self.settings = AlignSettings.pick(data)
         if data["model"] and data["model"].method != data["method"]:
             raise InputError(f"“{data['model']}” was made by {data['model'].method}. Choose that method.")
@@ -127,10 +130,9 @@ class AlignForm(ProjectForm):
             require_weights_of(data["method"], self.uploaded_weights.method)
             self.uploaded_weights.require_extra(bool(data["extra"]))
 
-    def _take_encoder_of(self, saved: AlignmentSet) -> None:
-        """A saved aligner works only with its own encoder, which the owner must still allow."""
-        field, own = self.fields["encoder"], str(saved.record.settings["encoder"])
-        if self.cleaned_data["encoder"] not in (field.initial, own):
+    def _take_encoder_of(self, saved: Result, own: str) -> None:
+        """A saved aligner or a run's weights suit only their `own` encoder, which must still be allowed."""
+        if self.cleaned_data["encoder"] not in (self.fields["encoder"].initial, own):
             raise InputError(f"“{saved}” was made with the encoder {own}. Choose that one.")
         if own not in allowed_encoders():
             raise InputError(f"“{saved}” needs the encoder {own}, which this server does not allow.")

@@ -72,7 +72,8 @@ def _weight_rows(run: TuningRun, result: TuningResult) -> list[tuple[str, str, f
     if run.settings.is_discriminative:
         meanings = {name: feature.label for name, feature in FEATURES.items()}
     else:
-        meanings = {name: spec.help for name, spec in method_named(result.method).options.items()}
+        options = method_named(result.method).options
+        meanings = {name: spec.help.split(". ")[0] for name, spec in options.items()}  # the rest is for forms
     untuned, chosen = run.history[0]["weights"], result.weights
     return [(name, text, untuned[name], chosen[name]) for name, text in meanings.items() if name in chosen]
 

@@ -2,6 +2,7 @@
 
 import pytest
 
+from alignment.engine.neural.catalogue import MINILM
 from alignment.gold.forms import GoldForm
 from alignment.sets.models import AlignmentSet
 from alignment.tuning.models import TuningRun
@@ -57,3 +58,9 @@ def test_the_page_suggests_joint_and_draws_runs_together(post, project, research
     page = researcher.get(run.get_absolute_url(), {"compare": other})
     assert "&lt;other&gt;" in page.context["curve"]
     assert run.result.gain.verdict in page.text and "Distortion" in page.text
+
+
+def test_a_runs_weights_bring_the_encoder_that_they_were_tuned_for(post):
+    run = post("tuning-runs", method="neural", encoder="minilm")
+    waiting = AlignmentSet.objects.get(pk=post("alignments", method="neural", tuning=run))
+    assert waiting.record.settings["encoder"] == MINILM.name
