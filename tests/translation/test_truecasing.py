@@ -30,6 +30,12 @@ def test_a_translation_takes_its_sources_first_capital():
     assert list(restored.lines()) == ["1 . İyi iyi", "1 . iyi iyi", "1 . İyi iyi", ""]
 
 
+def test_a_word_with_a_spelling_of_its_own_gets_no_capital():
+    truecaser = Truecaser.learn(Corpus.from_lines(TRAINING), "en")
+    source, output = Corpus.from_lines(["El"] * 3), Corpus.from_lines(["pH 7", "iPhone", "anti-EU"])
+    assert list(truecaser.restored(output, source, np.arange(3)).lines()) == ["pH 7", "iPhone", "Anti-EU"]
+
+
 def test_a_saved_system_translates_a_word_that_never_began_a_line(tmp_path):
     text = Bitext.from_lines(["Ana ve gatos", "Ana ve perros"], ["Anna sees cats", "Anna sees dogs"])
     links = Links.from_rows([[(0, 0), (1, 1), (2, 2)]] * 2)

@@ -80,7 +80,8 @@ class Truecaser:
         places, follows_capital = first_words(output), np.array(wanted, bool)[source_rows]
 
         def after_capital(word: str) -> str:
-            return word if word in self.never_raised else _raised(word, self.language)
+            has_own_spelling = word[1:2].isupper()  # as pH and iPhone have
+            return word if has_own_spelling or word in self.never_raised else _raised(word, self.language)
 
         def after_small_letter(word: str) -> str:
             return _raised(word, self.language) if word in self.always_raised else word
