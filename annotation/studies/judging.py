@@ -15,7 +15,13 @@ from annotation.engine.tagging import Reading, by_output, counted, error_table
 from annotation.kinds.table import KINDS
 from annotation.managing.forms import CampaignForm
 from translation.engine.studies.claims import Finding, claims_table, outnumbers
-from translation.engine.studies.khalilov import JUDGED_CLAIMS, MISSING_WORDS, PREFERENCE, WORD_ORDER
+from translation.engine.studies.khalilov import (
+    EXTRA_WORDS,
+    JUDGED_CLAIMS,
+    MISSING_WORDS,
+    PREFERENCE,
+    WORD_ORDER,
+)
 from translation.engine.studies.sections import Report, Section, section
 from translation.studies.models import Study
 from translation.studies.pages import report_of
@@ -136,7 +142,11 @@ class Judging:
         systems = [name for name in work.systems.values() if name in (phrases, tuples)]
         readings = [reading for reading in TAGGING.error_readings(work) if reading.system in systems]
         found = error_table(readings, work.scheme, systems)
-        for category, more, fewer in ((MISSING_WORDS, phrases, tuples), (WORD_ORDER, tuples, phrases)):
+        for category, more, fewer in (
+            (MISSING_WORDS, phrases, tuples),
+            (WORD_ORDER, tuples, phrases),
+            (EXTRA_WORDS, phrases, tuples),
+        ):
             if any(row.path == category for row in found.rows):
                 self.findings[category] = _has_more(readings, category, more, fewer)
         rows: list[list[Cell | Value]] = []
@@ -175,10 +185,10 @@ class Judging:
 
 
 def _has_more(readings: Iterable[Reading], category: str, system: str, other: str) -> Finding:
-    """That a system has more errors of a main category than another, on the lines tagged for both."""
+    """That a system has more errors in a category than another, on the lines tagged for both."""
     errors = {
         output: fmean(
-            sum(tag.category.split("/")[0] == category for tag in own.tags) for own in counted(group)
+            sum(f"{tag.category}/".startswith(f"{category}/") for tag in own.tags) for own in counted(group)
         )
         for output, group in by_output(readings).items()
     }

@@ -42,7 +42,8 @@ def test_alignment_tuning_writes_the_papers_tables_and_figures(command, tmp_path
 
     assert rows((out / "paper-table-1.csv").read_bytes())["GDF"]["PB BLEU es"] == "51.0"
     claims = rows((out / "claims.csv").read_bytes())
-    assert claims["Tuning to F gives the best F"]["Here Verdict"] == "within noise"  # on eight pairs
+    best_f = claims["Tuning to F gives the best F"]
+    assert (best_f["Here Verdict"], best_f["Here 95% interval low"]) == ("not tested", "")  # on eight pairs
     links = [out / "links" / name for name in ("gold_test.source", "gold_test.target", "GDF.gold_test.links")]
     code, printed, _ = command("links", links[2], "--text", *links[:2])
     assert (code, printed) == (0, links[2].read_text())

@@ -1,5 +1,6 @@
 """The plan and the report's arithmetic, on results that are made up for the purpose."""
 
+import re
 import shutil
 import subprocess
 from types import SimpleNamespace
@@ -10,7 +11,7 @@ from scipy.stats import pearsonr
 
 from tests.translation.studies.toy import COMPARISON, noisy, rows, texts, write_study
 from translation.engine.metrics.scoring import Measurement
-from translation.engine.studies import claims
+from translation.engine.studies import claims, lambert
 from translation.engine.studies.data import Built, Time, sample_rows
 from translation.engine.studies.file import read_study
 from translation.engine.studies.measures import Gap, Seeded, correlation, gap
@@ -140,6 +141,29 @@ def test_latex_compiles(tmp_path, packages):
     arguments = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "all.tex"]
     done = subprocess.run(arguments, cwd=tmp_path, capture_output=True, timeout=120)
     assert done.returncode == 0, done.stdout.decode(errors="replace")
+
+
+@pytest.mark.parametrize(("task", "place"), [("zh", 0), ("es", 1)])
+def test_the_figures_of_the_first_papers_claims_follow_from_its_tables(monkeypatch, task, place):
+    """Each claim is put to the paper's own tables, as if a run had measured them."""
+    printed = {name: dict(zip(lambert.SHAPE, own, strict=True)) for name, own in lambert.TABLE_2.items()}
+    for name, own in printed.items():
+        own["embedded"] = own["embedded_source"] + own["embedded_target"]
+        if name != "gold":
+            own |= zip(("recall", "precision", "f", "NB", "PB"), lambert.TABLE_1[name][place], strict=True)
+    sets = {name: SimpleNamespace(values=printed[name], bleu=printed[name]) for name in lambert.TABLE_1}
+    for name in ("gap", "resampled_gap"):
+        monkeypatch.setattr(lambert, name, lambda own, other: Gap(own - other, None, None, "within noise"))
+    tested = lambert._Claims(sets, gold=object())
+    tested.on_gold = printed.get
+    tested._sensitivity = tested._goes_with = lambda *_: claims.untested("")
+    figures = [
+        (float(found[1].replace("−", "-")), finding.value)
+        for _, text, finding in tested.all()
+        if (found := re.search(rf"{task} ([+−]?[\d.]+)", text)) and finding.value is not None
+    ]
+    assert len(figures) > 10
+    assert [stated for stated, _ in figures] == pytest.approx([value for _, value in figures])
 
 
 def test_a_claim_rests_on_its_least_kind_comparison():

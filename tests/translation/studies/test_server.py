@@ -132,7 +132,7 @@ def test_tables_3_and_4_fill_in_as_people_work(start, run_jobs, researcher, proj
     counts = list(rows(researcher.get(f"{api}files/table-4.csv/").content)["Punctuation"].values())
     assert sum(map(float, counts[2:])) >= 8
     claims = rows(researcher.get(f"{fragment}files/judged-claims.csv").content)
-    assert [row["Here Verdict"] for row in claims.values()] == ["within noise"] * 3
+    assert [row["Here Verdict"] for row in claims.values()] == ["within noise"] * 4
     assert "Table 4: Errors by type" in researcher.get(f"{fragment}files/report.html").text
     for link in re.findall(r'href="([^"]+sentences[^"]+)"', researcher.get(fragment).text):
         assert researcher.get(link.replace("&amp;", "&")).status_code == 200

@@ -9,6 +9,7 @@ from workbench.core.formats.report_tables import Cell, Table, Value, column, tab
 
 HOLDS, FAILS, UNTESTED = "holds", "fails", "not tested"
 NOTE = (
+    "The paper's figures are the same differences as are measured here, worked out from its tables. "
     "A claim holds or fails only where the run's 95% interval leaves out zero and, for a system's score, "
     "the ranges over seeds are apart. A claim of no difference holds where none is found, so read its "
     "interval. A claim that fails on this data may still hold on the paper's."
@@ -24,6 +25,9 @@ class Finding(NamedTuple):
     verdict: str
 
 
+Claim = tuple[str, str, Finding]  # what the paper finds, its figures, and what the run finds
+
+
 def untested(reason: str) -> Finding:
     return Finding(reason, None, None, UNTESTED)
 
@@ -32,6 +36,8 @@ def above_all(gaps: Mapping[str, Gap]) -> Finding:
     """That each of these named differences is positive. It shows the one that is least kind to the claim."""
     order = (WORSE, NOISE, BETTER)
     name, weakest = min(gaps.items(), key=lambda item: (order.index(item[1].verdict), item[1].difference))
+    if weakest.p is None:
+        return Finding(f"{name}, on too few sentences", weakest.difference, None, UNTESTED)
     verdict = {WORSE: FAILS, NOISE: NOISE, BETTER: HOLDS}[weakest.verdict]
     return Finding(name, weakest.difference, weakest.interval, verdict)
 
@@ -67,8 +73,7 @@ def outnumbers(sentences_for: int, sentences_against: int) -> Finding:
     return Finding(measured, None, None, verdict)
 
 
-def claims_table(claims: Iterable[tuple[str, str, Finding]], name: str = "claims", note: str = NOTE) -> Table:
-    """From each claim, the paper's evidence for it, and the run's finding."""
+def claims_table(claims: Iterable[Claim], name: str = "claims", note: str = NOTE) -> Table:
     columns = [
         column("The paper finds"),
         column("Its figures"),

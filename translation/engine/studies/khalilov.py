@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from translation.engine.studies.claims import Finding, above_all, claims_table, no_difference, untested
+from translation.engine.studies.claims import Claim, Finding, above_all, claims_table, no_difference, untested
 from translation.engine.studies.measures import Gap, Seeded, gap
 from translation.engine.studies.sections import Section, section
 from workbench.core.formats.report_tables import Table, Value, column, table
@@ -18,10 +18,12 @@ TABLE_2 = {  # in the order of LABELS
 }
 # What its Tables 3 and 4 show, by the category of error that is counted, if any.
 PREFERENCE, MISSING_WORDS, WORD_ORDER = "", "Missing words", "Word order"
+EXTRA_WORDS = "Incorrect words/Extra words"
 JUDGED_CLAIMS = {
     PREFERENCE: ("Judges prefer the n-gram-based system", "193 sentences to 58"),
     MISSING_WORDS: ("The phrase-based system misses more words", "64 to 16"),
     WORD_ORDER: ("The n-gram-based system has more errors of word order", "58 to 35"),
+    EXTRA_WORDS: ("The phrase-based system adds more extra words", "34 to 9"),
 }
 
 Scores = Mapping[str, Mapping[str, Seeded]]  # by system, then by a key of LABELS
@@ -46,7 +48,7 @@ def _table_2(scores: Scores) -> Table:
     return table("paper-table-2", "Table 2, here and in the paper", columns, rows, note)
 
 
-def _claims(scores: Scores, best_pb: str, best_nb: str) -> Iterator[tuple[str, str, Finding]]:
+def _claims(scores: Scores, best_pb: str, best_nb: str) -> Iterator[Claim]:
     def less(one: str, other: str, metric: str = "bleu") -> tuple[str, Gap]:
         return f"{LABELS[metric]}, {one} less {other}", gap(scores[one][metric], scores[other][metric])
 

@@ -9,7 +9,16 @@ from alignment.engine.links import Gold, Links
 from alignment.engine.scores import score_links
 from alignment.engine.statistics import link_statistics
 from translation.engine.metrics import bootstrap, significance
-from translation.engine.studies.claims import Finding, above_all, claims_table, correlated, denied, untested
+from translation.engine.studies.claims import (
+    NOTE,
+    Claim,
+    Finding,
+    above_all,
+    claims_table,
+    correlated,
+    denied,
+    untested,
+)
 from translation.engine.studies.measures import Gap, gap, resampled_gap
 from translation.engine.studies.plan import BASELINES
 from translation.engine.studies.sections import Section, section
@@ -41,13 +50,15 @@ TABLE_2 = {  # for Spanish-English, in the order of SHAPE
     "GDF": (4.78, 5.15, 6.02, 18.18, 9.73),
 }
 GOLD_RESAMPLES = 200  # fewer than for BLEU, since each one measures the links anew
+TASKS = "zh is the paper's small Chinese-English task, and es its larger Spanish-English one."
 OTHER_DATA = "The paper's figures are on its own data, so compare differences and not levels."
 
 
 def beside_the_paper(rows: Mapping[str, SetRow], gold: Gold | None) -> Section:
     """`rows` are the run's sets by name, of which only the paper's count here. `gold` is the test gold."""
     rows = {name: row for name, row in rows.items() if name in TABLE_1}
-    tables = [claims_table(_Claims(rows, gold).all()), _table_1(rows), _table_2(rows, gold)]
+    note = f"{TASKS} A claim marked with one was made of that task alone. {NOTE}"
+    tables = [claims_table(_Claims(rows, gold).all(), note=note), _table_1(rows), _table_2(rows, gold)]
     return section("Beside the paper", tables)
 
 
@@ -59,7 +70,7 @@ def _table_1(rows: Mapping[str, SetRow]) -> Table:
     for name, (chinese, spanish) in TABLE_1.items():
         own = [rows[name].values.get(field) if name in rows else None for field in fields]
         cells.append([name, *(value for three in zip(own, chinese, spanish, strict=True) for value in three)])
-    note = f"zh and es are the paper's Chinese-English and Spanish-English tasks. {OTHER_DATA}"
+    note = f"{TASKS} {OTHER_DATA}"
     return table("paper-table-1", "Table 1, here and in the paper", columns, cells, note)
 
 
@@ -87,71 +98,85 @@ class _Claims:
         self.tuned = [name for name in ("F1", "NB1", "PB1") if name in rows]
         self.on_gold = cache(self._resampled_on_gold)
 
-    def all(self) -> Iterator[tuple[str, str, Finding]]:
-        """The paper's figures are from its Tables 1 and 2, for the same sets."""
-        bleu, links, rivals = self._bleu_above, self._links_above, self._rivals
+    def all(self) -> Iterator[Claim]:
+        """In the paper's order. Its figures are worked out from its Tables 1 and 2, for the same sets."""
+        yield from self._of_scores()
+        yield from self._of_models()
+        yield from self._of_shapes()
+
+    def _of_scores(self) -> Iterator[Claim]:
+        """Section 5.1."""
+        bleu, links, rivals, ibm4 = self._bleu_above, self._links_above, self._rivals, list(BASELINES)
         yield "Tuning to F gives the best F", "zh +0.6, es +1.2", links("f", ["F1"], rivals("F1"))
         yield "Tuning to NB BLEU gives the best NB BLEU", "zh +1.7, es 0.0", bleu("NB", "NB1", rivals("NB1"))
         yield "Tuning to PB BLEU gives the best PB BLEU", "zh +0.2, es +0.3", bleu("PB", "PB1", rivals("PB1"))
-        yield "Tuned links beat IBM4's for NB", "zh +3.3, es −0.2", bleu("NB", "NB1", list(BASELINES))
-        yield "Tuned links beat IBM4's for PB", "zh +1.5, es +0.1", bleu("PB", "PB1", list(BASELINES))
-        yield (
-            "Tuned links reach no better F than IBM4's",
-            "zh −0.3, es −0.5",
-            denied(links("f", ["F1"], list(BASELINES))),
-        )
-        yield "Tuning to BLEU lowers precision", "zh +1.5, es +2.6", links("precision", ["F1"], rivals("F1"))
-        yield (
-            "NB is more sensitive to the links than PB",
-            "zh 17% to 8%, es 1.6% to 1.8%",
-            self._sensitivity(),
-        )
-        yield "More links give fewer phrases", "Figure 1", self._goes_with("links", "PB_units", -1)
-        yield (
-            "More links give less ambiguous phrases",
-            "Figure 1",
-            self._goes_with("links", "PB_ambiguity", -1),
-        )
-        yield (
-            "More links give more tuples, but for U",
-            "Figure 3",
-            self._goes_with("links", "NB_units", 1, "U"),
-        )
-        for family in ("PB", "NB"):
-            finding = self._goes_with(f"{family}_untranslated", f"{family}_bleu", -1)
-            yield f"Fewer untranslated words go with higher {family} BLEU", "zh yes, es no", finding
+        yield "Tuned links beat IBM4's for NB (zh only)", "zh +3.3, es −0.2", bleu("NB", "NB1", ibm4)
+        yield "Tuned links beat IBM4's for PB", "zh +1.5, es +0.1", bleu("PB", "PB1", ibm4)
+        no_better = denied(links("f", ["F1"], ibm4))
+        yield "Tuned links reach no better F than IBM4's", "zh −0.3, es −0.5", no_better
+        precision = links("precision", ["F1"], ["NB1"])
+        yield "Tuning to NB BLEU lowers precision", "zh +1.5, es +2.6", precision
+        precision = links("precision", ["F1"], ["PB1"])
+        yield "Tuning to PB BLEU lowers precision (es only)", "zh +1.6, es +3.9", precision
+        recall = links("recall", ["PB1"], ["F1"])
+        yield "Tuning to PB BLEU raises recall a little (es only)", "zh −0.1, es +0.2", recall
+        figures = "zh 17% less 8%, es 1.6% less 1.8%"
+        yield "NB is more sensitive to the links than PB (zh only)", figures, self._sensitivity()
+        recall = links("recall", ["U", "GDF"], self.tuned)
+        yield "Tuned links have less recall than U and GDF", "zh +7.6, es +10.2", recall
+
+    def _of_models(self) -> Iterator[Claim]:
+        """Sections 5.2 and 5.3."""
+        goes_with = self._goes_with
+        yield "More links give fewer phrases", "Figure 1", goes_with("links", "PB_units", -1)
+        yield "More links give less ambiguous phrases", "Figure 1", goes_with("links", "PB_ambiguity", -1)
+        for family, figures in (("PB", "Figure 2"), ("NB", "Not shown")):
+            finding = goes_with(f"{family}_untranslated", f"{family}_bleu", -1)
+            yield f"Fewer untranslated words go with higher {family} BLEU (zh only)", figures, finding
         tuned = [name for name in self.rows if name not in BASELINES]
-        yield "IBM4's highest recall gives its best PB BLEU", "es +0.1", self._recall_pays(list(BASELINES))
-        yield "So does the tuned links' highest recall", "es +0.4", self._recall_pays(tuned)
-        to_bleu = ["NB1", "PB1"]
-        yield (
-            "Links tuned to BLEU are shorter than the gold's",
-            "es +0.27",
-            links("link_length", ["gold"], to_bleu),
+        for whose, figures, names in (("IBM4's", "+0.1", list(BASELINES)), ("the tuned", "+0.4", tuned)):
+            claim = f"Of {whose} sets, the highest recall gives the best PB BLEU (es only)"
+            yield claim, f"es {figures}", self._recall_pays(names)
+        yield "More links give more tuples, but for U", "Figure 3", goes_with("links", "NB_units", 1, "U")
+        yield "More links give less ambiguous tuples", "Not shown", goes_with("links", "NB_ambiguity", -1)
+        over_intersection = above_all(
+            {**self._bleu_gaps("NB", "U", ["I"]), **self._bleu_gaps("NB", "GDF", ["I"])}
         )
+        yield "U and GDF, with their recall, beat I for NB", "zh +0.2, es +0.4", over_intersection
+
+    def _of_shapes(self) -> Iterator[Claim]:
+        """Section 5.4."""
+        links, to_bleu = self._links_above, ["NB1", "PB1"]
+        length = links("link_length", ["gold"], to_bleu)
+        yield "Links tuned to BLEU are shorter than the gold's", "es +0.27", length
+        length = denied(links("link_length", ["F1"], to_bleu))
+        yield "They are no shorter than links tuned to F", "es −0.11", length
         yield "They have less distortion than the gold", "es +0.76", links("distortion", ["gold"], to_bleu)
         yield "NB's have less distortion than PB's", "es +0.52", links("distortion", ["PB1"], ["NB1"])
-        yield (
-            "Tuned links embed fewer words than U and GDF",
-            "es +27.55",
-            links("embedded", ["U", "GDF"], self.tuned),
-        )
+        crossings = denied(links("crossings", ["gold"], ["PB1"]))
+        yield "PB's cross at least as often as the gold", "es +0.08; −0.23 for PB2", crossings
+        embedded = links("embedded", ["U", "GDF"], self.tuned)
+        yield "Tuned links embed fewer words than U and GDF", "es +27.55", embedded
+        embedded = links("embedded_target", ["PB1"], ["NB1"])
+        yield "NB's embed fewer target words than PB's", "es +0.08", embedded
 
     def _rivals(self, name: str) -> list[str]:
         return [other for other in self.tuned if other != name]
 
     def _bleu_above(self, family: str, name: str, others: Sequence[str]) -> Finding:
+        return above_all(self._bleu_gaps(family, name, others))
+
+    def _bleu_gaps(self, family: str, name: str, others: Sequence[str]) -> dict[str, Gap]:
         own = self.rows[name].bleu[family]
-        gaps = {
+        return {
             f"{family} BLEU, {name} less {other}": gap(own, self.rows[other].bleu[family]) for other in others
         }
-        return above_all(gaps)
 
     def _links_above(self, measure: str, names: Sequence[str], others: Sequence[str]) -> Finding:
         """That on the test gold's pairs each of `names` has more of a measure than each of `others`."""
         if self.gold is None:
             return untested("It needs test gold")
-        if "F1" in names and "F1" not in self.rows:
+        if "F1" in (*names, *others) and "F1" not in self.rows:
             return untested("It needs development gold")
         label = {**GOLD_SCORES, **SHAPE, "embedded": "Embedded words"}[measure]
         gaps: dict[str, Gap] = {
@@ -194,9 +219,7 @@ class _Claims:
 
         def variation(family: str) -> bootstrap.Resampled:
             scores = [row.bleu[family].resampled for row in self.rows.values()]
-            table = np.array(
-                [[own.score, *own.samples] for own in scores]
-            )  # [set, the whole and each resample]
+            table = np.array([[own.score, *own.samples] for own in scores])  # [set, whole and resamples]
             high, low = table.max(axis=0), table.min(axis=0)
             percent = 200 * (high - low) / np.maximum(high + low, np.finfo(float).tiny)
             return bootstrap.Resampled(float(percent[0]), percent[1:], scores[0].sentences)
@@ -210,6 +233,8 @@ def _measures(links: Links, gold: Gold) -> dict[str, float]:
     return {
         **score_links(links, gold.links)._asdict(),
         "link_length": shape.link_length,
+        "crossings": shape.crossings,
         "distortion": shape.distortion,
+        "embedded_target": shape.embedded_target,
         "embedded": shape.embedded_source + shape.embedded_target,
     }

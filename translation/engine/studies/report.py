@@ -56,7 +56,7 @@ def _warnings(plan: Plan, data: StudyData) -> Iterator[str]:
     for name, other in {"train": data.text.source, **others}.items():
         seen = (test.rows_in(other) >= 0) & (test.lengths > 0)
         if count := int(seen.sum()):
-            yield f"{count:,} of the {len(test):,} test sentences are also in {name}, and flatter the scores."
+            yield f"The set {name} has {count:,} of the {len(test):,} test sentences, which flatters scores."
 
 
 def _tags(plan: Plan, results: Results) -> dict[str, str]:
