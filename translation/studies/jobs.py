@@ -40,9 +40,8 @@ class ServerResults:
 
     def aligned(self, step: Align) -> MeasuredLinks:
         alignment, gold = self.study.made[step.label][0], self.study.gold_test
-        return MeasuredLinks(
-            alignment.record.statistics, gold_coverage(alignment, gold).links if gold else None
-        )
+        gold_links = gold_coverage(alignment, gold).links if gold else None
+        return MeasuredLinks(alignment.record.statistics, gold_links, alignment.record.encoder)
 
     def built(self, step: Build) -> Built:
         system, *outputs = self.study.made[step.label]

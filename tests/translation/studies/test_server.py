@@ -155,10 +155,11 @@ def test_a_set_of_the_first_tokeniser_scores_alike_in_the_report_and_on_its_page
     assert Scoring(data, results).measure([None], "test", ["chrf"])["chrf"].mean == 100
 
 
-def test_a_study_aligns_with_the_servers_first_encoder(encoder, start, run_jobs, settings):  # noqa: F811
+def test_a_study_aligns_with_the_servers_first_encoder(encoder, start, run_jobs, researcher, settings):  # noqa: F811
     settings.ENCODERS = ["minilm"]
     inputs = texts("train", "mert", "test")
     assert start(inputs, **COMPARISON | {"seeds": 1, "aligner": "neural"}).status_code == 201
     run_jobs()
     assert "MiniLM" in AlignmentSet.objects.get().record.encoder["name"]
     assert set(Job.objects.values_list("status", flat=True)) == {"done"}
+    assert "MiniLM" in researcher.get(f"{Study.objects.get().get_absolute_url()}files/settings.csv").text

@@ -47,6 +47,7 @@ class StudyData:
 class MeasuredLinks(NamedTuple):
     statistics: Mapping[str, Any]  # of the links of the training corpus
     gold_test: Links | None  # the links that it gives those pairs
+    encoder: Mapping[str, str] | None = None  # the name and revision of any pretrained model behind them
 
 
 class Built(NamedTuple):

@@ -69,7 +69,8 @@ class Folder:
         return Links.from_arrays(arrays) if arrays else None
 
     def aligned(self, step: Align) -> MeasuredLinks:
-        return MeasuredLinks(self.kept(step)["statistics"], self.links(step, "gold_test"))
+        kept = self.kept(step)
+        return MeasuredLinks(kept["statistics"], self.links(step, "gold_test"), kept.get("encoder"))
 
     def built(self, step: Build) -> Built:
         return Built(*map(self.kept(step).get, Built._fields))  # type: ignore[arg-type]

@@ -104,10 +104,11 @@ class ThisProcess:
             joined, rows[name] = join_gold(joined, gold)
         weights = self.folder.tuned(step.winner(self.folder.tuned)).tuned if step.runs else None
         teacher = self.data.gold.get("gold_dev") if step.learns else None
-        links = align(joined, step.settings, teacher, weights=weights).links
-        parts = {name: links.select(own) for name, own in rows.items()}
+        aligned = align(joined, step.settings, teacher, weights=weights)
+        parts = {name: aligned.links.select(own) for name, own in rows.items()}
         self.folder.keep_links(step, parts)
-        self.keep(step, {"statistics": link_statistics(parts["train"], text)._asdict()})
+        statistics = link_statistics(parts["train"], text)._asdict()
+        self.keep(step, {"statistics": statistics, "encoder": aligned.encoder})
 
     def build(self, step: Build) -> None:
         key, links = (step.alignment, step.settings.system), self.folder.links(step.alignment, "train")

@@ -10,7 +10,7 @@ from translation.engine.studies import alignment_tuning, system_comparison
 from translation.engine.studies.data import GOLD, Results, StudyData, Time
 from translation.engine.studies.departures import departures
 from translation.engine.studies.measures import Scoring
-from translation.engine.studies.plan import Build, Plan, Tune
+from translation.engine.studies.plan import Align, Build, Plan, Tune
 from translation.engine.studies.sections import Report, section
 from translation.engine.studies.settings import PAPERS, TUNING, Setup
 from workbench.core.corpus import Corpus
@@ -37,7 +37,7 @@ def make_report(plan: Plan, data: StudyData, results: Results) -> Report:
         findings=findings,
         departures=list(departures(plan.setup, data, _tags(plan, results))),
         appendix=[
-            section("Settings", [_inputs(data), _settings(plan), _signatures(scoring)]),
+            section("Settings", [_inputs(data), _settings(plan, results), _signatures(scoring)]),
             section("Steps", [_steps(plan, results)]),
         ],
         winners=winners,
@@ -82,7 +82,7 @@ def _inputs(data: StudyData) -> Table:
     return table("inputs", "Inputs", columns, rows, note)
 
 
-def _settings(plan: Plan) -> Table:
+def _settings(plan: Plan, results: Results) -> Table:
     options = Setup.options()
     rows = [[name, str(value), options[name].help] for name, value in plan.setup.record().items()]
     for run in plan.of(Tune)[:1]:
@@ -91,6 +91,10 @@ def _settings(plan: Plan) -> Table:
         rows += [[name, str(getattr(run.settings, name)), spec.help] for name, spec in others.items()]
     classes = AlignSettings.options()["classes"]
     rows.append(["classes", str(classes.default), classes.help])
+    for step in plan.of(Align, fraction=1):
+        if step.settings.entry.takes("encoder") and (used_encoder := results.aligned(step).encoder):
+            named = f"{used_encoder['name']}, revision {used_encoder['revision']}"
+            rows.append(["encoder", named, f"The pretrained model behind the set {step.name}"])
     seeds = ", ".join(map(str, plan.setup.study.all_seeds))
     note = f"The seeds are {seeds}. The bootstrap's seed is {bootstrap.SEED}."
     return table(

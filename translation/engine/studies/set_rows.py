@@ -39,7 +39,7 @@ class SetRow(NamedTuple):
 
 def set_row(step: Align, plan: Plan, scoring: Scoring) -> SetRow:
     results, gold = scoring.results, scoring.data.gold.get("gold_test")
-    statistics, links = results.aligned(step)
+    statistics, links, _ = results.aligned(step)
     untuned = bool(step.runs) and not results.tuned(step.winner(results.tuned)).left_its_start
     row = SetRow(step, statistics, links, statistics, {"name": step.name, **statistics}, {}, {}, untuned)
     if gold and links is not None:
