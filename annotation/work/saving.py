@@ -3,7 +3,7 @@
 import uuid
 from typing import Any, NamedTuple
 
-from django.db import transaction
+from django.db import connection, transaction
 from django.http import Http404
 from django.utils import timezone
 
@@ -72,9 +72,7 @@ def save(task_id: int, change: Change, member: Membership) -> Outcome:
     if seen is None:
         return Outcome(task, "replaced")  # not even for the history, which could restore it onto other words
     carried = seen < task.item.text_version
-    applied = Revision.objects.filter(task=task_id, writer=change.writer, number__isnull=False)
-    latest = applied.order_by("-sequence").values_list("sequence", "number").first()
-    sequence, own_revision = latest or (-1, None)
+    sequence, own_revision = _last_applied(task, change.writer)
     if sequence >= change.sequence:
         return Outcome(task, revision=own_revision, carried=carried)
     conflicts = not _follows_on(task, {change.revision, own_revision})
@@ -117,6 +115,20 @@ def restore(revision: Revision, member: Membership) -> str:
         fingerprint=fingerprint(task, revision.text_version),
     )
     return save(task.pk, change, member).refusal
+
+
+def _last_applied(task: Task, writer: str) -> tuple[int, int | None]:
+    """The sequence and revision number of a writer's latest change that was applied, or (-1, None).
+
+    Composing this query through the ORM would be a tenth of a save.
+    """
+    with connection.cursor() as cursor:
+        cursor.execute(
+            "SELECT sequence, number FROM annotation_revision "
+            "WHERE task_id = %s AND writer = %s AND number IS NOT NULL ORDER BY sequence DESC LIMIT 1",
+            [task.pk, writer],
+        )
+        return cursor.fetchone() or (-1, None)
 
 
 def _text_seen(task: Task, change: Change) -> int | None:
