@@ -9,6 +9,7 @@ from annotation.campaigns.settings import CampaignSettings
 from workbench.corpora.storage import StoredText
 
 REACH = 2  # lines before and after a judged one that are shown with it, if they are in its document
+MARKER_DOMAIN = "canary"  # WMT's sets open with a line that only forbids training on them
 
 
 class Passage(NamedTuple):
@@ -34,6 +35,8 @@ def choose_passages(
 ) -> Passages:
     """Documents are taken whole, with their repeated lines, but the last is cut short at `settings.size`."""
     sources, documents = text.sides[:1], documents_by_row(text)
+    if not among and MARKER_DOMAIN in text.domains:
+        among = [row for row, domain in enumerate(text.domains) if domain != MARKER_DOMAIN]
     if not (documents and settings.documents):
         choice = choose_rows(sources, among, settings, spare)
         chosen, more = ([Passage([row], documents.get(row)) for row in rows] for rows in choice[:2])

@@ -75,7 +75,10 @@ class CampaignForm(ProjectForm):
     guidelines = guidelines_field()
 
     def __init__(self, *args: Any, project: Any = None, **kwargs: Any) -> None:
-        kinds = [(kind.name, kind.label) for kind in KINDS.values()]
+        kinds = [
+            (kind.name, f"{kind.label} ({kind.protocols})" if kind.protocols else kind.label)
+            for kind in KINDS.values()
+        ]
         own_fields = {kind.name: kind.setup.fields(project) for kind in KINDS.values()}
         self.base_fields = {  # type: ignore[misc]
             "kind": forms.ChoiceField(choices=kinds, initial=kinds[0][0], widget=forms.RadioSelect),
@@ -115,8 +118,9 @@ class CampaignForm(ProjectForm):
     @transaction.atomic
     def save(self) -> Campaign:
         values, campaign, kind = self.cleaned_data, self.campaign, kind_of(self.campaign)
+        work = campaign.scheme["name"] if campaign.scheme else kind.label
         campaign.name = values["name"] or campaign.free_name(
-            f"{kind.label} on {campaign.corpus or campaign.revises}"
+            f"{work} on {campaign.corpus or campaign.revises}"
         )
         campaign.guidelines = values["guidelines"] or kind.setup.guidelines(campaign)
         needs = [campaign.corpus, campaign.alignment, *self.outputs]

@@ -9,7 +9,8 @@ from django.utils import timezone
 from annotation.campaigns.models import Task
 from annotation.engine.schemes import BUILT_IN
 from annotation.kinds.errors.guidelines import default_guidelines
-from tests.annotation.campaigns.people import CLEAN, row_of, tag
+from tests.annotation.campaigns.people import CLEAN, numbered_pairs, row_of, tag
+from tests.web import upload
 
 MISSING = tag(0, 0, "", "missing", "Major")
 
@@ -124,3 +125,19 @@ def test_default_guidelines_explain_their_own_scheme():
     assert saying("Ignore capitals") == saying("reference") == ["vilar"]
     assert saying("**Minor**") == saying("**Major**") == ["mqm", "esa"]
     assert (saying("No meaning preserved"), saying("MISSING")) == (["esa", "da"], ["esa"])
+
+
+@pytest.mark.parametrize("documents", [True, False])
+def test_wmts_marker_line_is_not_judged(open_campaign, make_outputs, documents):
+    source, target = numbered_pairs(3)
+    labels = {"documents": upload("documents", ["canary\tcanary", "news\ta", "news\ta"])}
+    outputs = make_outputs(source, target, labels, one=target)
+    campaign = open_campaign("errors", scheme="esa", outputs=outputs, documents=documents)
+    assert [item.line for item in campaign.items.all()] == [1, 2]
+
+
+def test_the_form_and_a_campaigns_name_say_esa(open_campaign, researcher):
+    campaign = open_campaign("errors", scheme="esa")
+    assert campaign.name == f"ESA on {campaign.corpus}"
+    form = researcher.get(f"/projects/{campaign.project_id}/campaigns/new/").text
+    assert "Error tags or scores (ESA, MQM, direct assessment, Vilar)" in form
