@@ -223,3 +223,9 @@ def test_the_commands(tmp_path, capsys):
     assert run("project_labels", "--labels", str(tmp_path / "bio")) == ["O B-X", "B-Y"]
     first, second = map(float, run("score_pairs"))
     assert first > second
+
+
+@pytest.mark.parametrize("labels", ["b-per i-per o", "B_PER I_PER O"])
+def test_miswritten_spans_are_refused_rather_than_carried_word_by_word(labels):
+    with pytest.raises(InputError, match="is not a BIO label"):
+        project_labels(*linked("a b c | x y z | 0-1 1-0"), [labels], "names")

@@ -12,11 +12,17 @@ from workbench.core.errors import InputError
 
 OUTSIDE = "O"
 LABEL = re.compile(r"O|[BIESLU](-.+)?")  # with the marks of BIOES and BILOU for a last and an only word
+MISWRITTEN_LABEL = re.compile(r"[bi]-.+|[BIbi]_.+")
 CONTINUING, CLOSING = "IEL", "ESLU"
 
 
 def is_bio(labels: Collection[str]) -> bool:
-    """Whether a file's distinct labels mark spans, rather than being tags of single words."""
+    """Whether a file's distinct labels are meant to mark spans, rather than being tags of single words.
+
+    `b-per` and `B_PER` are so meant, and must be refused: carried word by word, their spans would break.
+    """
+    if {"O", "o"}.intersection(labels) and any(map(MISWRITTEN_LABEL.fullmatch, labels)):
+        return True
     return any(label.startswith(("B-", "I-", "S-", "U-")) for label in labels) or set(labels) <= set("BIO")
 
 
