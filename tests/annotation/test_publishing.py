@@ -11,6 +11,7 @@ from alignment.gold.forms import GoldForm
 from alignment.gold.models import GoldSet
 from annotation.campaigns.collected import Work
 from annotation.kinds.links.gold import freeze
+from annotation.kinds.links.setup import LinkSetup
 from tests.annotation.finished import Finished, linked
 from tests.web import upload
 from workbench.core.errors import InputError
@@ -112,6 +113,19 @@ def test_a_revision_says_which_pairs_nobody_looked_at_again(work, published, pro
     assert json.loads(files["annotators/annotator-1.jsonl"])["pair"] == 3
     assert "began from the links of the revised set" in files["README.md"]
     assert "Pairs that keep the revised set's links: 2." in files["README.md"]
+    revising.answer(revising.item(line=0), "Judith", linked("1-1"), suggestion=[], look_again=True)
+    readme = published(frozen(revising))["README.md"]
+    assert "Pairs that keep the revised set's links: 2." in readme
+    assert "left out" not in readme
+    assert "1 annotator went over earlier links" in readme
+
+
+def test_a_name_that_is_a_word_is_hidden_only_in_what_the_researcher_wrote(work, published):
+    default = LinkSetup().guidelines(work.campaign)
+    assert "Mark a word" in default
+    work.person("Mark Long")
+    work.campaign.guidelines = f"Ask Mark.\n{default}"
+    assert published(frozen(work))["guidelines.md"] == f"Ask [name].\n{default}"
 
 
 @pytest.mark.parametrize("folder", ["", "packed again/"])

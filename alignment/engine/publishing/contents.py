@@ -54,6 +54,7 @@ class Making(BaseModel):
 
     frozen: str  # the date
     part: str  # "dev", "test" or "whole"
+    revision: bool = False  # the campaign revised an earlier set, whose making is not told here
     selection: str  # in words: how the pairs were chosen
     merge_rule: str  # in words
     aid: str = ""  # in words: what aided annotators were shown

@@ -87,13 +87,15 @@ def _facts(description: Description, pairs: int) -> Iterator[str]:
         return
     own_links = [own for answers in making.annotators.values() for own in answers]
     people = _count(len(making.annotators), "annotator")
-    yield f"{people} linked the pairs in Alignment Workbench. The set was frozen on {_plain(making.frozen)}."
+    work = "went over earlier links" if making.revision else "linked the pairs"
+    frozen = f"The set was frozen on {_plain(making.frozen)}."
+    yield f"{people} {work} in Alignment Workbench. {frozen}" if making.annotators else frozen
     yield _plain(making.selection)
     if making.part in PARTS:
         yield PARTS[making.part]
     if aided := sum(own.aided for own in own_links):
         yield f"{aided:,} of the {len(own_links):,} annotations began from {_plain(making.aid)}."
-    else:
+    elif not making.revision:
         yield "Nobody was shown suggested links."
     yield f"Where annotators differ and nobody adjudicated, the links are {_plain(making.merge_rule)}."
     people_on = Counter(own.pair for own in own_links)
@@ -118,7 +120,8 @@ def _people(making: Making) -> Iterator[str]:
     yield from (
         "## Annotators and agreement",
         "",
-        "A pseudonym means one person in every set of this campaign.",
+        "A pseudonym means one person in every set of this campaign."
+        + (" In the set that it revised, it may mean another." if making.revision else ""),
         "",
     )
     yield from ("| Annotator | Pairs | Of them aided | Links |", "|---|---|---|---|")

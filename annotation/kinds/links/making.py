@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from itertools import groupby
 from typing import Any
 
 from django.utils import timezone
@@ -13,6 +14,7 @@ from annotation.campaigns.models import Campaign, Participant
 from annotation.campaigns.settings import COMFORTABLE_WORDS, MAX_WORDS
 from annotation.engine.merging import RULES, link_agreement
 from annotation.engine.pairs import Pair
+from annotation.kinds.links.setup import LinkSetup
 from annotation.kinds.links.teaching import chosen_aligner
 
 
@@ -35,15 +37,15 @@ def making_of(work: Work, pairs: Sequence[Pair], lines: Sequence[int], origin: M
             )
             own_links[name].append(own)
     unaided = ({pseudonyms[name]: links for name, links in pair.unaided.items()} for pair in pairs)
-    names = [person.name for person in campaign.participants.all()]
     set_aside = campaign.participants.filter(status=Participant.Status.SET_ASIDE).values_list("pk", flat=True)
     return Making(
         frozen=timezone.localdate().isoformat(),
         part=origin["part"],
+        revision=campaign.revises is not None,
         selection=_selection(campaign),
         merge_rule=RULES[origin["merge_rule"]],
         aid=_aid(campaign),
-        guidelines=without_people(campaign.guidelines, campaign.project, names),
+        guidelines=_guidelines_without_people(campaign),
         lines=list(number_of),
         annotators={
             pseudonym: own_links[name] for name, pseudonym in pseudonyms.items() if name in own_links
@@ -52,10 +54,22 @@ def making_of(work: Work, pairs: Sequence[Pair], lines: Sequence[int], origin: M
         adjudicated=[number_of[pair.line] for pair in pairs if pair.adjudicated is not None],
         merged_by_rule=origin["pairs_merged_by_rule"],
         doubtful_included=sum(pair.doubtful for pair in pairs),
-        doubtful_left_out=origin["doubtful_pairs_left_out"],
+        # A revision leaves no such pair out: it keeps the old links.
+        doubtful_left_out=0 if campaign.revises else origin["doubtful_pairs_left_out"],
         corrected=origin["corrected_pairs"],
         excluded=origin["excluded_pairs"],
         annotators_left_out=len({*work.without, *set_aside}),
+    )
+
+
+def _guidelines_without_people(campaign: Campaign) -> str:
+    """Lines of the default guidelines name nobody, so “Mark a word” stays although a Mark took part."""
+    names = [person.name for person in campaign.participants.all()]
+    default = set(LinkSetup().guidelines(campaign).splitlines())
+    runs = groupby(campaign.guidelines.splitlines(keepends=True), lambda line: line.rstrip() in default)
+    return "".join(
+        "".join(lines) if is_default else without_people("".join(lines), campaign.project, names)
+        for is_default, lines in runs
     )
 
 
