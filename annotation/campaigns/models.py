@@ -21,7 +21,7 @@ from alignment.sets.models import AlignmentSet
 from annotation.campaigns.fields import SentenceField, SentenceListField, no_text
 from annotation.campaigns.records import CampaignRecord
 from annotation.campaigns.settings import CampaignSettings
-from annotation.engine.retokenising import Edit
+from annotation.engine.retokenising import Edit, checked
 from translation.outputs.models import Output
 from workbench.corpora.models import ParallelCorpus
 from workbench.jobs.lineage import Input, Use
@@ -225,6 +225,10 @@ class Item(models.Model):
     def raw_texts(self) -> dict[str, Any]:
         outputs = [output.raw for output in self.outputs]
         return {"source": self.source.raw, "target": self.target.raw, "outputs": outputs}
+
+    def checked(self, edit: Edit) -> Edit:
+        """A correction of its text as it would be made, by the rules of case of that side's language."""
+        return checked(edit, getattr(self, edit.side), getattr(self.campaign, f"{edit.side}_language"))
 
     def corrections_since(self, text_version: int) -> list["Correction"]:
         """Oldest first. An item that has had none since costs no query."""

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from annotation.engine.merging import Cell
 from workbench.core.errors import InputError
+from workbench.core.languages import fold_case, lowercase
 from workbench.core.sentences import Sentence, Token
 
 SIDES = ("source", "target")
@@ -73,7 +74,7 @@ class Edit(NamedTuple):
         return f"“\u2068{old}\u2069” → “\u2068{new}\u2069”"
 
 
-def checked(edit: Edit, sentence: Sentence) -> Edit:
+def checked(edit: Edit, sentence: Sentence, language: str = "") -> Edit:
     """The edit as it will be made: in lower case, if the sentence's tokens were lower-cased."""
     words = list(edit.words)
     if not 0 <= edit.start < edit.end <= len(sentence):
@@ -87,7 +88,7 @@ def checked(edit: Edit, sentence: Sentence) -> Edit:
     if len(words) > 1 and edit.end - edit.start > 1:
         raise InputError("Split one word, or join several into one. To do both, join them first.")
     if _is_lowered(sentence):
-        words = [word.lower() for word in words]
+        words = [lowercase(word, language) for word in words]
     if words == sentence.words[edit.start : edit.end]:
         raise InputError("Those are the words that the sentence has already.")
     return edit._replace(words=words)
@@ -125,7 +126,21 @@ def _is_lowered(sentence: Sentence) -> bool:
 
 
 def _with_case_of(written: str, typed: str) -> str:
-    """Lower-case `typed`, which keeps the capitals of `written` as far as the two begin alike."""
-    alike = [old.lower() == new for old, new in zip(written, typed, strict=False)]
-    shared = [*alike, False].index(False)
-    return written[:shared] + typed[shared:]
+    """Lower-case `typed`, with the capitals of the text that it replaces.
+
+    The letters with which both begin or end stay as they were written. Those between are capitals in a word
+    of capitals, and a first letter that was a capital stays one.
+    """
+    head = _letters_alike(written, typed)
+    tail = _letters_alike(written[head:][::-1], typed[head:][::-1])
+    changed = typed[head : len(typed) - tail]
+    if written.isupper() and len(written) > 1:
+        changed = changed.upper()
+    result = written[:head] + changed + written[len(written) - tail :]
+    return result[0].upper() + result[1:] if written[:1].isupper() else result
+
+
+def _letters_alike(first: str, second: str) -> int:
+    """How many letters two texts begin with in common, whatever their case."""
+    alike = [fold_case(one) == fold_case(other) for one, other in zip(first, second, strict=False)]
+    return [*alike, False].index(False)

@@ -85,7 +85,10 @@ class DecisionForm(ItemForm):
             _require(item.tasks.filter(queued=True).update(queued=False), "No remark on this item waits.")
         elif action == Action.ASK:
             _require(item.purpose == Purpose.REGULAR, "Only an item that counts can be sent back.")
-            _require(item.tasks.counted().update(look_again=True), "Nobody has finished this item yet.")
+            _require(finished := item.counted_tasks(), "Nobody has finished this item yet.")
+            present = [task.pk for task in finished if access.can_return_to(task)]
+            _require(present, "Those who finished this item have left the campaign, so nobody can be asked.")
+            item.tasks.filter(pk__in=present).update(look_again=True)
         else:
             asked = item.tasks.filter(look_again=True)
             _require(asked.update(look_again=False), "Nobody is asked to look at this item again.")

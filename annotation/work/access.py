@@ -26,6 +26,17 @@ def admits(campaign: Campaign, member: Membership, participant: Participant | No
     return campaign.everyone or bool(participant and participant.active)
 
 
+def can_return_to(task: Task) -> bool:
+    """Whether its person is still there to change it."""
+    campaign, participant = task.item.campaign, task.participant
+    member = campaign.project.memberships.filter(person=participant.user_id, revoked=False).first()
+    if member is None:
+        return False
+    if task.purpose == Purpose.ADJUDICATION:
+        return member.is_researcher
+    return participant.status != Participant.Status.STOPPED and admits(campaign, member, participant)
+
+
 def join(campaign: Campaign, member: Membership) -> Participant:
     defaults = {"name": member.person.name, "active": campaign.everyone}
     return campaign.participants.get_or_create(user=member.person, defaults=defaults)[0]

@@ -2,10 +2,10 @@
 
 from annotation.campaigns.models import Correction, Item, Purpose, Revision, Task
 from annotation.campaigns.settings import MAX_WORDS
-from annotation.engine.retokenising import Edit, checked, corrected
+from annotation.engine.retokenising import Edit, corrected
 from annotation.kinds.base import Mending
 from annotation.kinds.table import kind_of, rules_of
-from annotation.work import adjudication
+from annotation.work import access, adjudication
 from annotation.work.saving import remarks_of
 from workbench.core.errors import InputError
 
@@ -15,7 +15,7 @@ WRITER = "correction of the text"  # no client's name has a space
 def correct(item: Item, edit: Edit, by: str) -> Correction:
     """Change the tokens, and carry all that counts them over. The campaign must be locked, and `item` fresh.
 
-    Finished work stays finished. Its people are asked to look again.
+    Finished work stays finished. Its people are asked to look again, unless they have gone.
     """
     kind = kind_of(item.campaign)
     if kind.mending is None:
@@ -25,7 +25,7 @@ def correct(item: Item, edit: Edit, by: str) -> Correction:
     if item.expected:
         raise InputError("This item comes from a gold set. Exclude it here, and revise that set to mend it.")
     before = getattr(item, edit.side)
-    edit = checked(edit, before)
+    edit = item.checked(edit)
     after = corrected(before, edit)
     if len(after) > MAX_WORDS:
         raise InputError(f"A sentence has at most {MAX_WORDS:,} words.")
@@ -36,8 +36,9 @@ def correct(item: Item, edit: Edit, by: str) -> Correction:
     item.draft = item.draft and kind.rules.carried(item.draft, edit)
 
     tasks = list(item.tasks.all())
+    asked = _who_may_be_asked(item, tasks, edit)
     for task in (task for task in tasks if task.purpose != Purpose.ADJUDICATION or task.final):
-        _carry_work(task, edit, kind.mending)
+        _carry_work(task, edit, kind.mending, may_ask=task in asked)
     if kind.adjudication:
         item.disputed = adjudication.is_disputed(item, kind.adjudication)
     for task in (task for task in tasks if task.purpose == Purpose.ADJUDICATION and not task.final):
@@ -46,12 +47,22 @@ def correct(item: Item, edit: Edit, by: str) -> Correction:
     return correction
 
 
-def _carry_work(task: Task, edit: Edit, mending: Mending) -> None:
+def _who_may_be_asked(item: Item, tasks: list[Task], edit: Edit) -> list[Task]:
+    """Nobody waits for people who have gone, but the links of a split or joined word need somebody's look.
+
+    If none of those who finished the item is left to give it, the item waits in the queue for a researcher.
+    """
+    present = [task for task in tasks if access.can_return_to(task)]
+    will_look = any(task in present for task in item.tasks.counted())
+    return present if edit.respells or will_look else tasks
+
+
+def _carry_work(task: Task, edit: Edit, mending: Mending, may_ask: bool) -> None:
     """Whoever skipped the item gets it back only if they proposed to correct these words."""
     rules = rules_of(task)
     proposed = any(edit.carried_edit(own) is None for own in rules.proposals(task.answer).edits)
     begun = task.revisions.filter(carried=False).exists()
-    task.look_again |= proposed or (begun and task.state != Task.State.SKIPPED)
+    task.look_again |= may_ask and (proposed or (begun and task.state != Task.State.SKIPPED))
     task.answer = rules.carried(task.answer, edit)
     task.suggestion = mending.carried_suggestion(task.suggestion, edit)
     task.queued = task.queued and bool(remarks_of(task))

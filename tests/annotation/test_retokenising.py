@@ -74,6 +74,16 @@ def test_no_link_ever_moves_to_another_word(seed):
             "The Commission met.",
             ["The", "Commission", "met", "."],
         ),
+        (
+            "The Kommission met.",
+            True,
+            (1, 2, "commission"),
+            "The Commission met.",
+            ["The", "Commission", "met", "."],
+        ),
+        ("Hte EUORPE.", True, (0, 1, "the"), "The EUORPE.", ["The", "EUORPE", "."]),
+        ("In EUORPE.", True, (1, 2, "europe"), "In EUROPE.", ["In", "EUROPE", "."]),
+        ("Old MacDonald.", True, (1, 2, "mcdonald"), "Old McDonald.", ["Old", "McDonald", "."]),
         ("The WorldBank.", True, (1, 2, "World Bank"), None, ["The", "World", "Bank", "."]),
     ],
 )
@@ -99,6 +109,13 @@ def test_the_raw_text_changes_only_with_the_letters(raw, lowercase, edit, new_ra
 def test_an_edit_that_says_nothing_or_could_misplace_a_link_is_refused(edit, problem):
     with pytest.raises(InputError, match=problem):
         checked(Edit("source", *edit), sentences_of(["a b"], None)[0])
+
+
+def test_a_correction_is_lowered_as_its_language_was():
+    sentence = Sentence.located("İstnbul Işk", ["istnbul", "ışk"])
+    for place, typed in enumerate(["İstanbul", "Işık"]):
+        sentence = corrected(sentence, checked(Edit("source", place, place + 1, [typed]), sentence, "tr"))
+    assert (sentence.raw, sentence.words) == ("İstanbul Işık", ["istanbul", "ışık"])
 
 
 def test_words_that_are_nearly_always_linked_come_first():

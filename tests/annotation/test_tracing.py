@@ -9,6 +9,7 @@ from alignment.engine.links import Links
 from alignment.sets.models import AlignmentSet
 from annotation.campaigns.models import Campaign
 from annotation.managing.forms import CampaignForm
+from tests.annotation.campaigns.correcting import Reviewer
 from tests.annotation.campaigns.people import Worker, tag
 from tests.annotation.campaigns.screens import at_item, cell_centre, saved, serious_faults
 from tests.translation.toy import ORDER, pairs
@@ -167,6 +168,22 @@ def test_the_api_rebuilds_with_the_old_weights_once_links_have_changed(build, re
         assert list(derived["record"]["informed_by"].values()) == ["held out"]
 
 
+def test_a_system_is_rebuilt_from_a_pair_whose_tokens_were_corrected(build, researcher, member, run_jobs):
+    old = build("nb-monotone")
+    api = f"/api{old.get_absolute_url()}"
+    campaign = Campaign.objects.get(pk=researcher.post(f"{api}correct/", {"line": 1, "word": 6}).json()["id"])
+    run_jobs()
+    split = {"side": "source", "start": 0, "end": 1, "words": ["E", "l"]}
+    Reviewer(campaign, member("researcher")).correct(split, line=121)
+    answer = {"links": [[source + 1, target, True] for source, target in RIGHT]}
+    Worker(campaign, member("annotator")).finish_all(lambda _: answer)
+    created = researcher.post(f"{api}rebuild/").json()
+    run_jobs()
+    new = Output.objects.get(pk=created["id"])
+    assert [link[:2] for link in new.system.alignment.links.row(121)] == RIGHT  # the pair's repeat
+    assert new.lines[0] == TEST[0][1]
+
+
 def test_a_second_campaign_on_a_pair_keeps_the_first_ones_corrections(build, researcher, member, run_jobs):
     old = build("nb-monotone")
     values = {"system": "pb-msd", "alignment": old.system.alignment_id, "test_set": old.test_set_id}
@@ -214,6 +231,7 @@ def test_an_error_is_followed_from_its_tag_to_a_rebuilt_system(
 
     page.get_by_role("link", name="Work on it").click()
     at_item(page, 1)
+    expect(page.locator(".pair .traced")).to_have_text(["faro", "red"])
     page.keyboard.press("a")
     for cell in ((1, 1), (1, 1), (2, 2), (2, 2), (1, 2), (2, 1)):
         page.mouse.click(*cell_centre(page, *cell))

@@ -51,7 +51,7 @@ def find_doubts(campaign: Campaign, arguments: Mapping[str, Any]) -> list[Doubt]
         span = slice(believed.offsets[row], believed.offsets[row + 1])
         confidences = dict(zip(cells, believed.confidence[span].tolist(), strict=True))
         linked = {link[:2] for link in gold.links.row(row)}
-        for source, target, sure in gold.links.row(row) if gold.text.usable[row] else ():
+        for source, target, sure in gold.links.row(row) if gold.text.alignable[row] else ():
             if sure and (confidence := confidences.get((source, target), 0.0)) < DOUBTED_BELOW:
                 rivals = (
                     value

@@ -43,7 +43,8 @@ def _more_rows(campaign: Campaign, sentences: int, among: Sequence[int]) -> list
         return tuple(" ".join(side.sentence(row)) for side in sides)
 
     taken = set(map(wording, building.chosen_items(campaign).values_list("line", flat=True)))
-    for known in campaign.items.exclude(purpose=Purpose.REGULAR):
+    # Checks have a text of their own, and a corrected pair may now read like another line.
+    for known in campaign.items.exclude(purpose=Purpose.REGULAR, text_version=0):
         taken.add((" ".join(known.source.words), " ".join(known.target.words)))
     options = replace(campaign.options, size=sentences)
     choice = choose_rows(

@@ -7,7 +7,7 @@ from django.db.models import F
 
 from annotation.campaigns.models import Item, Purpose, Task
 from annotation.engine.merging import Cell, disputed, merge
-from annotation.engine.retokenising import SIDES, Edit, checked
+from annotation.engine.retokenising import SIDES, Edit
 from annotation.kinds.answers import Answer, parse, require
 from annotation.kinds.base import Adjudication, Difference, Feedback, Proposals, Rules
 from annotation.kinds.content import for_editor
@@ -51,7 +51,7 @@ class LinkRules(Rules):
             _untranslated(sent.null_source, len(item.source), {i for i, _ in links}),
             _untranslated(sent.null_target, len(item.target), {j for _, j in links}),
             set(sent.dismissed) - links.keys(),
-            [checked(own.edit, getattr(item, own.side)) for own in sent.proposals],
+            [item.checked(own.edit) for own in sent.proposals],
             sent.unrelated,
         )
 

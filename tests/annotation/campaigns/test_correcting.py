@@ -1,16 +1,21 @@
 """A correction of a pair's tokens, wherever it meets other features."""
 
+import io
 import json
 import random
+from zipfile import ZipFile
 
 import pytest
 
+from alignment.gold.forms import GoldForm
 from alignment.gold.models import GoldSet
 from annotation.campaigns.collected import Work
 from annotation.campaigns.models import Campaign, Revision, Task
 from annotation.campaigns.records import SentTrace
 from annotation.kinds.links import suggestions
 from annotation.kinds.table import kind_of
+from annotation.managing.growing import GrowForm
+from annotation.managing.leaving import StatusForm
 from tests.annotation.campaigns.correcting import (
     AFTER_SPLIT,
     DIAGONAL,
@@ -22,6 +27,7 @@ from tests.annotation.campaigns.correcting import (
 )
 from tests.annotation.campaigns.people import Worker
 from tests.annotation.test_retokenising import followed, links_by_name, random_edit
+from tests.web import upload
 from tests.workbench.conftest import archives  # noqa: F401
 from workbench.archives import rows
 from workbench.projects.models import Membership
@@ -247,6 +253,80 @@ def test_a_revision_freezes_as_the_next_version_of_the_whole_set(open_campaign, 
         "known v3"
         in reviewer.client.get(f"/projects/{campaign.project_id}/gold-sets/{made['id']}/changes/").text
     )
+
+
+def leave(reviewer, person):
+    participant = reviewer.campaign.participants.get(user=person.membership.person)
+    values = {"participant": participant.pk, "status": "left"}
+    StatusForm.filled(values, project=reviewer.campaign.project, campaign=reviewer.campaign).submit()
+
+
+@pytest.mark.parametrize("revoked", [False, True])
+def test_a_correction_waits_for_nobody_who_has_gone(team, revoked):
+    reviewer, gone, staying = team(2, size=1)
+    for person in (gone, staying):
+        person.save(person.draw(), DIAGONAL)
+    if revoked:
+        Membership.objects.filter(pk=gone.membership.pk).update(revoked=True)
+    else:
+        leave(reviewer, gone)
+    for ask in (reviewer.correct, lambda: reviewer.decide("ask")):
+        ask()
+        assert reviewer.results()["awaiting_look"] == 1
+        task = staying.draw()
+        staying.save(task, task["answer"])
+        assert reviewer.results()["awaiting_look"] == 0
+
+
+def test_a_split_that_nobody_is_left_to_look_at_waits_for_the_researcher(team):
+    reviewer, gone = team(size=1)
+    gone.save(gone.draw(), DIAGONAL)
+    leave(reviewer, gone)
+    assert "have left" in reviewer.decide("ask", status=400)["detail"]
+    reviewer.correct({"side": "target", "start": 0, "end": 1, "words": ["skaties"]})
+    assert not reviewer.queue("again")
+    reviewer.correct()
+    assert len(reviewer.queue("again")) == 1
+
+
+def test_a_campaign_does_not_grow_by_the_line_that_a_corrected_pair_now_repeats(
+    open_campaign, make_corpus, member, run_jobs
+):
+    campaign = open_campaign(
+        "links", corpus=make_corpus(["teh end", "the end", "a"], ["x", "x", "y"]).pk, size=1
+    )
+    reviewer = Reviewer(campaign, member("researcher"))
+    reviewer.correct({"side": "source", "start": 0, "end": 1, "words": ["the"]})
+    GrowForm.filled({"sentences": 1}, project=campaign.project, campaign=campaign).submit()
+    run_jobs()
+    assert list(campaign.items.values_list("line", flat=True)) == [0, 2]
+
+
+def test_corrected_and_excluded_pairs_are_published_and_read_back(team, project):
+    reviewer, first, second = team(2, size=3)
+    for person in (first, second):
+        person.finish_all(lambda task: DIAGONAL if "rules" in task["content"]["source"]["tokens"] else {})
+    reviewer.correct()
+    reviewer.correct({"side": "source", "start": 0, "end": 1, "words": ["watch"]})
+    first.save(first.draw(), {"links": AFTER_SPLIT[2:]})
+    reviewer.decide("waive")
+    reviewer.decide("exclude", line=2, note="A private reason")
+    (made,) = reviewer.freeze()["gold_sets"]
+    data = reviewer.client.get(f"{reviewer.api}/gold-sets/{made['id']}/files/publication/").content
+    files = {
+        name: ZipFile(io.BytesIO(data)).read(name).decode() for name in ZipFile(io.BytesIO(data)).namelist()
+    }
+    assert files["text/source.raw.txt"] == "watch 'General rules now\ngood day\n"
+    source = json.loads(files["pairs.jsonl"].splitlines()[0])["source"]
+    assert source["tokens"][:3] == [["watch", 0, 5], ["'", 6, 7], ["General", 7, 14]]
+    own = [json.loads(files[f"annotators/annotator-{n}.jsonl"].splitlines()[0])["links"] for n in (1, 2)]
+    assert own == [AFTER_SPLIT[2:], AFTER_SPLIT]
+    assert "were corrected: 1." in files["README.md"] and "excluded: 1." in files["README.md"]
+    assert "private" not in str(files)
+    again = GoldForm.filled({"links": upload("gold.zip", data)}, project=project).submit()
+    frozen = GoldSet.objects.get(pk=made["id"])
+    assert (again.sentences(0), again.making()) == (frozen.sentences(0), frozen.making())
+    assert again.gold.links.digest == frozen.gold.links.digest
 
 
 def test_freezing_again_knows_a_corrected_pair_for_the_same_pair(team):

@@ -5,6 +5,7 @@ from alignment.gold.models import GoldSet
 from alignment.sets.importing import ImportLinksForm
 from annotation.campaigns.models import Task
 from annotation.kinds.links.checks import with_traps
+from annotation.kinds.links.doubts import find_doubts
 from annotation.kinds.links.rules import LinkRules
 from annotation.kinds.links.suggestions import finished_dev_pairs
 from tests.annotation.campaigns.people import numbered_pairs, row_of
@@ -134,3 +135,12 @@ def test_short_pairs_come_first_and_long_ones_can_be_linked(open_campaign, make_
 
     assert dealt(suggestions=True) == [5, 40, 41, 70, 1000]
     assert dealt(short_first=False, size=2) == dealt(lines="1-2") == [1000, 70]
+
+
+def test_a_pair_of_over_200_words_gets_suggestions_and_doubts(open_campaign, make_corpus, worker):
+    source, target = ([*side, " ".join(side[:30])] for side in numbered_pairs(60))
+    corpus = make_corpus(source, target)
+    campaign = open_campaign("links", corpus=corpus.pk, lines="61", suggestions=True, test_share=0)
+    (task,) = worker(campaign).finish_all(lambda task: {"links": [[0, 230, True]]})
+    assert len(task["content"]["suggestions"]) > 100
+    assert [(doubt.source, doubt.target) for doubt in find_doubts(campaign, {})] == [(0, 230)]
