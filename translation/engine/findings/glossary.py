@@ -4,8 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from translation.engine.findings.phrases import Span, index_of, linked_places
+import regex
+
+from translation.engine.findings.phrases import Index, Span, index_of, linked_places
 from translation.engine.findings.translations import Linked, Words, lemma_of
+from translation.engine.misfits import HAS_UNSPACED
 from workbench.core.errors import InputError
 from workbench.core.formats.reading import read_files
 from workbench.core.formats.sides import File
@@ -15,6 +18,8 @@ from workbench.core.sentences import sentences_of
 
 MAX_ENTRIES = 20_000
 MAX_TERM_CHARACTERS = 200
+HEADERS = (("term", "source term"), ("target term",))  # besides those of any parallel text
+HANGUL = regex.compile(r"\p{Hangul}")  # Korean writes a noun's particles onto it
 
 
 class Wording(NamedTuple):
@@ -38,6 +43,9 @@ def read_glossary(
     file: File, languages: Sequence[Language], encoding: str = "utf-8"
 ) -> list[tuple[str, str]]:
     """The source and target terms in any file that holds parallel text, such as TSV, CSV, xlsx or TMX."""
+    languages = [
+        Language(code, [*names, *headers]) for (code, names), headers in zip(languages, HEADERS, strict=True)
+    ]
     source, *targets = read_files([file], languages, ColumnSettings(), encoding, needs_target=False).sides
     if not targets:
         remedy = "Put a source term and its translation on each line, with a tab between them"
@@ -69,10 +77,21 @@ def _wordings(terms: Sequence[str], language: str, tokenized: bool) -> list[Word
     ]
 
 
+def _in_source(index: Index, term: Wording) -> list[Span]:
+    """A source term inside a longer word may mean something else, so only a Korean ending may follow it."""
+    return index.find_inside(term.text, at_start=True) if HANGUL.search(term.text) else index.find(*term)
+
+
+def _in_translation(index: Index, term: Wording) -> list[Span]:
+    """Where spaces do not show words, it is only the tokeniser's guess that 中央银行 is one, and not two."""
+    runs_on = HANGUL.search(term.text) or HAS_UNSPACED.search(term.text)
+    return index.find_inside(term.text) if runs_on else index.find(*term)
+
+
 def uses_of(entries: Iterable[Entry], source: Words) -> list[Use]:
     """In the order of the text. Where terms overlap, as “bank” and “central bank” do, the longer counts."""
     index = index_of(source)
-    found = [Use(entry, span) for entry in entries for span in index.find(*entry.source)]
+    found = [Use(entry, span) for entry in entries for span in _in_source(index, entry.source)]
     taken: set[int] = set()
     uses = []
     for use in sorted(found, key=lambda use: use.span.start - use.span.stop):
@@ -95,7 +114,9 @@ def misses_of(uses: Sequence[Use], source: Words, translation: Linked) -> list[U
     for own in by_entry.values():
         offered = defaultdict[int, set[int]](set)  # by line: where the entry's translations stand
         counts = defaultdict[int, int](int)
-        for span in sorted({span for target in own[0].entry.targets for span in index.find(*target)}):
+        for span in sorted(
+            {span for target in own[0].entry.targets for span in _in_translation(index, target)}
+        ):
             row = int(words.rows[span.start])
             places = {place - int(words.tokens.offsets[row]) for place in range(*span)}
             counts[row] += offered[row].isdisjoint(places)

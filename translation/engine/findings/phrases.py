@@ -1,8 +1,10 @@
 """Finding a word or phrase in a text, in any case and form, and what a translation made of it."""
 
+from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
@@ -34,7 +36,7 @@ class Index:
     """Where each word of a text stands."""
 
     def __init__(self, words: Words) -> None:
-        self._rows = np.append(words.rows, -1)
+        self._words, self._rows = words, np.append(words.rows, -1)
         self._spellings, self._lemmas = (
             np.append(words.per_token(own), -1) for own in (words.spellings, words.lemmas)
         )
@@ -55,6 +57,25 @@ class Index:
                 starts = self._followed(starts, step, self._lemmas, lemma)
             spans.update(Span(start, start + len(wanted)) for start in starts.tolist())
         return sorted(spans)
+
+    def find_inside(self, phrase: str, at_start: bool = False) -> list[Span]:
+        """The tokens that hold the phrase, which may end inside one, and unless `at_start`, begin so too."""
+        letters, (text, starts) = "".join(fold_case(phrase).split()), self._run_together
+        spans, found = [], text.find(letters) if letters else -1
+        while found >= 0:
+            first = bisect_right(starts, found) - 1
+            stop = bisect_left(starts, found + len(letters))
+            if self._rows[first] == self._rows[stop - 1] and (starts[first] == found or not at_start):
+                spans.append(Span(first, stop))
+            found = text.find(letters, found + 1)
+        return spans
+
+    @cached_property
+    def _run_together(self) -> tuple[str, list[int]]:
+        """The whole text without case or spaces, and where each token starts in that."""
+        folded = list(map(fold_case, self._words.tokens.words))
+        tokens = [folded[word] for word in self._words.tokens.tokens.tolist()]
+        return "".join(tokens), [0, *accumulate(map(len, tokens))]
 
     def _spelt(self, letters: str, starts: Array | None = None, matched: int = 0) -> Iterator[Span]:
         """The runs of tokens that spell the letters, after `matched` tokens from each of `starts`."""

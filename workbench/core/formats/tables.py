@@ -129,7 +129,9 @@ def _without_header(name: str, rows: Sequence[Row], settings: ColumnSettings) ->
         return Layout(None, [0, 1] if width == 2 else [0])
     first = next((row.cells for row in rows if len(row.cells) > 1), rows[0].cells)
     cause = f"it is not clear which columns to read among {', '.join(repr(cell[:20]) for cell in first[:8])}"
-    remedy = "Give the source column and the target column, by header or number"
+    remedy = (
+        "Give the source column and the target column, by header or number, or head them source and target"
+    )
     raise InputError.at(name, None, cause, remedy)
 
 
