@@ -1,6 +1,7 @@
 """Likely errors and terms, through the library and the command."""
 
 import json
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -8,11 +9,15 @@ import pytest
 import workbench
 from tests.alignment.neural.conftest import encoder  # noqa: F401 - a fixture
 from tests.translation.findings.conftest import DOCUMENTS, LINES, OUTPUTS, REFERENCE, SOURCE
+from translation.engine.findings.glossary import entries_of, misses_of, read_glossary, uses_of
 from translation.engine.findings.numbers import forms_of, numbers_of
 from translation.engine.findings.phrases import Index
 from translation.engine.findings.settings import KINDS
 from translation.engine.findings.translations import Words
 from workbench.core.corpus import Corpus
+from workbench.core.formats.sides import File
+from workbench.core.formats.tables import Language
+from workbench.core.sentences import sentences_of
 
 GLOSSARY = [
     ("casa", "house"),
@@ -31,7 +36,8 @@ def found():
 
 
 def texts(record):
-    return {kind: [span["text"] for span in record[kind]] for kind in KINDS if record[kind]}
+    likely = {kind: [span["text"] for span in record[kind] if span["likely"]] for kind in KINDS}
+    return {kind: own for kind, own in likely.items() if own}
 
 
 def words(*lines, language=""):
@@ -45,6 +51,13 @@ def test_each_fault_is_found_in_its_place_and_nothing_else_is(found):
     assert flagged == {("faulty", 3): {"untranslated": ["puerta"]}, ("faulty", 4): {"number": ["1,520"]}}
     assert max(found, key=lambda own: own["missing_score"]) == found[LINES]
     assert max(found, key=lambda own: own["added_score"]) == found[LINES + 1]
+
+
+def test_words_in_fainter_doubt_follow_the_findings(found):
+    finding, *doubts = found[LINES]["missing"]
+    assert finding["likely"] and doubts and not any(span["likely"] for span in doubts)
+    assert all(span["end"] <= finding["start"] or finding["end"] <= span["start"] for span in doubts)
+    assert all(SOURCE[0][span["start"] : span["end"]] == span["text"] for span in doubts)
 
 
 def test_counts_have_intervals_and_tests_against_the_first_output(found):
@@ -80,6 +93,37 @@ def test_a_glossary_allows_alternatives_and_counts_the_longer_of_two_terms(found
         "expected": ["red house"],
         "found": "red home",
     }
+
+
+@pytest.mark.parametrize(
+    ("languages", "source", "output", "term"),
+    [
+        (("en", "zh"), "The central bank", "中央银行", ("bank", "银行")),
+        (("en", "ko"), "The bank closed", "은행이 문을 닫았다", ("bank", "은행")),
+        (("ko", "en"), "은행이 문을 닫았다", "The bank closed", ("은행", "bank")),
+        (("en", "hi"), "The banks", "बैंकों ने", ("bank", "बैंक")),
+    ],
+)
+def test_a_glossary_finds_its_terms_in_other_scripts(languages, source, output, term):
+    entries = entries_of([term], languages)
+    source, output = (
+        Words.of(Corpus.from_sentences(own.words for own in sentences_of([line], language)), language)
+        for line, language in zip((source, output), languages, strict=True)
+    )
+    uses = uses_of(entries, source)
+    assert len(uses) == 1 and not misses_of(uses, source, SimpleNamespace(words=output))
+
+
+def test_a_phrase_inside_tokens_stays_within_a_line():
+    index = Index(words("中央银行 的 银", "行 银 行家"))
+    assert index.find_inside("银行") == [(0, 1), (4, 6)]
+    assert index.find_inside("银行", at_start=True) == [(4, 6)]
+
+
+@pytest.mark.parametrize("header", ["Term,Translation,Note", "Source term,Target term,Note"])
+def test_a_glossarys_own_headers_are_no_terms(header):
+    file = File("terms.csv", f"{header}\nbank,banka,noun\n".encode())
+    assert read_glossary(file, [Language("en"), Language("cs")]) == [("bank", "banka")]
 
 
 def test_a_phrase_is_found_however_it_was_cut_and_in_its_other_forms():
@@ -135,7 +179,7 @@ def test_neural_needs_one_line_and_no_reference(encoder):  # noqa: F811
     )
     outputs = {"whole": [whole], "cut": ["The 😀 minister resigned yesterday."]}
     good, cut = workbench.analyze([source], outputs, languages=("es", "en"), encoder="minilm")
-    (span,) = cut["missing"]
+    (span,) = (own for own in cut["missing"] if own["likely"])
     assert not texts(good) and "periódicos publicaron sus cuentas" in span["text"]
     assert source[span["start"] : span["end"]] == span["text"]
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from translation.engine.findings.finding import Finder, Marks
+from translation.engine.findings.finding import Finder, Marks, Run
 from translation.engine.findings.glossary import Entry
 from translation.engine.findings.linking import link_translations
 from translation.engine.findings.settings import KINDS, AlignerChoice
@@ -20,6 +20,7 @@ from workbench.core.text import require_parallel
 Text = Sequence[Sentence]
 
 SCORED_KINDS = ("missing", "added")  # which have a score for every word and line
+FAINTEST = 0.005  # a word with a lower score is not listed
 DECIMALS = 5
 
 
@@ -35,30 +36,34 @@ class Analysis:
     def record(self, number: int, row: int) -> dict[str, Any]:
         """An output's line as JSON. Ranges count the code points of the raw source, or of the raw output."""
         record: dict[str, Any] = {"output": self.survey.members[number].name, "line": row + 1}
-        by_word = {}
         for kind, marks in self.survey.finder.findings(number).items():
             sentence = (self.source if KINDS[kind].side == "source" else self.translations[number])[row]
             record[kind] = list(_spans(marks, row, sentence))
             if kind in SCORED_KINDS:
                 record[f"{kind}_score"] = round(float(marks.line_scores[row]), DECIMALS)
-                scores = zip(sentence, marks.scores_in(row).tolist(), strict=True)
-                by_word[f"{kind}_by_word"] = [
-                    (token.start, token.end, round(score, DECIMALS)) for token, score in scores
-                ]
-        return record | by_word
+        return record
 
     def records(self) -> Iterator[dict[str, Any]]:
         return (self.record(number, row) for number in self.survey.outputs for row in range(len(self.source)))
 
 
 def _spans(marks: Marks, row: int, sentence: Sentence) -> Iterator[dict[str, Any]]:
-    for run in marks.in_line(row) if marks.counts[row] else ():
+    """The line's findings, which are `likely`, and then each other token in doubt, both by falling score."""
+    findings = marks.in_line(row) if marks.counts[row] else []
+    covered = {place for run in findings for place in range(run.start, run.stop)}
+    doubts = [
+        Run(place, place + 1, score)
+        for place, score in enumerate(marks.scores_in(row).tolist())
+        if score >= FAINTEST and place not in covered
+    ]
+    for run in sorted([*findings, *doubts], key=lambda run: (run.start not in covered, -run.score)):
         start, end = sentence[run.start].start, sentence[run.stop - 1].end
         yield {
             "start": start,
             "end": end,
             "text": sentence.raw[start:end],
             "score": round(run.score, DECIMALS),
+            "likely": run.start in covered,
         }
 
 

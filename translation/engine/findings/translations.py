@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
+import regex
 
 from alignment.engine.links import Links
 from workbench.core import store
@@ -19,16 +20,15 @@ from workbench.core.tagging.lemmas import dictionary_for, dictionary_lemma
 HASH_BITS = 32
 STEM_LETTERS = 6  # stand in for the lemma in a language that has no dictionary
 UNKNOWN_LETTERS = 4
+LETTERS = regex.compile(r"\p{L}[\p{L}\p{M}]*")  # `str.isalpha` rejects marks, such as Hindi's vowel signs
 NO_SCRIPT, DIGITS = "", "digits"
 
 
 def lemma_of(word: str, language: str) -> str:
     """What the forms of a word have in common, as far as can be told without its sentence."""
-    if not word.isalpha():
-        return fold_case(word)
-    if language and dictionary_for(language):
+    if language and dictionary_for(language) and LETTERS.fullmatch(word):
         return fold_case(dictionary_lemma(word, language))
-    return fold_case(word)[:STEM_LETTERS]
+    return fold_case(word)[:STEM_LETTERS] if word.isalpha() else fold_case(word)
 
 
 def family_of(word: str, language: str) -> str:
@@ -102,6 +102,11 @@ class Words:
     def is_word(self) -> Array:
         """For each token, whether it has a letter or a digit."""
         return self.per_token(self.sizes > 0)
+
+    @cached_property
+    def line_sizes(self) -> Array:
+        """For each line, the bytes of its words, and one more for each token."""
+        return self.sum_by_line(self.per_token(self.sizes + 1))
 
     def in_script(self, *scripts: str) -> Array:
         """For each token, whether it is in one of these."""
