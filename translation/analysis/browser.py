@@ -109,7 +109,7 @@ class BrowseForm(LinkedForm):
 
     def rows(self, shorten: bool = False) -> LazyRows:
         """The lines that pass the filters. A page asks to `shorten` the long ones."""
-        lines = Lines(self, self.shown, shorten)
+        lines = Lines(self, self.shown, shorten, self._linked_tokens())
         rows, order = lines.ordered(), self.cleaned_data["order"]
         if order in LIKELIEST:
             each = [marks.line_scores for marks in self._findings(order)]
@@ -118,6 +118,14 @@ class BrowseForm(LinkedForm):
         for wanted in self.filters():
             rows = rows[wanted[rows]]
         return LazyRows(rows, lambda row: self._with_marks(lines.build(row)))
+
+    def _linked_tokens(self) -> dict[Output, Corpus]:
+        """The links hold each output's tokens, with their case."""
+        if not (survey := self.links.survey) or self.comparison.ignore_case:
+            return {}
+        return {
+            own: survey.translations[number].words.tokens for number, own in enumerate(self.links.outputs)
+        }
 
     def filters(self) -> Iterator[Array]:
         """A mask of the lines for each filter that is set."""

@@ -1,6 +1,7 @@
 from pathlib import Path
 
 from translation.engine.findings.linking import link_translations
+from translation.engine.findings.settings import JOINT
 from translation.engine.findings.survey import reference_members
 from translation.engine.findings.translations import Words
 from translation.findings.models import Linking
@@ -29,12 +30,14 @@ def link_outputs(run: Run) -> None:
     lacking = {folder: text for folder, text in texts.items() if not folder.exists()}
     if not lacking:
         return
+    if linking.settings.method == JOINT:
+        lacking = texts  # it learns from them, so a job that was stopped midway needs them all again
     training = linking.training.text.bitext if linking.training else None
     found = link_translations(
         source, list(lacking.values()), test_set.language(1), linking.settings, training
     )
     for folder, linked in zip(lacking, found, strict=True):
-        if folder.parent.exists():  # or else the output was deleted meanwhile
+        if folder.parent.exists() and not folder.exists():  # an output may have been deleted meanwhile
             save_part(folder, KIND, {}, linked.to_arrays())
         with run.checkpoint({}):
             pass

@@ -126,8 +126,7 @@ def _locked(test_set: ParallelCorpus) -> Linking | None:
 
 
 def _arrays(folder: Path) -> dict[str, Array]:
-    """Copies, because each memory map would hold a file open."""
-    return {name: array.copy() for name, array in store.load(folder, KIND)[1].items()}
+    return store.load(folder, KIND, mapped=False)[1]
 
 
 @lru_cache(maxsize=64)

@@ -1,6 +1,6 @@
 """A test set's lines beside their translations, as JSON, for the pages and the API."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -24,7 +24,14 @@ LISTED_UNITS = 200
 class Lines:
     """The lines of some outputs. For a page, `shorten` cuts long texts unless one line was asked for."""
 
-    def __init__(self, view: ViewForm, outputs: Sequence[Output], shorten: bool = False) -> None:
+    def __init__(
+        self,
+        view: ViewForm,
+        outputs: Sequence[Output],
+        shorten: bool = False,
+        tokens: Mapping[Output, Corpus] | None = None,
+    ) -> None:
+        """`tokens` are those of any outputs for which the caller has loaded them already."""
         self.comparison: Comparison = view.comparison
         self.outputs = outputs
         self._asked = view.cleaned_data
@@ -33,10 +40,14 @@ class Lines:
         self._sign = view.column.sign if view.column else 1
         self._scores = [scores.scores_of(self.comparison, output).get(metric) for output in outputs]
         # The error classes hold each text's tokens, which spares a page from loading the tokeniser.
-        classified = {output: own for output in outputs if (own := classes_of(self.comparison, output))}
-        self._tokens = {output: own.output for output, own in classified.items()}
-        single = classified and len(self.comparison.reference_texts) == 1
-        self._reference_tokens = next(iter(classified.values())).reference if single else None
+        self._tokens = dict(tokens or {})
+        for output in outputs:
+            if output not in self._tokens and (own := classes_of(self.comparison, output)):
+                self._tokens[output] = own.output
+        first = next(filter(None, (classes_of(self.comparison, output) for output in outputs)), None)
+        self._reference_tokens = (
+            first.reference if first and len(self.comparison.reference_texts) == 1 else None
+        )
 
     def rows(self) -> LazyRows:
         return LazyRows(self.ordered(), self.build)

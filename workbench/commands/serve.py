@@ -132,6 +132,7 @@ def _load_for_good() -> None:
     It would otherwise walk every module now and then, and hold up all requests for a tenth of a second.
     """
     import_module("workbench.urls")
+    import_module("langcodes")  # which most pages need, though commands put it off
     gc.collect()
     gc.freeze()
     gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)

@@ -37,7 +37,9 @@ class ErrorRules(Rules):
 
     def content(self, task: Task) -> dict[str, Any]:
         suggestions = task.suggestion or [[] for _ in task.item.outputs]
-        return {**translations(task), "suggestions": task.as_seen(suggestions)}
+        # Which aligner made a suggestion is kept for the researcher, and means nothing to a judge.
+        unsigned = [[{key: tag[key] for key in tag if key != "by"} for tag in tags] for tags in suggestions]
+        return {**translations(task), "suggestions": task.as_seen(unsigned)}
 
     def title_of(self, campaign: Campaign) -> str:
         has_scale = campaign.scheme and campaign.scheme.get("scale") is not None

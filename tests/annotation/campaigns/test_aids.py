@@ -46,7 +46,7 @@ def test_likely_errors_are_suggested_in_the_schemes_terms(open_linked, worker, s
     tags = [tag for item in items for tag in item.suggestion[1]]
     assert [(tag["side"], tag["category"].rpartition("/")[2]) for tag in tags] == expected
     assert (tags[2]["start"], tags[2]["end"], tags[2]["by"]) == (2, 3, "joint")
-    assert worker(campaign).draw()
+    assert "joint" not in str(worker(campaign).draw())
 
 
 @pytest.mark.parametrize("kind", ["errors", "judgments"])

@@ -9,9 +9,10 @@ from tests.translation.findings.conftest import FAULTY, REFERENCE, SOURCE
 from tests.web import TOY_LINKS, toy_pairs, upload
 from tests.workbench.conftest import archives  # noqa: F401 - a fixture
 from translation.findings.models import Linking
-from translation.findings.stored import caught_up
+from translation.findings.stored import JOB, KIND, caught_up
 from translation.outputs.comparison import Comparison
 from workbench.archives import rows
+from workbench.core import store
 from workbench.corpora.forms import CorpusForm
 from workbench.jobs import queue
 from workbench.projects.models import Person
@@ -92,6 +93,16 @@ def test_links_can_be_deleted_after_their_last_output(researcher, compared):
     for output in compared.outputs.values():
         output.delete()
     assert "Delete the links" in researcher.get(f"{compared.page}findings/").text
+
+
+def test_joint_links_alike_after_a_stop_midway(compared, run_jobs):
+    linking = compared.link()
+    part = linking.folder_for(compared.outputs["faulty"])
+    whole = store.load(part, KIND, mapped=False)[1]["of_source"]
+    store.remove(part)
+    queue.start(Linking.objects.get(), JOB, "Link the rest")
+    run_jobs()
+    assert (store.load(part, KIND)[1]["of_source"] == whole).all()
 
 
 def test_neural_links_only_what_is_new_and_leaves_a_stopped_job_alone(

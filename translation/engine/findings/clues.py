@@ -72,7 +72,7 @@ CLUES: dict[str, Callable[[Company, int], Clues]] = {"missing": omission_clues, 
 
 def _shared_clues(company: Company, number: int, words: Words) -> Clues:
     """Of either side's tokens. With no other translation, the source tells how long a line should be."""
-    own, source = _line_sizes(company.translations[number]), _sizes(company.source)
+    own, source = _line_sizes(company.translations[number]), company.source.line_sizes
     alone = source * own.sum() / max(source.sum(), 1)
     expected = np.where(company.others(number) > 0, company.mean(number, _line_sizes), alone)
     ratio = np.log((own + LENGTH_PADDING) / (expected + LENGTH_PADDING))
@@ -90,12 +90,8 @@ def _source_confidence(translation: Linked) -> Array:
     return translation.of_source.confidence
 
 
-def _sizes(words: Words) -> Array:
-    return words.sum_by_line(words.per_token(words.sizes + 1))
-
-
 def _line_sizes(translation: Linked) -> Array:
-    return _sizes(translation.words) * translation.speaks
+    return translation.words.line_sizes * translation.speaks
 
 
 def _around(words: Words, values: Array) -> Array:

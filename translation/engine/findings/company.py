@@ -94,13 +94,13 @@ class Company:
         return (own > 1) * np.maximum(0, 1 - (tally.totals[cells] - own) / others / own)
 
     @cached_property
-    def _partner_cells(self) -> list[Array]:
+    def _partner_cells(self) -> Array:
         """For each translation and source token, the key in `lemmas` of its partner, or -1."""
         pairs = zip(self.lemmas.cells, self.translations, strict=True)
-        return [np.append(cells, -1)[own.partners] for cells, own in pairs]
+        return np.array([np.append(cells, -1)[own.partners] for cells, own in pairs])
 
     def lacking(self, number: int) -> Array:
         """For each source token, the share of the others that render it by a word which this line lacks."""
         absent = np.append(self.lemmas.counts(number) == 0, False)
         others = np.maximum(self.others(number), 1)[self.source.rows]
-        return sum(absent[cells] for cells in self._partner_cells) / others
+        return absent.take(self._partner_cells).sum(axis=0, dtype=np.int16) / others
