@@ -112,8 +112,15 @@ def corrected(sentence: Sentence, edit: Edit) -> Sentence:
 
 
 def _ranges_in(written: str, words: Sequence[str]) -> Sequence[Token]:
-    """One word takes the whole text, with any spaces that parted the words which it joins."""
-    return [Token(words[0], 0, len(written))] if len(words) == 1 else Sentence.located(written, words).tokens
+    """A range may hold spaces: those that parted the words which this edit, or an earlier one, joined."""
+    if len(words) == 1:
+        return [Token(words[0], 0, len(written))]
+    places = [place for place, letter in enumerate(written) if not letter.isspace()]
+    starts, ends = [*places, len(written)], [0, *(place + 1 for place in places)]
+    return [
+        Token(word, min(starts[start], ends[end]), ends[end])  # a word that is not found has an empty range
+        for word, start, end in Sentence.located("".join(written.split()), words)
+    ]
 
 
 def _moved(tokens: Iterable[Token], by: int) -> list[Token]:

@@ -111,6 +111,13 @@ def test_an_edit_that_says_nothing_or_could_misplace_a_link_is_refused(edit, pro
         checked(Edit("source", *edit), sentences_of(["a b"], None)[0])
 
 
+def test_words_that_are_joined_and_then_cut_elsewhere_keep_their_place_in_the_raw_text():
+    sentence = Sentence.located("Thec at sat", ["thec", "at", "sat"])
+    for edit in (Edit("source", 0, 2, ["thecat"]), Edit("source", 0, 1, ["the", "cat"])):
+        sentence = corrected(sentence, checked(edit, sentence))
+    assert [sentence.raw[token.start : token.end] for token in sentence] == ["The", "c at", "sat"]
+
+
 def test_a_correction_is_lowered_as_its_language_was():
     sentence = Sentence.located("İstnbul Işk", ["istnbul", "ışk"])
     for place, typed in enumerate(["İstanbul", "Işık"]):
