@@ -136,6 +136,16 @@ def test_tables_3_and_4_fill_in_as_people_work(start, run_jobs, researcher, proj
     assert "Table 4: Errors by type" in researcher.get(f"{fragment}files/report.html").text
     for link in re.findall(r'href="([^"]+sentences[^"]+)"', researcher.get(fragment).text):
         assert researcher.get(link.replace("&amp;", "&")).status_code == 200
+
+    before = researcher.get(api).json()["tables"]
+    third = Output.objects.filter(test_set=study.test).exclude(pk__in=judgments.entrants.values("output"))[0]
+    for campaign in (judgments, errors):
+        assert (
+            researcher.post(f"/api{campaign.get_absolute_url()}grow/", {"outputs": [third.pk]}).status_code
+            == 202
+        )
+    run_jobs()
+    assert researcher.get(api).json()["tables"] == before
     refusal = researcher.delete(f"/api/projects/{project.pk}/studies/{study.pk}/")
     assert refusal.status_code == 409 and "because the campaign “" in refusal.text
     assert ProjectSystem.objects.count() == 6
