@@ -36,14 +36,14 @@ COMMANDS = {
         "alignment",
         "Print how well each pair is linked, to find those that are no translations",
     ),
-    "tune": ("translation", "Tune the discriminative aligner to F-score or BLEU"),
+    "tune": ("translation", "Tune an aligner to F-score or BLEU"),
     "train": ("translation", "Build a translation system from text and links"),
     "translate": ("translation", "Translate standard input with a trained system"),
     "score": ("translation", "Score translations against references"),
     "analyze": ("translation", "Find what translations omit, add, leave untranslated or change"),
     "export": ("translation", "Export a trained system in Moses's formats"),
     "study": ("translation", "Run a whole study from a TOML file, and write its report"),
-    "judgments": ("annotation", "Report agreement and wins in a WMT ranking file"),
+    "judgments": ("annotation", "Rank systems from a file of ESA scores, MQM tags or WMT rankings"),
 }
 
 

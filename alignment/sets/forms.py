@@ -163,7 +163,8 @@ class AlignForm(ProjectForm):
     def _name(self) -> str:
         data = self.cleaned_data
         details = [data["tuning"], data["gold"], self.settings.record().get("symmetrize")]
-        return ", ".join(map(str, [data["method"], *filter(None, details)]))
+        named_by_run = str(data["tuning"]).startswith(f"{data['method']} ")  # as "joint to F, seed 1" is
+        return ", ".join(map(str, filter(None, [None if named_by_run else data["method"], *details])))
 
 
 def _has_one_default(setting: str) -> bool:

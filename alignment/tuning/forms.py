@@ -101,7 +101,9 @@ class TuningForm(ProjectForm):
         if data["objective"] == F_OBJECTIVE:
             data["mert"] = data["dev"] = None
             if not data["gold"]:
-                raise InputError("Tuning to F needs a gold set. Upload one, or make one in a link campaign.")
+                raise InputError(
+                    "Tuning to F needs a gold set. Choose one, upload one, or make one in a campaign."
+                )
         elif not data["mert"] or not data["dev"] or data["mert"].is_same_text_as(data["dev"]):
             raise InputError("Tuning to BLEU needs two different sets: a MERT set and a development set.")
 

@@ -8,7 +8,8 @@ from django import forms
 from django.urls import reverse
 from playwright.sync_api import expect
 
-from tests.web import toy_pairs
+from alignment.sets.importing import ImportLinksForm
+from tests.web import TOY_LINKS, toy_pairs, upload
 from workbench.corpora import importing
 from workbench.jobs import queue
 from workbench.jobs.views import LOG_LINES
@@ -47,8 +48,8 @@ def test_pages_name_the_command_as_it_can_be_typed(client, db, monkeypatch, sett
     ("page", "purpose"), [("alignments/new/", "training"), ("outputs/upload/", "evaluation")]
 )
 def test_a_form_with_no_text_to_choose_leads_to_the_upload(project, researcher, make_corpus, page, purpose):
-    upload = f"/projects/{project.pk}/corpora/new/?purpose={purpose}"
-    assert upload in researcher.get(f"/projects/{project.pk}/{page}").text
+    address = f"/projects/{project.pk}/corpora/new/?purpose={purpose}"
+    assert address in researcher.get(f"/projects/{project.pk}/{page}").text
     make_corpus(*toy_pairs(5), purpose=purpose)
     assert "nothing to choose" not in researcher.get(f"/projects/{project.pk}/{page}").text
 
@@ -84,6 +85,25 @@ def test_a_newcomer_is_led_on_and_sees_lists_follow_their_jobs(
 
     page.goto(reverse("alignment:align", args=[project.pk]))
     expect(page.locator(".whole-choice").first).to_contain_text(name)
+
+
+def test_a_toolbar_shows_its_choices_whole_and_fits_a_phone(visit, owner, project, make_corpus):
+    corpus = make_corpus(*toy_pairs(5))
+    values = {"corpus": corpus.pk, "links": upload("mine.links", [TOY_LINKS] * 5)}
+    sets = [
+        ImportLinksForm.filled(values | {"name": name}, project=project).submit()
+        for name in ("short", "The links that the other group sent us after their second round")
+    ]
+    page = visit(owner, sets[0].get_absolute_url())
+    overlay = page.locator("select[name=other]")
+    shown = overlay.bounding_box()["width"]
+    assert shown == overlay.evaluate(
+        "box => { box.style.maxWidth = 'none'; return box.getBoundingClientRect().width; }"
+    )
+    page.set_viewport_size({"width": 390, "height": 700})
+    page.reload()
+    box = overlay.bounding_box()
+    assert box["x"] + box["width"] <= 390
 
 
 def test_a_preview_says_that_the_sign_in_has_ended(visit, owner, project):
