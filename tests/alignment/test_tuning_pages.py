@@ -64,3 +64,4 @@ def test_a_runs_weights_bring_the_encoder_that_they_were_tuned_for(post):
     run = post("tuning-runs", method="neural", encoder="minilm")
     waiting = AlignmentSet.objects.get(pk=post("alignments", method="neural", tuning=run))
     assert waiting.record.settings["encoder"] == MINILM.name
+    assert waiting.name == waiting.tuning.name  # which names the method already
