@@ -102,7 +102,7 @@ def test_nested_stages_add_up():
     with progress.listening(Heard()):
         progress.skip(0.5)
         with progress.stage("second", 0.5):
-            for _ in progress.steps([1, 2]):
+            for _ in progress.tracked([1, 2]):
                 progress.advance(0.5)
     assert heard[-3:] == [(0.625, "second"), (0.75, "second"), (0.875, "second")]
 

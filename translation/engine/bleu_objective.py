@@ -17,7 +17,7 @@ from translation.engine.settings import SystemSettings
 from translation.engine.training import Trainer, TrainingText
 from translation.engine.tuning.bleu import References
 from translation.engine.tuning.loop import tune_weights
-from workbench.core.progress import stage, steps
+from workbench.core.progress import stage, tracked
 
 
 class _Trial(NamedTuple):
@@ -70,7 +70,7 @@ class BleuObjective:
             model = shared.trainer.model(links, only_for=shared.both)
             mert, dev = model.decoder(shared.mert), model.decoder(shared.dev)
         first = np.array(list(model.default_weights.values()), np.float64)
-        for seed in steps(seeds):
+        for seed in tracked(seeds):
             with stage("Tuning the system", 0.8):
                 tuned = tune_weights(mert, shared.references, first, replace(self.settings, seed=seed))
             with stage("Translating the development set", 0.2):

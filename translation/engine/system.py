@@ -18,7 +18,7 @@ from translation.engine.settings import SystemSettings
 from workbench.core import store
 from workbench.core.compute.arrays import Array
 from workbench.core.corpus import Bitext, Corpus, pack_words, unpack_words
-from workbench.core.progress import note, stage, steps
+from workbench.core.progress import note, stage, tracked
 
 if TYPE_CHECKING:
     from translation.engine.phrases.model import PhraseModel
@@ -148,7 +148,7 @@ class System:
     def _search(self, text: Factored, n_best: int) -> Iterator[tuple[Corpus, Hypotheses]]:
         """Each batch's words, and its n-best lists in the case that the models have."""
         size = max(100, BATCH // n_best)
-        for start in steps(range(0, len(text.words), size)):
+        for start in tracked(range(0, len(text.words), size)):
             rows = np.arange(start, min(start + size, len(text.words)))
             batch = Factored._make(None if factor is None else factor.select(rows) for factor in text)
             with stage("Translating", 0.1):

@@ -10,7 +10,7 @@ from translation.outputs.models import Output, save_part
 from translation.outputs.scores import part_folder
 from workbench.core import store
 from workbench.core.corpus import Corpus
-from workbench.core.progress import stage, steps
+from workbench.core.progress import stage, tracked
 from workbench.core.tagging.lemmas import dictionary_lemma
 
 KIND = "set of error classes"
@@ -33,7 +33,7 @@ def store_classes(comparison: Comparison, output: Output) -> None:
     with stage("Classifying errors", 1):
         outputs = comparison.tokens(output)
         references = [_tokenized(comparison, text) for text in comparison.reference_texts]
-        rows = steps(range(len(outputs)))
+        rows = tracked(range(len(outputs)))
         classified = Classified.of(
             ((outputs[row], [own.sentence(row) for own in references]) for row in rows), lemma
         )

@@ -6,7 +6,7 @@ from translation.outputs.models import OUTPUT_KIND, Output, OutputRecord
 from translation.systems.texts import source_text
 from workbench.core import store
 from workbench.core.corpus import pack_words
-from workbench.core.progress import stage, steps
+from workbench.core.progress import stage, tracked
 from workbench.corpora.models import ParallelCorpus
 from workbench.jobs.running import Run
 
@@ -55,7 +55,7 @@ def rescore(run: Run) -> None:
         for size in [1 if part == CLASSES_PART else OUTPUTS_PER_STEP]
         for start in range(0, len(waiting), size)
     ]
-    for part, outputs in steps(plan):
+    for part, outputs in tracked(plan):
         now = comparison()
         if present := [output for output in now.finished if output in outputs]:
             scheduling.store_part(now, present, part)

@@ -9,7 +9,7 @@ from translation.outputs import scores
 from translation.outputs.comparison import Comparison
 from translation.outputs.error_classes import CLASSES_PART, store_classes
 from translation.outputs.models import Output
-from workbench.core.progress import steps
+from workbench.core.progress import tracked
 from workbench.jobs import queue
 from workbench.jobs.models import ACTIVE, Job, Status
 
@@ -40,14 +40,14 @@ def lacking(comparison: Comparison, outputs: Sequence[Output] | None = None) -> 
 
 def store_part(comparison: Comparison, outputs: Sequence[Output], part: str) -> None:
     if part == CLASSES_PART:
-        for output in steps(outputs):
+        for output in tracked(outputs):
             store_classes(comparison, output)
     else:
         scores.store_scores(comparison, outputs, part)
 
 
 def store_all(comparison: Comparison, outputs: Sequence[Output] | None = None) -> None:
-    for part, waiting in steps(lacking(comparison, outputs).items()):
+    for part, waiting in tracked(lacking(comparison, outputs).items()):
         store_part(comparison, waiting, part)
 
 

@@ -15,7 +15,7 @@ from workbench.archives import rows
 from workbench.core import store
 from workbench.core.errors import InputError
 from workbench.core.formats.zipping import add_folder
-from workbench.core.progress import steps
+from workbench.core.progress import tracked
 from workbench.projects.models import Person
 from workbench.storage import disk
 from workbench.storage.full_disk import is_full_disk
@@ -34,7 +34,7 @@ class Draft:
 
     def add_files(self, folders: set[Path]) -> None:
         """Add those parts of results' folders that are not in yet. A part never changes."""
-        for folder in steps(sorted(folders)):
+        for folder in tracked(sorted(folders)):
             for part in sorted(set(folder.glob("[!.]*")) - self._parts):  # drafts start with a dot
                 add_folder(self.archive, part, settings.DATA_DIR)
                 self._parts.add(part)

@@ -1,7 +1,7 @@
 """Progress of long work, told to whoever listens: a terminal, a job's row, or nobody.
 
     with stage("Training", 0.8):          # the next 80% of the enclosing stage
-        for _ in steps(range(5)):         # a fifth of that each
+        for _ in tracked(range(5)):         # a fifth of that each
             map_chunks(...)               # advances by itself
 
 A listener stops the work by raising from `update`.
@@ -68,7 +68,7 @@ def stage(label: str, share: float) -> Iterator[None]:
         yield
 
 
-def steps(items: Collection[T]) -> Iterator[T]:
+def tracked(items: Collection[T]) -> Iterator[T]:
     """Give each item an equal part of what is left of the current stage."""
     share = (1 - _current().used) / max(1, len(items))
     for item in items:

@@ -11,7 +11,7 @@ from workbench.core.compute.arrays import Array
 from workbench.core.corpus import Bitext, Corpus, pack_words, unpack_words
 from workbench.core.formats.preparing import PreparationSettings, Prepared, prepare
 from workbench.core.formats.sides import FileSide, Parallel
-from workbench.core.progress import advance, note, steps
+from workbench.core.progress import advance, note, tracked
 from workbench.core.tagging.factors import split_factors
 from workbench.core.tokenising import lowercaser, tokenize_lines
 from workbench.corpora.models import ParallelCorpus, Purpose, TextForm
@@ -97,7 +97,7 @@ def store_texts(corpus: ParallelCorpus) -> list[ParallelCorpus]:
         FileSide(name, unpack_words(uploaded[str(number)])) for number, name in enumerate(corpus.record.files)
     ]
     text = WholeText(
-        sides=[read_side(corpus, number, side) for number, side in steps(list(enumerate(raw)))],
+        sides=[read_side(corpus, number, side) for number, side in tracked(list(enumerate(raw)))],
         raw=[side.lines for side in raw] if corpus.text_form == TextForm.RAW else [],
         labels={kind: unpack_words(uploaded[kind]) for kind in LABELS if kind in uploaded},
     )

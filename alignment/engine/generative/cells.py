@@ -18,7 +18,7 @@ from workbench.core.compute.kernels import kernel, step
 from workbench.core.compute.sorting import stable_order
 from workbench.core.compute.threads import fold_chunks, map_chunks, run_together, thread_count, using_threads
 from workbench.core.corpus import Bitext
-from workbench.core.progress import steps
+from workbench.core.progress import tracked
 
 T = TypeVar("T")
 
@@ -128,7 +128,7 @@ class CellIndex:
 
     def _pieces(self) -> Iterator[tuple[Cells, list[int]]]:
         """Each piece, with the rows that bound its chunks. They share a buffer, so each ends the last."""
-        for first, last in steps(self._spans):
+        for first, last in tracked(self._spans):
             bounds = self._chunk_bounds[first : last + 1].tolist()
             start, stop = bounds[0], bounds[-1]
             first_cell = int(self.offsets[start])

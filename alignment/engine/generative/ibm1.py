@@ -19,7 +19,7 @@ from workbench.core import store
 from workbench.core.compute.arrays import Array
 from workbench.core.compute.kernels import kernel, step
 from workbench.core.corpus import MAX_ALIGNED_WORDS, Bitext
-from workbench.core.progress import steps
+from workbench.core.progress import tracked
 
 VERSION = 2
 ITERATIONS = 5
@@ -79,7 +79,7 @@ def ibm1_lexicon(text: Bitext, iterations: int = ITERATIONS, index: CellIndex | 
 
 def train_ibm1(index: CellIndex, iterations: int) -> Lexicon:
     lexicon = Lexicon.uniform(index)
-    for _ in steps(range(iterations)):
+    for _ in tracked(range(iterations)):
         reestimate(lexicon, index.count(partial(_count_links, lexicon), partial(LexicalCounts.like, lexicon)))
     return lexicon
 

@@ -20,7 +20,7 @@ from workbench.core import store
 from workbench.core.compute.arrays import Array, offsets_of, row_numbers
 from workbench.core.compute.threads import run_together
 from workbench.core.corpus import Bitext
-from workbench.core.progress import stage, steps
+from workbench.core.progress import stage, tracked
 from workbench.core.tagging.classes import word_classes
 
 ITERATION_COSTS = {"ibm1": 1, "ibm2": 2, "hmm": 3, "ibm4": 9}  # for the progress bar
@@ -87,7 +87,7 @@ class Chain:
             self.models = list(map(Hmm, self.directions, self.classes))
         elif name == "ibm4":
             self._start_ibm4()
-        for _ in steps(range(iterations)):
+        for _ in tracked(range(iterations)):
             forward, reverse = self._update_models()
             pairs = np.stack((forward.pairs, reverse.pairs), axis=1)
             reestimate(self.lexicon, LexicalCounts(pairs, reverse.nulls, forward.nulls))
@@ -115,13 +115,13 @@ class Chain:
             self._update_models()
 
     def _update_models(self) -> list[Counts]:
-        counts = [self.index.count(model.count, model.new_counts) for model in steps(self.models)]
+        counts = [self.index.count(model.count, model.new_counts) for model in tracked(self.models)]
         for model, own in zip(self.models, counts, strict=True):
             model.update(own)
         return counts
 
     def _align(self) -> None:
-        for model in steps(self.models):
+        for model in tracked(self.models):
             self.index.map(model.align)
 
 

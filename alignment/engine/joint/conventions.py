@@ -17,7 +17,7 @@ from alignment.engine.link_keys import found_in, keys_of, unpack
 from alignment.engine.links import Links
 from workbench.core.compute.arrays import Array
 from workbench.core.corpus import Bitext, Corpus, pack_words, unpack_words
-from workbench.core.progress import steps
+from workbench.core.progress import tracked
 
 KINDS = 120
 FOLDS = 5
@@ -84,7 +84,7 @@ class Lesson:
         """Link each pair by what the other folds teach. Copies of a pair share a fold."""
         folds = join_pairs(self.text.select([]), self.text).rows % FOLDS
         confidence = self.candidates.mean.copy()
-        for fold in steps(np.unique(folds)):
+        for fold in tracked(np.unique(folds)):
             held_out = folds[self.rows] == fold
             if conventions := self.learn(folds != fold):
                 confidence[held_out] = conventions.classifier(self.text)(self.candidates.select(held_out))

@@ -23,7 +23,7 @@ from alignment.engine.joint.training import HMM_ITERATIONS, expect, train
 from alignment.engine.link_keys import run_starts
 from workbench.core.compute.arrays import Array, offsets_of
 from workbench.core.corpus import Bitext
-from workbench.core.progress import stage, steps
+from workbench.core.progress import stage, tracked
 
 WHOLE_CELLS = 320_000_000  # a text with more cells is trained on in shares
 SHARE_CELLS = 160_000_000  # the most cells of a share, and of a piece that is aligned at once
@@ -64,7 +64,7 @@ def compacted(text: Bitext, rows: Array) -> Bitext:
 
 def train_in_shares(text: Bitext) -> StoredHmms:
     learner, shares = _Learner(text), _shares(text)
-    for number, rows in steps(list(enumerate(shares, 1))):
+    for number, rows in tracked(list(enumerate(shares, 1))):
         with stage(f"Training on share {number} of {len(shares)}", 1):
             learner.add(LevelledText(compacted(text, rows)))
     return learner.hmms()

@@ -24,7 +24,7 @@ from workbench.core import store
 from workbench.core.compute.arrays import Array
 from workbench.core.corpus import Bitext
 from workbench.core.errors import InputError
-from workbench.core.progress import stage, steps
+from workbench.core.progress import stage, tracked
 
 VERSION = 2  # of the saved folder
 POSTERIORS_VERSION = 3  # of the algorithm, in the key of shared posteriors
@@ -102,7 +102,7 @@ class JointModel(StoredHmms):
     def align_in_pieces(self, text: Bitext, settings: JointSettings | float) -> Iterator[Links]:
         """The links of `align` for one run of rows after another, in memory that no text's size changes."""
         spans = spans_of(large_texts.cell_offsets(text), large_texts.SHARE_CELLS) or [(0, 0)]
-        for start, stop in steps(spans):
+        for start, stop in tracked(spans):
             with stage("", 0.5):
                 prepared = self.prepare(large_texts.compacted(text, np.arange(start, stop)))
             with stage("", 0.5):

@@ -16,7 +16,7 @@ from workbench.core.compute.arrays import Array
 from workbench.core.compute.kernels import kernel
 from workbench.core.compute.memory import return_freed_memory
 from workbench.core.compute.threads import run_both
-from workbench.core.progress import steps
+from workbench.core.progress import tracked
 
 UNORDERED_ITERATIONS = 3
 HMM_ITERATIONS = 3
@@ -46,7 +46,7 @@ def train(text: LevelledText, hmm_iterations: int = HMM_ITERATIONS) -> tuple[Sto
     )
     source, target = orders
     last = UNORDERED_ITERATIONS + hmm_iterations
-    for iteration in steps(range(1, last + 1)):
+    for iteration in tracked(range(1, last + 1)):
         ordered = iteration > UNORDERED_ITERATIONS
         return_freed_memory()
         agreement, tallies = expect(text, Parameters(table, source, target), ordered)

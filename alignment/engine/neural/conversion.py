@@ -12,7 +12,7 @@ from alignment.engine.neural.catalogue import CONFIG, GRAPH, POSITIONS, SUBWORDS
 from alignment.engine.neural.graph import LAYERS, Shape, build_graph
 from workbench.core.compute.arrays import Array
 from workbench.core.errors import InputError
-from workbench.core.progress import steps
+from workbench.core.progress import tracked
 
 FIRST_POSITION = {"bert": 0, "xlm-roberta": 2}  # for each kind of model that the graph fits
 MOST_POSITIONS = 512
@@ -60,7 +60,7 @@ class _Weights:
         header = {"descr": "<f2", "fortran_order": False, "shape": (self.subword_count, self._width)}
         with path.open("wb") as file:
             np.lib.format.write_array_header_1_0(file, header)
-            for start in steps(range(0, self.subword_count, TABLE_ROWS)):
+            for start in tracked(range(0, self.subword_count, TABLE_ROWS)):
                 file.write(self._table[start : min(start + TABLE_ROWS, self.subword_count)].astype("<f2"))
 
 

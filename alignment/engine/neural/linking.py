@@ -11,7 +11,7 @@ from alignment.engine.neural.reading import ROUND_WORDS, Reading, map_pairs, spa
 from alignment.engine.neural.similarity import Profile
 from workbench.core.compute.arrays import Array
 from workbench.core.corpus import Bitext, Corpus
-from workbench.core.progress import stage, steps
+from workbench.core.progress import stage, tracked
 
 KEPT_WORDS = 40_000  # of the source, whose vectors stay in memory between translations: 500 MB with LaBSE
 
@@ -56,7 +56,7 @@ class SourceLinker:
 
             return map_pairs(link_row, rows)
 
-        return [pair for rows in steps(spans(text, ROUND_WORDS)) for pair in link_round(rows)]
+        return [pair for rows in tracked(spans(text, ROUND_WORDS)) for pair in link_round(rows)]
 
     def _encode(self, text: Bitext, rows: Sequence[int]) -> dict[int, tuple[Encoded, Encoded]]:
         sources, targets = (

@@ -17,7 +17,7 @@ from alignment.engine.neural.locks import holding, trying
 from alignment.engine.neural.reading import spans
 from workbench.core import store
 from workbench.core.corpus import Bitext, Corpus
-from workbench.core.progress import stage, steps
+from workbench.core.progress import stage, tracked
 
 PIECE_WORDS = 96_000  # about 25 CPU seconds of LaBSE
 FEWEST_TO_POST = 3
@@ -41,14 +41,14 @@ def evidence_in_pieces(model: Weigher, text: Bitext) -> Iterator[tuple[range, Ev
     """Each piece's rows and evidence, in order. The keys count rows from the piece's first."""
     pieces, root = pieces_of(text), store.shared_root()
     if root is None or len(pieces) < FEWEST_TO_POST:
-        for rows in steps(pieces):
+        for rows in tracked(pieces):
             yield rows, _evidence(model, text, rows)
         return
     with Request.posted(root, model, text) as request:
         with stage("", 0.98):
-            for rows in steps(pieces):
+            for rows in tracked(pieces):
                 request.compute_if_free(model, text, rows)
-        for rows in steps(pieces):
+        for rows in tracked(pieces):
             with holding(request.lock_of(rows)):
                 found = _evidence(model, text, rows)
             yield rows, found

@@ -15,7 +15,7 @@ from alignment.engine.neural.similarity import LAST, Profile
 from workbench.core.compute.arrays import Array
 from workbench.core.compute.threads import map_chunks, thread_count, using_threads
 from workbench.core.corpus import Bitext
-from workbench.core.progress import stage, steps
+from workbench.core.progress import stage, tracked
 
 T = TypeVar("T")
 
@@ -70,7 +70,7 @@ def read_pairs(
         with stage("", 0.1):
             return map_pairs(read, range(len(rows)))
 
-    for rows in steps(spans(text, ROUND_WORDS)):
+    for rows in tracked(spans(text, ROUND_WORDS)):
         yield from read_round(rows)
 
 

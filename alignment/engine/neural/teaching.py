@@ -25,7 +25,7 @@ from workbench.core import store
 from workbench.core.compute.arrays import Array
 from workbench.core.compute.threads import run_together
 from workbench.core.corpus import Bitext, pack_words, unpack_words
-from workbench.core.progress import steps
+from workbench.core.progress import tracked
 
 KINDS = 120
 COMPONENTS = 16
@@ -135,7 +135,7 @@ class Lesson:
         """Link each pair by what the other folds teach. Copies of a pair share a fold."""
         folds = join_pairs(self.text.select([]), self.text).rows % FOLDS
         confidence = logistic(self._inputs.prior)
-        for fold in steps(np.unique(folds)):
+        for fold in tracked(np.unique(folds)):
             held_out = folds[self._rows] == fold
             if corrector := self.learn(folds != fold):
                 confidence[held_out] = corrector.probabilities(self._select(held_out))

@@ -16,7 +16,7 @@ from alignment.engine.tuning.searches import search_for
 from alignment.engine.tuning.settings import CONFIRMED, F_OBJECTIVE, TuneSettings
 from workbench.core.corpus import MAX_ALIGNED_WORDS, Bitext
 from workbench.core.errors import InputError
-from workbench.core.progress import note, skip, stage, steps
+from workbench.core.progress import note, skip, stage, tracked
 
 FRESH_SEEDS_FROM = 10_000  # above the run's own seed, and so apart from the seeds of a study's systems
 
@@ -105,7 +105,7 @@ class _Run:
         if not history and (left_out := int((~self.joined.text.alignable).sum())):
             note(f"Left out {left_out:,} pairs with an empty side or more than {MAX_ALIGNED_WORDS:,} words.")
         skip(len(history) / total)
-        for number in steps(range(len(history) + 1, total + 1)):
+        for number in tracked(range(len(history) + 1, total + 1)):
             with stage(f"Evaluation {number} of {total}", 1):
                 history.append(self._evaluate(self.search.next_point(history)))
             score, best = history[-1]["score"], best_evaluation(history)["score"]
@@ -146,7 +146,7 @@ class _Run:
         finalists.clear()
         wanted = 1 if self.to_f else self.settings.finalists  # F would only repeat itself
         numbers = _finalists(history, self.search.promise(history).tolist(), wanted)
-        for number in steps(numbers):
+        for number in tracked(numbers):
             finalists.append(earlier.get(number) or self._repeat(number))
             if number not in earlier:
                 self._save()

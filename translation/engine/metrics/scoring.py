@@ -12,7 +12,7 @@ from translation.engine.metrics.settings import ScoreSettings
 from translation.engine.metrics.table import METRICS
 from workbench.core.compute.arrays import Array
 from workbench.core.errors import InputError
-from workbench.core.progress import stage, steps
+from workbench.core.progress import stage, tracked
 from workbench.core.text import require_parallel
 
 CHUNK = 2000  # lines whose references are indexed at a time, which bounds the memory
@@ -89,10 +89,10 @@ def _statistics(
     count = len(references[0])
     size = count if metric.needs_whole_set else CHUNK
     parts: list[list[Array]] = [[] for _ in outputs]
-    for start in steps(range(0, count, size)):
+    for start in tracked(range(0, count, size)):
         rows = slice(start, start + size)
         prepared = metric([lines[rows] for lines in references], settings)
-        for own, lines in steps(list(zip(parts, outputs, strict=True))):
+        for own, lines in tracked(list(zip(parts, outputs, strict=True))):
             own.append(prepared.statistics(lines[rows]))
     return [np.concatenate(own, dtype=np.float64) for own in parts]
 

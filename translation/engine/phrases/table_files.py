@@ -28,7 +28,7 @@ from translation.engine.phrases.table import PhraseTable
 from workbench.core.compute.arrays import Array, offsets_of
 from workbench.core.compute.kernels import kernel, step
 from workbench.core.compute.threads import run_together, thread_count
-from workbench.core.progress import steps
+from workbench.core.progress import tracked
 
 ENTRIES_PER_CHUNK = 100_000
 CHUNKS_PER_THREAD = 4  # printed before any is written, which bounds the memory
@@ -81,7 +81,7 @@ def write_tables(model: PhraseModel, files: Sequence[Path]) -> None:
         opened = [stack.enter_context(file.open("wb")) for file in files]
         for file in opened:
             file.write(_gzipped(b""))  # so that an empty table is a valid file too
-        for start in steps(range(0, len(tasks), batch)):
+        for start in tracked(range(0, len(tasks), batch)):
             for chunk in run_together(*tasks[start : start + batch]):
                 for file, packed in zip(opened, chunk, strict=False):
                     file.write(packed)

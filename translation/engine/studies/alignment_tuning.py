@@ -9,7 +9,7 @@ from translation.engine.studies.plan import Align, Plan, Tune, percent
 from translation.engine.studies.sections import Figure, Section, section
 from translation.engine.studies.set_rows import GOLD_SCORES, SHAPE, SetRow, distinct, set_row
 from workbench.core.formats.report_tables import Cell, Column, Table, Value, column, table
-from workbench.core.progress import steps
+from workbench.core.progress import tracked
 
 BASELINE = "GDF"
 NEVER_LEFT = "never left its start"
@@ -26,7 +26,7 @@ LINKS_AXIS = ("links", "Links in the training corpus")
 
 
 def findings(plan: Plan, scoring: Scoring) -> Iterator[Section]:
-    parts = [Part(plan, scoring, fraction) for fraction in steps(plan.setup.study.parts)]
+    parts = [Part(plan, scoring, fraction) for fraction in tracked(plan.setup.study.parts)]
     whole, *smaller = parts
     yield section(
         "Alignments and translations", whole.main_tables(), notes=[*_gold_notes(scoring), *whole.notes()]
@@ -56,7 +56,7 @@ class Part:
         self.plan, self.scoring, self.fraction = plan, scoring, fraction
         self.results, self.gold = scoring.results, scoring.data.gold.get("gold_test")
         self.systems = plan.setup.study.systems
-        self.rows = {step.name: set_row(step, plan, scoring) for step in steps(plan.of(Align, fraction))}
+        self.rows = {step.name: set_row(step, plan, scoring) for step in tracked(plan.of(Align, fraction))}
 
     def _named(self, name: str, title: str) -> tuple[str, str]:
         part = percent(self.fraction)

@@ -14,7 +14,7 @@ from translation.engine.studies.plan import COMPARED, Build, Plan
 from translation.engine.studies.sections import Section, section
 from workbench.core.corpus import Corpus
 from workbench.core.formats.report_tables import Cell, Table, Value, column, table
-from workbench.core.progress import steps
+from workbench.core.progress import tracked
 
 METRICS = ("bleu", "nist", "per", "wer")
 
@@ -34,7 +34,7 @@ class Comparison:
         self.data = scoring.data
         self.chosen_on = plan.of(Build)[0].sets[0]
         self.rows = {}
-        for system in steps(COMPARED):
+        for system in tracked(COMPARED):
             builds = [step for step in plan.of(Build) if step.settings.system == system]
             dev = scoring.measure(builds, self.chosen_on)["bleu"]
             self.rows[system] = Row(builds, dev, scoring.measure(builds, "test", METRICS))

@@ -11,7 +11,7 @@ from translation.engine.tuning.bleu import References, bleu
 from translation.engine.tuning.pool import Pool, normalized
 from translation.engine.tuning.starts import draw_starts
 from workbench.core.compute.arrays import Array
-from workbench.core.progress import stage, steps
+from workbench.core.progress import stage, tracked
 
 TOLERANCE = 0.5  # BLEU points by which the last weights may trail earlier ones: less is the set's noise
 
@@ -38,7 +38,7 @@ def tune_weights(
     tried, rounds = [normalized(weights)], list[Round]()
     with stage("Tuning: decoding", 1 / (settings.rounds + 1)):
         pool, score = _decode(decoder, references, tried[0], settings.n_best)
-    for number in steps(range(1, settings.rounds + 1)):
+    for number in tracked(range(1, settings.rounds + 1)):
         with stage(f"Tuning, round {number}: optimising", 0.3):
             optima = optimizer.optimize(pool, draw_starts(pool, tried[-1], settings.restarts, random), random)
             tried.append(normalized(np.mean([normalized(optimum) for optimum in optima], axis=0)))

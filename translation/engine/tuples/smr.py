@@ -18,7 +18,7 @@ from workbench.core import store
 from workbench.core.compute.arrays import Array
 from workbench.core.compute.sorting import number_pairs
 from workbench.core.corpus import Corpus
-from workbench.core.progress import steps
+from workbench.core.progress import tracked
 from workbench.core.tagging.analyser import Analyser
 from workbench.core.tagging.tagger import Tagger
 
@@ -60,7 +60,7 @@ class Reorderer:
         classes = self.classes.tag(text)
         distances = np.array(self.table.target.words, np.int64)
         moves = [np.empty(0, np.int32)]
-        for start in steps(range(0, len(text), BATCH)):
+        for start in tracked(range(0, len(text), BATCH)):
             batch = classes.select(np.arange(start, min(start + BATCH, len(text))))
             graph = chain(len(batch.tokens))
             decoder = GraphDecoder(Scorers(self.table), Factored(batch), graph, ["tuple_model"], BEAM)

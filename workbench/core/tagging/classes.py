@@ -10,7 +10,7 @@ import numpy as np
 from workbench.core.compute.arrays import Array, offsets_of
 from workbench.core.compute.kernels import kernel, step
 from workbench.core.corpus import Corpus
-from workbench.core.progress import steps
+from workbench.core.progress import tracked
 from workbench.core.store import shared
 
 VERSION = 1
@@ -64,7 +64,7 @@ def _cluster(corpus: Corpus, count: int) -> Array:
     partition = _count_classes(text, classes, count + 1)
     before, after = np.zeros((2, count + 1), np.int64)  # one word's neighbours, counted by their class
     gains = np.zeros(count)
-    for _ in steps(range(MAX_SWEEPS)):
+    for _ in tracked(range(MAX_SWEEPS)):
         if _sweep(order, bigrams, partition, before, after, gains) <= SETTLED * len(order):
             break
     return classes[:-1].astype(np.int32)
