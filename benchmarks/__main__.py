@@ -5,7 +5,7 @@ import os
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks import aligning, comparing, neural, phrase_based, scale, studies, translating, web
+from benchmarks import aligning, comparing, interfaces, neural, phrase_based, scale, studies, translating, web
 from benchmarks.measure import print_head
 from benchmarks.workloads import SOURCES, lay_out
 from translation.engine.settings import SYSTEMS
@@ -30,6 +30,7 @@ SUITES = {
     "first-use": translating.first_use,
     "scale": scale.scale,
     "web": web.web,
+    "interfaces": interfaces.interfaces,
     "comparison": comparing.comparison,
     "many-outputs": comparing.many_outputs,
     "studies": studies.short_studies,

@@ -110,6 +110,7 @@ def test_nothing_is_lost_when_the_server_is_killed_in_mid_task(server, new_page)
     for page in pages.values():
         at_item(page, 3)
         expect(page.locator("#progress-text")).to_have_text("2 done, 4 left")
+        saved(page)
     tasks = home.request.get(f"/api/projects/{project}/campaigns/{campaigns['links']}/tasks/").json()[
         "results"
     ]

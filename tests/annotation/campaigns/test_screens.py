@@ -101,6 +101,7 @@ def test_judgments_by_keyboard(open_campaign, work_page):
         at_item(page, number)
     press(page, "1")
     expect(page.locator("#progress-text")).to_have_text("3 done, 0 left")
+    saved(page)
     sides = [
         {"first": task.rearranged, "second": not task.rearranged}.get(task.answer["verdict"])
         for task in Task.objects.all()
