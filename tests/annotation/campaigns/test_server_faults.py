@@ -4,7 +4,7 @@ import random
 import signal
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, suppress
+from contextlib import closing, nullcontext, suppress
 from itertools import count
 
 import pytest
@@ -74,9 +74,13 @@ def test_a_save_to_a_full_disk_is_not_acknowledged_and_can_be_sent_again(
 
 
 @pytest.mark.parametrize("kind", ["links", "judgments"])
-def test_of_two_people_who_claim_the_last_item_one_gets_it(transactional_db, open_campaign, worker, kind):
+def test_of_two_people_who_claim_the_last_item_one_gets_it(
+    transactional_db, open_campaign, worker, kind, monkeypatch
+):
     campaign = open_campaign(kind, size=1)
     together = threading.Barrier(2, timeout=PATIENCE)
+    # The threads stand for two server processes, which share no lock but the database's.
+    monkeypatch.setattr("annotation.work.api.taking_turns", nullcontext)
 
     def meet_at_the_lock(execute, statement, *arguments):
         if statement == "BEGIN IMMEDIATE" or statement.endswith("FOR UPDATE"):
