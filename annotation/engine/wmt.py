@@ -8,7 +8,7 @@ from itertools import combinations, count
 
 from annotation.engine.judgments import EQUAL, FIRST, SECOND, Judgment
 from workbench.core.errors import InputError
-from workbench.core.formats.spreadsheets import HEADER_SEARCH_LINES, Table, column_name, csv_lines
+from workbench.core.formats.spreadsheets import DELIMITERS, HEADER_SEARCH_LINES, Table, column_name, csv_lines
 from workbench.core.progress import note
 
 HEADER = "srclang,trglang,srcIndex,segmentId,judgeId,system1Id,system1rank,system2Id,system2rank,rankingID"
@@ -17,6 +17,7 @@ SKIPPED = -1
 MAX_JUDGMENTS = 1_000_000
 MAX_RANKED = 50  # systems in one row
 MAX_NAME = 200  # of a judge
+BETWEEN_CELLS = re.compile(f"[{''.join(DELIMITERS)}]")
 WHOLE_NUMBER = re.compile(r"([+-]?\d{1,9})(?:[.,]0{1,2})?")  # spreadsheets add ".0"
 
 Languages = tuple[str, str]
@@ -24,7 +25,9 @@ Languages = tuple[str, str]
 
 def is_ranking_file(lines: Sequence[str]) -> bool:
     """Whether some line near the top seems to be the header of a ranking file."""
-    return any("system1" in column_name(line) for line in lines[:HEADER_SEARCH_LINES])
+    cells = (cell for line in lines[:HEADER_SEARCH_LINES] for cell in BETWEEN_CELLS.split(line))
+    # Whole cells count, because a file of another format may name a system "system1".
+    return any(column_name(cell) in ("system1id", "system1rank") for cell in cells)
 
 
 def read_rankings(lines: Sequence[str], name: str) -> dict[Languages, list[Judgment]]:

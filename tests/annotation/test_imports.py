@@ -157,3 +157,18 @@ def test_only_researchers_import_and_manage_schemes(project, member, api):
 def test_an_export_keeps_sentence_numbers_that_start_at_zero(researcher, imported):
     address = imported([HEADER, "es,en,0,0,x,A,1,B,2,1"])
     assert researcher.get(f"{address}files/wmt.csv/").text.split()[1] == "es,en,0,0,x,A,1,B,2,1"
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        ["judge,system1,0,TGT,eng,ces,80,document,False,[],1,2"],
+        [
+            "system\tdoc\tdoc_id\tseg_id\trater\tsource\ttarget\tcategory\tseverity",
+            "system1\tidea\t1\t1\tjudge\tSystem 1\tSistema 1\tNo-error\tNo-error",
+        ],
+    ],
+)
+def test_a_system_named_like_a_ranking_column_does_not_make_a_ranking_file(imported, rows):
+    imported(rows)
+    assert Campaign.objects.get().kind == "errors"
