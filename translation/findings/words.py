@@ -12,36 +12,24 @@ from translation.engine.findings.survey import Json
 from translation.engine.markup import raw_of
 from translation.findings.stored import LinkedSet, caught_up
 from translation.outputs.comparison import Comparison
-from translation.outputs.models import Output
+from translation.outputs.pointing import PointingForm
 from workbench.core.errors import InputError
 from workbench.core.sentences import Sentence
 from workbench.corpora.models import ParallelCorpus, Purpose
-from workbench.projects.base import ProjectForm
 
 LISTED_PARTNERS = 10
 MOST_SOURCE_WORDS = 4  # that are looked up in the training corpus
 
 
-class WordForm(ProjectForm):
+class WordForm(PointingForm):
     """Which word to trace through the links."""
 
-    line = forms.IntegerField(min_value=1, help_text="From 1")
-    side = forms.ChoiceField(
-        choices={"output": "Output", "source": "Source", "reference": "Reference"},
-        initial="output",
-        help_text="Where the word stands",
-    )
-    word = forms.IntegerField(min_value=1, initial=1, help_text="From 1, in the tokens that pages show")
     alignment = forms.ModelChoiceField(
         AlignmentSet.objects.filter(corpus__purpose=Purpose.TRAINING).select_related("job", "corpus__job"),
         required=False,
         empty_label="The newest",
         help_text="The training corpus's links. By default the system's own, or else the project's newest",
     )
-
-    def __init__(self, *args: Any, output: Any = None, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        self.output: Output = output
 
     @cached_property
     def alignment_set(self) -> AlignmentSet | None:
