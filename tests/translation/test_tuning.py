@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from translation.engine.model import Hypotheses
 from translation.engine.settings import SystemSettings
-from translation.engine.tuning.bleu import References, bleu
+from translation.engine.tuning.bleu import References, bleu, corpus_bleu
 from translation.engine.tuning.line_search import Direction, LineSearch
 from translation.engine.tuning.loop import tune_weights
 from translation.engine.tuning.pool import Pool
@@ -95,8 +95,8 @@ def test_tuning_finds_the_telling_feature_on_any_number_of_threads(optimizer):
     for threads in (1, 3):
         with using_threads(threads):
             results.append(tune_weights(decoder, decoder.references, first, settings))
-    weights, rounds, bleu = results[0]
-    assert bleu == rounds[-1].after
+    weights, rounds, statistics = results[0]
+    assert corpus_bleu(statistics) == rounds[-1].after
     assert np.array_equal(weights, results[1].weights)
     assert weights[0] > 2 * np.abs(weights[2:]).max()
     assert 100 * decoder.pool(weights, 1).bleu(weights) > rounds[0].decoded + 20

@@ -15,8 +15,9 @@ from translation.engine.metrics.settings import ScoreSettings
 from translation.engine.model import Factored
 from translation.engine.settings import SystemSettings
 from translation.engine.training import Trainer, TrainingText
-from translation.engine.tuning.bleu import References
+from translation.engine.tuning.bleu import References, corpus_bleu
 from translation.engine.tuning.loop import tune_weights
+from workbench.core.compute.arrays import Array
 from workbench.core.progress import stage, tracked
 
 
@@ -24,7 +25,7 @@ class _Trial(NamedTuple):
     """A system under one seed."""
 
     dev: Measurement
-    mert_bleu: float
+    mert: Array  # the BLEU statistics of each sentence that it was tuned on
 
 
 class BleuObjective:
@@ -54,15 +55,21 @@ class BleuObjective:
     def evaluate(self, links: Links) -> Scored:
         """The guide counts the MERT set's BLEU too: tuning flatters all links alike there."""
         (trial,) = self._trials(links, [self.settings.seed])
-        sizes = len(self.dev.source), len(self.mert.source)
-        return Scored(trial.dev.score, float(np.average([trial.dev.score, trial.mert_bleu], weights=sizes)))
+        guide = self._over_both_sets(trial.dev.score, corpus_bleu(trial.mert))
+        return Scored(trial.dev.score, float(guide))
 
     def repeat(self, links: Links, seeds: Sequence[int]) -> Repeated:
-        measured = [trial.dev for trial in self._trials(links, seeds)]
-        resampled = np.empty(0)
-        if len(self.dev.source) >= FEWEST_SENTENCES:
-            resampled = np.mean([bootstrap.resample(own.statistics, own.formula) for own in measured], axis=0)
-        return Repeated([own.score for own in measured], resampled)
+        trials = list(self._trials(links, seeds))
+        scores = [trial.dev.score for trial in trials]
+        if len(self.dev.source) < FEWEST_SENTENCES:
+            return Repeated(scores, np.empty(0))
+        dev = np.mean([trial.dev.resampled.samples for trial in trials], axis=0)
+        mert = np.mean([bootstrap.resample(trial.mert, trial.dev.formula) for trial in trials], axis=0)
+        return Repeated(scores, dev, self._over_both_sets(dev, mert))
+
+    def _over_both_sets(self, dev: float | Array, mert: float | Array) -> Array:
+        """The mean of the two sets' scores, weighted by their numbers of sentences."""
+        return np.average([dev, mert], axis=0, weights=[len(self.dev.source), len(self.mert.source)])
 
     def _trials(self, links: Links, seeds: Sequence[int]) -> Iterator[_Trial]:
         shared = self._shared
@@ -75,7 +82,7 @@ class BleuObjective:
                 tuned = tune_weights(mert, shared.references, first, replace(self.settings, seed=seed))
             with stage("Translating the development set", 0.2):
                 found = shared.trainer.target_preprocessing.restored(dev.decode(tuned.weights), shared.given)
-            yield _Trial(shared.scorer.measure(list(found.words.lines()), ["bleu"])["bleu"], tuned.bleu)
+            yield _Trial(shared.scorer.measure(list(found.words.lines()), ["bleu"])["bleu"], tuned.statistics)
 
 
 class _Shared:

@@ -22,6 +22,7 @@ class Finalist(TypedDict):
     seeds: list[int]  # fresh MERT seeds; none for an objective without chance
     scores: list[float]  # one for each seed, or else the only one
     resampled: list[float]  # their mean on each bootstrap resample; none if there are too few sentences
+    guides: NotRequired[list[float]]  # likewise for the guide, if the objective has one
 
 
 class RunState(NamedTuple):

@@ -21,6 +21,7 @@ class Scored(NamedTuple):
 class Repeated(NamedTuple):
     scores: list[float]  # one for each seed
     resampled: Array  # their mean on each bootstrap resample of the sentences; empty if those are too few
+    guides: Array | None = None  # likewise for the guide, if the objective has one
 
 
 class Objective(Protocol):

@@ -36,6 +36,8 @@ class Confirmation(Record):
     seeds: list[int]
     scores: list[float]
     mean: float
+    lead: float | None = None  # over the start, on the MERT and development sets together
+    standard_error: float | None = None  # of that lead
 
 
 class TuningResult(Record):
@@ -85,11 +87,11 @@ class TuningResult(Record):
 
 
 def tuning_result(settings: TuneSettings, state: RunState, confirmed: bool) -> TuningResult:
-    """If the run is `confirmed`, the finalist with the best mean. Otherwise the best single evaluation."""
+    """If the run is `confirmed`, the finalist that `winner_among` chooses. Else the best evaluation."""
     history, finalists = state
     number = history.index(best_evaluation(history)) + 1
     if confirmed:
-        winner = max(finalists, key=lambda finalist: fmean(finalist["scores"]))  # of equals, the start
+        winner = winner_among(finalists)
         number = winner["evaluation"]
     result = TuningResult(
         method=settings.method,
@@ -110,23 +112,50 @@ def tuning_result(settings: TuneSettings, state: RunState, confirmed: bool) -> T
     if confirmed:
         rivals = len({evaluation["digest"] for evaluation in history}) - 1
         result.gain = gain_of(winner, finalists, rivals)
-        result.finalists = [
-            Confirmation(
-                evaluation=own["evaluation"],
-                seeds=own["seeds"],
-                scores=own["scores"],
-                mean=fmean(own["scores"]),
-            )
-            for own in finalists
-        ]
+        result.finalists = [_confirmation(finalist, finalists[0]) for finalist in finalists]
     return result
+
+
+def _confirmation(finalist: Finalist, start: Finalist) -> Confirmation:
+    scores = finalist["scores"]
+    shown = Confirmation(
+        evaluation=finalist["evaluation"], seeds=finalist["seeds"], scores=scores, mean=fmean(scores)
+    )
+    if "guides" in finalist and finalist is not start:
+        shown.lead, shown.standard_error = _lead(finalist, start)
+    return shown
+
+
+def winner_among(finalists: Sequence[Finalist]) -> Finalist:
+    """The finalist to use. The first is the start, which wins ties.
+
+    A small lead in BLEU is mostly luck with the sentences, and weights that were chosen for one tend to lose
+    on new text. So a point must beat the start on the development set, and lead it by more than a standard
+    error on all the text that was translated. The one that does so by most wins.
+    """
+    start = finalists[0]
+    if "guides" not in start:  # F, or too few sentences for a standard error
+        return max(finalists, key=lambda finalist: fmean(finalist["scores"]))
+
+    def safe_lead(finalist: Finalist) -> float:
+        lead, standard_error = _lead(finalist, start)
+        return lead - standard_error
+
+    ahead = [finalist for finalist in finalists if fmean(finalist["scores"]) > fmean(start["scores"])]
+    return max([start, *ahead], key=safe_lead)
+
+
+def _lead(finalist: Finalist, start: Finalist) -> tuple[float, float]:
+    """How far its guide lies above the start's, and the standard error of that, by a paired bootstrap."""
+    differences = np.subtract(finalist["guides"], start["guides"])
+    return float(differences.mean()), float(differences.std())
 
 
 def gain_of(winner: Finalist, finalists: Sequence[Finalist], rivals: int) -> Gain:
     """The winner against the start, which is the first finalist. The search tried `rivals` other links."""
     start = finalists[0]
     if winner is start:
-        verdict = "No gain: no point beat the untuned weights when it was scored again, so they stay."
+        verdict = "No gain: when scored again, no point clearly beat the untuned weights, so they stay."
         return Gain(value=0.0, low=0.0, high=0.0, real=False, verdict=verdict)
     value = fmean(winner["scores"]) - fmean(start["scores"])
     if not start["resampled"]:

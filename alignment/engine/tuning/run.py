@@ -14,6 +14,7 @@ from alignment.engine.tuning.objective import FObjective, Objective
 from alignment.engine.tuning.result import TuningResult, tuning_result
 from alignment.engine.tuning.searches import search_for
 from alignment.engine.tuning.settings import CONFIRMED, F_OBJECTIVE, TuneSettings
+from workbench.core.compute.arrays import Array
 from workbench.core.corpus import MAX_ALIGNED_WORDS, Bitext
 from workbench.core.errors import InputError
 from workbench.core.progress import note, skip, stage, tracked
@@ -154,11 +155,18 @@ class _Run:
     def _repeat(self, number: int) -> Finalist:
         with stage(f"Scoring evaluation {number} again", 1):
             links, _ = self._links(self.state.history[number - 1]["weights"])
-            scores, resampled = self.objective.repeat(links, self.fresh_seeds)
+            scores, resampled, guides = self.objective.repeat(links, self.fresh_seeds)
         if self.fresh_seeds:
             note(f"Evaluation {number} with fresh seeds: {', '.join(f'{score:.2f}' for score in scores)}")
-        rounded = np.round(resampled, 3).tolist()  # to keep the checkpoint small
-        return Finalist(evaluation=number, seeds=self.fresh_seeds, scores=scores, resampled=rounded)
+        finalist = Finalist(
+            evaluation=number, seeds=self.fresh_seeds, scores=scores, resampled=_shortened(resampled)
+        )
+        return finalist if guides is None else {**finalist, "guides": _shortened(guides)}
+
+
+def _shortened(scores: Array) -> list[float]:
+    """Rounded, to keep the checkpoint small."""
+    return np.round(scores, 3).tolist()
 
 
 def _finalists(history: Sequence[Evaluation], promise: Sequence[float], count: int) -> list[int]:

@@ -131,3 +131,8 @@ def bleu(totals: Array) -> float:
         possible *= totals[TOTALS + depth]
     shortfall = totals[REFERENCE_LENGTH] / totals[LENGTH] - 1
     return math.sqrt(math.sqrt(matched / possible)) * (math.exp(-shortfall) if shortfall > 0 else 1.0)
+
+
+def corpus_bleu(statistics: Array) -> float:
+    """BLEU from 0 to 100, of a row of statistics for each sentence."""
+    return 100 * bleu(statistics.sum(axis=0))

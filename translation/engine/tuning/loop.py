@@ -7,7 +7,7 @@ import numpy as np
 
 from translation.engine.model import Decoder
 from translation.engine.settings import SystemSettings
-from translation.engine.tuning.bleu import References, bleu
+from translation.engine.tuning.bleu import References, corpus_bleu
 from translation.engine.tuning.pool import Pool, normalized
 from translation.engine.tuning.starts import draw_starts
 from workbench.core.compute.arrays import Array
@@ -26,7 +26,7 @@ class Round(NamedTuple):
 class Optimum(NamedTuple):
     weights: Array
     rounds: list[Round]  # up to the one that gave the weights; none if the first weights stayed the best
-    bleu: float  # of the decoder's output under the weights
+    statistics: Array  # [sentence, BLEU's statistic] of the decoder's output under the weights
 
 
 def tune_weights(
@@ -37,28 +37,31 @@ def tune_weights(
     random = np.random.default_rng(settings.seed)
     tried, rounds = [normalized(weights)], list[Round]()
     with stage("Tuning: decoding", 1 / (settings.rounds + 1)):
-        pool, score = _decode(decoder, references, tried[0], settings.n_best)
+        pool, statistics = _decode(decoder, references, tried[0], settings.n_best)
+    outputs, score = [statistics], corpus_bleu(statistics)
     for number in tracked(range(1, settings.rounds + 1)):
         with stage(f"Tuning, round {number}: optimising", 0.3):
             optima = optimizer.optimize(pool, draw_starts(pool, tried[-1], settings.restarts, random), random)
             tried.append(normalized(np.mean([normalized(optimum) for optimum in optima], axis=0)))
         with stage(f"Tuning, round {number}: decoding", 0.7):
             is_last = number == settings.rounds
-            fresh, after = _decode(decoder, references, tried[-1], 1 if is_last else settings.n_best)
+            fresh, statistics = _decode(decoder, references, tried[-1], 1 if is_last else settings.n_best)
+        outputs.append(statistics)
+        after = corpus_bleu(statistics)
         rounds.append(Round(score, 100 * pool.bleu(tried[-1]), after, len(pool)))
         pool = pool if is_last else pool.merged(fresh)
         if len(pool) == rounds[-1].hypotheses and after <= score:  # nothing new, and no gain
             break
         score = after
     kept = _round_to_keep(rounds)
-    return Optimum(tried[kept], rounds[:kept], rounds[kept - 1].after if kept else rounds[0].decoded)
+    return Optimum(tried[kept], rounds[:kept], outputs[kept])
 
 
-def _decode(decoder: Decoder, references: References, weights: Array, n_best: int) -> tuple[Pool, float]:
-    """The n-best lists, and the BLEU of their first translations."""
+def _decode(decoder: Decoder, references: References, weights: Array, n_best: int) -> tuple[Pool, Array]:
+    """The n-best lists, and the BLEU statistics of each one's first translation."""
     found = decoder.decode(weights, n_best)
     statistics = references.statistics(found.words, found.lists)
-    return Pool.of(found, weights, statistics), 100 * bleu(statistics[found.lists[:-1]].sum(axis=0))
+    return Pool.of(found, weights, statistics), statistics[found.lists[:-1]]
 
 
 def _round_to_keep(rounds: list[Round]) -> int:
