@@ -1,7 +1,5 @@
 """The browser in the API."""
 
-from typing import Any
-
 from django.http import HttpResponse
 from drf_spectacular.utils import extend_schema
 from rest_framework.decorators import action
@@ -26,7 +24,7 @@ class Browsing(ResultViewSet):
 
     @extend_schema(parameters=BROWSING, responses=ROWS)
     @action(detail=True)
-    def pairs(self, request: Request, **_: Any) -> Response:
+    def pairs(self, request: Request, **_: object) -> Response:
         """Tokens and links. A link's kind is sure or possible; in a comparison also first or second, if only
         this set or only the other has it. With both `gold` and `other`, `overlay` is the other set against
         the same gold."""
@@ -34,7 +32,7 @@ class Browsing(ResultViewSet):
 
     @extend_schema(parameters=BROWSING, responses=dict)
     @action(detail=True)
-    def concordance(self, request: Request, **_: Any) -> Response:
+    def concordance(self, request: Request, **_: object) -> Response:
         """The words that `word` is linked to."""
         if concordance := self.browser().concordance:
             return Response(concordance.summary())
@@ -42,7 +40,7 @@ class Browsing(ResultViewSet):
 
     @extend_schema(parameters=BROWSING, responses={(200, "image/svg+xml"): str})
     @action(detail=True, url_path=r"figures/(?P<number>\d{1,10})")
-    def figure(self, request: Request, number: str, **_: Any) -> HttpResponse:
+    def figure(self, request: Request, number: str, **_: object) -> HttpResponse:
         """The pair on one line, as an SVG figure."""
         return self.browser().figure_file(int(number))
 

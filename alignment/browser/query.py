@@ -16,6 +16,7 @@ from alignment.sets.evaluation import gold_coverage
 from alignment.sets.models import AlignmentSet
 from workbench.core.compute.arrays import Array
 from workbench.projects.base import ProjectForm
+from workbench.web.forms import ABSENT
 from workbench.web.pagination import LazyRows
 from workbench.web.views import download
 
@@ -44,9 +45,9 @@ class BrowseForm(ProjectForm):
     line = forms.IntegerField(required=False, min_value=1, max_value=2**31, label="From line")
     view = choice(("lines", "Lines"), ("matrix", "Matrix"), label="Show as", help_text="For figures")
 
-    def __init__(self, *args: Any, linked: Any = None, **kwargs: Any) -> None:
+    def __init__(self, *args: Any, linked: Linked = ABSENT, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.linked: Linked = linked
+        self.linked = linked
         if isinstance(linked, AlignmentSet):
             others = AlignmentSet.of(self.project).filter(corpus=linked.corpus_id).exclude(pk=linked.pk)
             self.fields["other"].queryset = others  # type: ignore[attr-defined]

@@ -1,7 +1,7 @@
 """The pages of alignment sets and gold sets. URLs say which `model` they mean."""
 
 from functools import partial
-from typing import Any
+from typing import Any, cast
 
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
@@ -19,8 +19,8 @@ PAIRS_PER_PAGE = 10
 
 
 @researcher_required
-def detail(request: MemberRequest, project: Project, model: Any, pk: int) -> HttpResponse:
-    linked: Linked = get_object_or_404(model.of(project), pk=pk)
+def detail(request: MemberRequest, project: Project, model: type[Linked], pk: int) -> HttpResponse:
+    linked = _found(project, model, pk)
     context: dict[str, Any] = {"linked": linked, "files": FILES}
     if linked.ready:
         context |= _browser(request, linked)
@@ -49,5 +49,9 @@ def _browser(request: MemberRequest, linked: Linked) -> dict[str, Any]:
 
 
 @researcher_required
-def figure(request: MemberRequest, project: Project, model: Any, pk: int, line: int) -> HttpResponse:
-    return BrowseForm.asked(request.GET, get_object_or_404(model.of(project), pk=pk)).figure_file(line)
+def figure(request: MemberRequest, project: Project, model: type[Linked], pk: int, line: int) -> HttpResponse:
+    return BrowseForm.asked(request.GET, _found(project, model, pk)).figure_file(line)
+
+
+def _found(project: Project, model: type[Linked], pk: int) -> Linked:
+    return cast(Linked, get_object_or_404(model.of(project), pk=pk))

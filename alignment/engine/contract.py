@@ -66,7 +66,7 @@ class Task(NamedTuple):
 class Aligned(NamedTuple):
     links: Links  # a row for each pair of the text, with `confidence` if the method has one
     scores: Scores | None = None  # on the gold pairs; cross-validated if the method learns from them
-    model: Any = None  # a `SavedModel`, if the method has one
+    model: SavedModel | None = None  # if the method has one
     held_out: Links | None = None  # behind cross-validated scores: each gold pair's links from the others
     encoder: dict[str, str] | None = None  # the name, revision and digest of any pretrained model it used
 

@@ -1,7 +1,5 @@
 """Gold sets in the API."""
 
-from typing import Any
-
 from django.http import HttpResponse
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework.decorators import action
@@ -31,12 +29,12 @@ class GoldSets(Previews, ResultViewSet):
         responses={(200, "text/plain"): str, (200, "application/zip"): bytes},
     )
     @action(detail=True, url_path=r"files/(?P<kind>[\w-]+)")
-    def file(self, request: Request, kind: str, **_: Any) -> HttpResponse:
+    def file(self, request: Request, kind: str, **_: object) -> HttpResponse:
         """The links in one format, or one side of the text. `publication` is the whole set as a zip."""
         return gold_file(self.get_object(), kind)
 
     @extend_schema(responses=ROWS)
     @action(detail=True)
-    def changes(self, request: Request, **_: Any) -> Response:
+    def changes(self, request: Request, **_: object) -> Response:
         """The pairs that were added, removed or changed since the previous version."""
         return self.rows(self.get_object().changes())

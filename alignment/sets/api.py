@@ -1,7 +1,5 @@
 """Alignment sets in the API."""
 
-from typing import Any
-
 from django.http import HttpResponse
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework.decorators import action
@@ -36,19 +34,19 @@ class Alignments(Previews, ResultViewSet):
 
     @extend_schema(responses={201: AlignmentSerializer})
     @action(["post"], detail=False, url_path="import")
-    def upload(self, request: Request, **_: Any) -> Response:
+    def upload(self, request: Request, **_: object) -> Response:
         """Import another aligner's links. `preview` takes the same request."""
         return self.create(request)
 
     @extend_schema(responses={201: AlignmentSerializer})
     @action(["post"], detail=False)
-    def symmetrize(self, request: Request, **_: Any) -> Response:
+    def symmetrize(self, request: Request, **_: object) -> Response:
         """Symmetrise two sets."""
         return self.create(request)
 
     @extend_schema(responses=ROWS)
     @action(detail=True)
-    def scores(self, request: Request, **_: Any) -> Response:
+    def scores(self, request: Request, **_: object) -> Response:
         """Precision, recall, F and AER on each gold set that shares pairs with this set."""
         return self.rows(gold_scores(self.get_object()))
 
@@ -60,7 +58,7 @@ class Alignments(Previews, ResultViewSet):
         responses={(200, "text/plain"): str},
     )
     @action(detail=True, url_path=r"files/(?P<kind>[\w-]+)")
-    def file(self, request: Request, kind: str, **_: Any) -> HttpResponse:
+    def file(self, request: Request, kind: str, **_: object) -> HttpResponse:
         """The links in one format, or one side of the text. With `gold`, the pairs and links on which that
         score rests; the kind `gold` is then their gold links."""
         return alignment_file(self.get_object(), kind, request.GET)

@@ -1,7 +1,5 @@
 """Tuning runs in the API."""
 
-from typing import Any
-
 from django.http import HttpResponse
 from drf_spectacular.utils import extend_schema
 from rest_framework.decorators import action
@@ -28,13 +26,13 @@ class TuningRuns(ResultViewSet):
 
     @extend_schema(responses=dict)
     @action(detail=True)
-    def weights(self, request: Request, **_: Any) -> HttpResponse:
+    def weights(self, request: Request, **_: object) -> HttpResponse:
         """The best weights so far, as `workbench align --weights` reads them."""
         return exports.weights_file(self.get_object())
 
     @extend_schema(request=None)
     @action(["post"], detail=True)
-    def stop(self, request: Request, **_: Any) -> Response:
+    def stop(self, request: Request, **_: object) -> Response:
         """End the run with its best weights so far. The alignments that wait for it then start."""
         starting.stop_and_use(self.get_object())
         return self.retrieve(request)

@@ -28,19 +28,7 @@ class TuningForm(ProjectForm):
     button = "Start tuning"
     essential = ("corpus", "method", "encoder", "objective", "gold", "mert", "dev", "evaluations")
     settings_classes = (TuneSettings,)
-    field_order = [
-        "corpus",
-        "method",
-        "encoder",
-        "objective",
-        "gold",
-        "mert",
-        "dev",
-        "evaluations",
-        "features",
-        "extra",
-        "name",
-    ]
+    field_order = [*essential, "features", "extra", "name"]
 
     corpus = CorpusField(Purpose.TRAINING)
     objective = forms.ChoiceField(initial=F_OBJECTIVE, label="Tune to")

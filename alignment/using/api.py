@@ -1,7 +1,5 @@
 """Using an alignment set, in the API."""
 
-from typing import Any
-
 from django.http import HttpResponse
 from drf_spectacular.utils import extend_schema
 from rest_framework import status
@@ -28,43 +26,43 @@ class UsedAlignments(Alignments):
 
     @extend_schema(parameters=LOOKING_UP, responses=ROWS)
     @action(detail=True)
-    def dictionary(self, request: Request, **_: Any) -> Response:
+    def dictionary(self, request: Request, **_: object) -> Response:
         """Linked words with their count, both probabilities and examples, the most often linked first."""
         return self.rows(self.look_up().entries())
 
     @extend_schema(parameters=LOOKING_UP, responses=ROWS)
     @action(detail=True, url_path=r"dictionary/(?P<number>\d{1,10})/examples")
-    def examples(self, request: Request, number: str, **_: Any) -> Response:
+    def examples(self, request: Request, number: str, **_: object) -> Response:
         """Every pair that links the words of an `entry`. Give the same `keep_case` as for the dictionary."""
         return self.rows(self.look_up().examples(int(number)))
 
     @extend_schema(parameters=LOOKING_UP, responses=TEXT)
     @action(detail=True, url_path="dictionary/file")
-    def dictionary_file(self, request: Request, **_: Any) -> HttpResponse:
+    def dictionary_file(self, request: Request, **_: object) -> HttpResponse:
         """The dictionary's entries in one file."""
         return self.look_up().file()
 
     @extend_schema(responses=ROWS)
     @action(detail=True, url_path="worst-pairs")
-    def worst_pairs(self, request: Request, **_: Any) -> Response:
+    def worst_pairs(self, request: Request, **_: object) -> Response:
         """Every pair with its score, the worst linked first. `marked` holds the words without a link."""
         return self.rows(cleaning.worst_pairs(self.get_object()))
 
     @extend_schema(responses=TEXT)
     @action(detail=True, url_path="pair-scores")
-    def pair_scores(self, request: Request, **_: Any) -> HttpResponse:
+    def pair_scores(self, request: Request, **_: object) -> HttpResponse:
         """A line with the score of each pair, in the order of the corpus."""
         return cleaning.scores_file(self.get_object())
 
     @extend_schema(responses={201: CorpusSerializer})
     @action(["post"], detail=True)
-    def clean(self, request: Request, **_: Any) -> Response:
+    def clean(self, request: Request, **_: object) -> Response:
         """Save a corpus without the worst linked pairs."""
         cleaned = self.valid_form(alignment=self.get_object()).save()
         return Response(CorpusSerializer(cleaned).data, status.HTTP_201_CREATED)
 
     @extend_schema(responses=TEXT)
     @action(["post"], detail=True)
-    def labels(self, request: Request, **_: Any) -> HttpResponse:
+    def labels(self, request: Request, **_: object) -> HttpResponse:
         """The other side's labels, in the format of the given ones. Stores nothing."""
         return self.valid_form(alignment=self.get_object()).save()

@@ -23,7 +23,7 @@ class JudgedComparisons(ProjectViewSet):
     serializer_class = ComparisonSerializer
 
     @extend_schema(parameters=query_parameters(JudgedForm), responses=ROWS)
-    def judged(self, request: Request, pk: int, **_: Any) -> Response:
+    def judged(self, request: Request, pk: int, **_: object) -> Response:
         """The sentence browser: lines with differences marked, verdicts and tags, filtered and sorted."""
         comparison = comparison_in(self.project, pk)
         form = JudgedForm.from_query(request.GET, project=self.project, comparison=comparison)
@@ -31,7 +31,7 @@ class JudgedComparisons(ProjectViewSet):
         return self.get_paginated_response(form.with_evidence(self.paginate_queryset(rows)))
 
     @extend_schema(responses=dict)
-    def agreement(self, request: Request, pk: int, **_: Any) -> Response:
+    def agreement(self, request: Request, pk: int, **_: object) -> Response:
         """How far each metric agrees with the judges, on sentences and on pairs of outputs."""
         return Response(agreement(Evidence(comparison_in(self.project, pk))))
 
@@ -41,14 +41,14 @@ class Corrections(ProjectViewSet):
     forms = {"correct": SendForm, "rebuild": RebuildForm}
 
     @extend_schema(responses={201: CampaignSerializer})
-    def correct(self, request: Request, **_: Any) -> Response:
+    def correct(self, request: Request, **_: object) -> Response:
         """Send a trace's training pairs to a new campaign of word links."""
         campaign = self.valid_form(output=self.get_object()).save()
         serializer = CampaignSerializer(campaign, context=self.get_serializer_context())
         return Response(serializer.data, status.HTTP_201_CREATED)
 
     @extend_schema(responses={201: OutputSerializer})
-    def rebuild(self, request: Request, **_: Any) -> Response:
+    def rebuild(self, request: Request, **_: object) -> Response:
         """Build the output's system again from corrected links. Gives the new system's output."""
         rebuilt = self.valid_form(output=self.get_object()).save()
         return Response(self.get_serializer(rebuilt.output).data, status.HTTP_201_CREATED)

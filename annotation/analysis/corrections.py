@@ -22,7 +22,7 @@ from translation.tracing.rebuilding import amended, rebuild
 from translation.tracing.trace import MAX_PAIRS, SENT_PAIRS, Trace
 from workbench.core.errors import InputError
 from workbench.projects.base import ProjectForm
-from workbench.web.forms import name_field
+from workbench.web.forms import ABSENT, name_field
 
 
 class SendForm(TraceForm):
@@ -127,9 +127,9 @@ class RebuildForm(ProjectForm):
     )
     possible = forms.BooleanField(required=False, initial=False, label="Train on Possible links too")
 
-    def __init__(self, *args: Any, output: Any = None, **kwargs: Any) -> None:
+    def __init__(self, *args: Any, output: Output = ABSENT, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.output: Output = output
+        self.output = output
         if output:
             output.require_ready()
             self.fields["campaigns"].queryset = campaigns_for(output)  # type: ignore[attr-defined]

@@ -130,10 +130,14 @@ class Evidence:
             if found.row in wanted:
                 tagged[found.row, found.output].append(found)
         frozen = _frozen_sides(self._tagging_works, wanted) if tagged else {}
-        verdicts = self.verdicts[np.isin(self.verdicts["row"], list(wanted))]
+        tallies = self._tallies(wanted)
         for row in rows:
             outputs = [own["output"] for own in row["translations"]]
-            row["verdicts"] = self._tallies(verdicts[verdicts["row"] == row["line"] - 1], outputs)
+            row["verdicts"] = [
+                found
+                for found in tallies[row["line"] - 1]
+                if found["first"]["id"] in outputs and found["second"]["id"] in outputs
+            ]
             for own in row["translations"]:
                 groups = tagged[row["line"] - 1, own["output"]]
                 tags = [
@@ -143,23 +147,26 @@ class Evidence:
                 ]
                 own["tags"] = tags if groups else None
 
-    def _tallies(self, verdicts: Array, outputs: Sequence[int]) -> list[dict[str, Any]]:
-        """For each judged pair of these outputs, the judges' votes and the verdict of their majority."""
-        given: dict[tuple[int, int], list[int]] = defaultdict(list)
-        for _, first, second, verdict in verdicts.tolist():
-            if first in outputs and second in outputs:
-                given[min(first, second), max(first, second)].append(verdict if first < second else -verdict)
-        return [self._tally(pair, np.array(own)) for pair, own in sorted(given.items())]
-
-    def _tally(self, pair: tuple[int, int], verdicts: Array) -> dict[str, Any]:
-        votes = tally(np.zeros_like(verdicts), verdicts)
-        first, second = ({"id": pk, "name": self.outputs[pk].name} for pk in pair)
-        return {
-            "first": first,
-            "second": second,
-            **dict(zip(("first_better", "equal", "second_better"), votes[0].tolist(), strict=True)),
-            "verdict": next(word for word, verdict in VERDICTS.items() if verdict == majority(votes)[0]),
-        }
+    def _tallies(self, rows: set[int]) -> defaultdict[int, list[dict[str, Any]]]:
+        """By row: for each judged pair of outputs, the judges' votes and the verdict of their majority."""
+        given = self.verdicts[np.isin(self.verdicts["row"], list(rows))]
+        pairs = np.sort([given["first"], given["second"]], axis=0)  # each with its lower id first
+        judged, groups = np.unique(np.column_stack([given["row"], *pairs]), axis=0, return_inverse=True)
+        votes = tally(groups.ravel(), np.sign(given["second"] - given["first"]) * given["verdict"])
+        words = {verdict: word for word, verdict in VERDICTS.items()}
+        found = defaultdict(list)
+        for row, first, second, *counts, verdict in np.column_stack(
+            [judged, votes, majority(votes)]
+        ).tolist():
+            found[row].append(
+                {
+                    "first": {"id": first, "name": self.outputs[first].name},
+                    "second": {"id": second, "name": self.outputs[second].name},
+                    **dict(zip(("first_better", "equal", "second_better"), counts, strict=True)),
+                    "verdict": words[verdict],
+                }
+            )
+        return found
 
     def _tags(self, found: Tagged, frozen: dict[str, list[str]]) -> Iterator[dict[str, Any]]:
         """`word` is where to trace each from: its first token, in the form that the outputs have now."""

@@ -9,17 +9,18 @@ from uuid import UUID
 
 from django.db.models import (
     BooleanField,
-    Count,
     ExpressionWrapper,
-    Max,
+    F,
     Q,
     QuerySet,
+    Subquery,
     Sum,
     prefetch_related_objects,
 )
 from django.http import QueryDict
 
 from annotation.campaigns.models import Campaign, Item, Participant, Purpose, Task
+from annotation.campaigns.progress import OWN_TASKS, latest_touch
 from annotation.engine.schemes import Scheme
 from workbench.core.errors import InputError
 from workbench.storage import stamp
@@ -34,8 +35,7 @@ AIDED = ExpressionWrapper(Q(suggestion__isnull=False), BooleanField())  # a task
 class Changes(NamedTuple):
     """Differs whenever a campaign's work does: tasks are only ever added, and each save raises a revision."""
 
-    tasks: int = 0
-    revisions: int = 0
+    total: int = 0  # the tasks, plus their revisions
     touched: datetime | None = None
 
 
@@ -43,13 +43,12 @@ def _changes_of(campaigns: Sequence[Campaign]) -> dict[int, Changes]:
     """Summed by person first, as the tasks' index is ordered, which spares the database a sort."""
     found = {own.pk: Changes(own.record.answers if own.imported else 0) for own in campaigns}
     live = [own for own in campaigns if not own.imported]  # an import never changes
-    people = Participant.objects.filter(campaign__in=live).values_list("pk", "campaign").order_by()
-    figures = Count("tasks"), Sum("tasks__revision"), Max("tasks__touched")
-    for _, pk, tasks, revisions, touched in people.annotate(*figures).filter(tasks__count__gt=0):
-        own = found[pk]
-        found[pk] = Changes(
-            own.tasks + tasks, own.revisions + revisions, max(touched, own.touched or touched)
-        )
+    totals = OWN_TASKS.values("participant").annotate(total=Sum(F("revision") + 1)).values("total")
+    people = Participant.objects.filter(campaign__in=live).order_by()
+    for pk, total, touched in people.values_list("campaign", Subquery(totals), latest_touch(OWN_TASKS)):
+        if total:
+            own = found[pk]
+            found[pk] = Changes(own.total + total, max(touched, own.touched or touched))
     return found
 
 
@@ -138,7 +137,10 @@ class _Latest(Generic[T]):
 
 
 def kept(compute: Callable[[Work], T]) -> Callable[[Work], T]:
-    """Compute once for each state of the work. Callers share the result, so they must not change it."""
+    """Compute once for each state of the work. Callers share the result, so they must not change it.
+
+    Django's cache would unpickle a copy for every view, which for a large campaign costs more than the view.
+    """
 
     @lru_cache(KEPT)
     def latest_of(_history: tuple[UUID, int], _without: tuple[int, ...]) -> _Latest[T]:
@@ -146,7 +148,7 @@ def kept(compute: Callable[[Work], T]) -> Callable[[Work], T]:
 
     def look_up(work: Work) -> T:
         decided = work.campaign.decisions, work.campaign.record.amendments
-        state = work.changes.tasks, work.changes.revisions, decided, work.people, work.stopped
+        state = work.changes.total, decided, work.people, work.stopped
         return latest_of(work.history, tuple(work.without)).get(state, lambda: compute(work))
 
     return look_up

@@ -4,21 +4,16 @@ Text that came tokenised is its own raw string, so it is stored as just the list
 sentence is `{"raw": text, "tokens": [[text, start, end]], "document": name, "domain": name}`.
 """
 
-from collections.abc import Sequence
-from functools import partial
 from typing import Any
 
 from django.db import models
 from pydantic_core import from_json
 
-from workbench.core.sentences import Sentence, Token
+from workbench.core.sentences import Sentence, make_token
 
 NO_TEXT = Sentence("", ())
 
 StoredSentence = list[str] | dict[str, Any]
-
-# As `Token._make`, in half the time. Opening a long document builds tens of thousands.
-_token = partial(tuple.__new__, Token)
 
 
 def no_text() -> Sentence:
@@ -38,17 +33,9 @@ def to_stored(sentence: Sentence) -> StoredSentence:
 
 def from_stored(stored: StoredSentence) -> Sentence:
     if isinstance(stored, dict):
-        tokens = tuple(map(_token, stored["tokens"]))
+        tokens = tuple(map(make_token, stored["tokens"]))
         return Sentence(stored["raw"], tokens, stored["document"], stored["domain"])
-    return Sentence(" ".join(stored), _one_space_apart(stored))
-
-
-def _one_space_apart(words: Sequence[str]) -> tuple[Token, ...]:
-    tokens, start = [], 0
-    for word in words:
-        tokens.append(Token(word, start, start + len(word)))
-        start += len(word) + 1
-    return tuple(tokens)
+    return Sentence.from_tokens(stored)
 
 
 def token_count(stored: StoredSentence) -> int:
@@ -64,7 +51,7 @@ def as_stored(column: str) -> models.Expression:
 class SentenceField(models.JSONField):
     """Holds a Sentence."""
 
-    def from_db_value(self, value: Any, expression: Any, connection: Any) -> Any:
+    def from_db_value(self, value: str | None, expression: object, connection: object) -> Sentence | None:
         return None if value is None else from_stored(from_json(value))
 
     def get_prep_value(self, value: Any) -> Any:
@@ -74,7 +61,9 @@ class SentenceField(models.JSONField):
 class SentenceListField(models.JSONField):
     """Holds a list of Sentences."""
 
-    def from_db_value(self, value: Any, expression: Any, connection: Any) -> Any:
+    def from_db_value(
+        self, value: str | None, expression: object, connection: object
+    ) -> list[Sentence] | None:
         return None if value is None else list(map(from_stored, from_json(value)))
 
     def get_prep_value(self, value: Any) -> Any:

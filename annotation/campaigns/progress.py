@@ -4,12 +4,20 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from django.db.models import Avg, Count, Max, Q, QuerySet, Sum
+from django.db.models import Avg, Count, OuterRef, Q, QuerySet, Subquery, Sum
 from django.db.models.functions import Greatest
 from django.http import QueryDict
 
 from annotation.campaigns.completion import completion_code
 from annotation.campaigns.models import Campaign, Item, Purpose, Task
+
+OWN_TASKS = Task.objects.filter(participant=OuterRef("pk")).order_by()  # within a query of participants
+
+
+def latest_touch(tasks: QuerySet[Task]) -> Subquery:
+    """When any of these OWN_TASKS last changed. The index finds that without reading the others."""
+    return Subquery(tasks.order_by("-touched").values("touched")[:1])
+
 
 COUNTED = Q(tasks__state=Task.State.DONE, tasks__purpose=Purpose.REGULAR)
 CHECKS = Q(tasks__state=Task.State.DONE, tasks__purpose=Purpose.CHECK, tasks__passed__isnull=False)
@@ -20,7 +28,6 @@ FIGURES = {  # of a participant. The index `task_figures` holds all that they re
     "flags": Count("tasks", filter=Q(tasks__flagged=True)),
     "checks": Count("tasks", filter=CHECKS),
     "checks_passed": Count("tasks", filter=CHECKS & Q(tasks__passed=True)),
-    "last_change": Max("tasks__touched", filter=Q(tasks__revision__gt=0)),
 }
 TASK_FILTERS = {
     "flagged": Q(flagged=True),
@@ -77,10 +84,9 @@ def task_figures(campaign: Campaign, *names: str) -> dict[int, dict[str, Any]]:
 
 def people(campaign: Campaign) -> list[dict[str, Any]]:
     """A row for each person who was added or has begun."""
-    participants, figures = (
-        list(campaign.participants.select_related("user")),
-        task_figures(campaign, *FIGURES),
-    )
+    last_change = latest_touch(OWN_TASKS.filter(revision__gt=0))
+    participants = list(campaign.participants.select_related("user").annotate(last_change=last_change))
+    figures = task_figures(campaign, *FIGURES)
     return [
         {
             "participant": person.pk,
@@ -90,7 +96,8 @@ def people(campaign: Campaign) -> list[dict[str, Any]]:
             "hired": person.hired,
             "completion_code": completion_code(person) if person.completed else None,
             **figures[person.pk],
+            "last_change": person.last_change,
         }
         for person in participants
-        if person.active or figures[person.pk]["last_change"]
+        if person.active or person.last_change
     ]

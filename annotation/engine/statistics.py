@@ -42,5 +42,7 @@ def wilson_interval(wins: int, losses: int) -> tuple[float, float]:
     """Wilson's interval for the share of wins, in percent. Needs one decision or more."""
     from scipy.stats import binomtest  # slow to load, and only pairwise judgments need it
 
-    low, high = binomtest(wins, wins + losses).proportion_ci(CONFIDENCE, method="wilson")
+    decisions = wins + losses
+    # The interval does not depend on the share that is tested, and testing the observed one costs least.
+    low, high = binomtest(wins, decisions, wins / decisions).proportion_ci(CONFIDENCE, method="wilson")
     return 100 * float(low), 100 * float(high)

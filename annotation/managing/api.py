@@ -101,7 +101,7 @@ class JoinLinks(ProjectViewSet):
         return super().get_queryset().annotate(campaign=Subquery(campaigns.values("pk")))
 
     @action(["post"], detail=True)
-    def revoke(self, request: Request, **_: Any) -> Response:
+    def revoke(self, request: Request, **_: object) -> Response:
         """Admit nobody new. Those who have joined go on."""
         (link := self.get_object()).revoke()
         return Response(JoinLinkSerializer(link).data)
@@ -129,36 +129,36 @@ class Campaigns(ResultViewSet):
     def get_queryset(self) -> QuerySet[Campaign]:
         return super().get_queryset().prefetch_related("entrants")
 
-    def partial_update(self, request: Request, **_: Any) -> Response:
+    def partial_update(self, request: Request, **_: object) -> Response:
         """Change the name, the people or the guidelines."""
         return Response(self.get_serializer(self.valid_form(campaign=self.get_object()).save()).data)
 
     @action(["post"], detail=True)
-    def state(self, request: Request, **_: Any) -> Response:
+    def state(self, request: Request, **_: object) -> Response:
         """Pause, close or open again."""
         return self.partial_update(request)
 
     @extend_schema(responses={202: JobSerializer})
     @action(["post"], detail=True)
-    def grow(self, request: Request, **_: Any) -> Response:
+    def grow(self, request: Request, **_: object) -> Response:
         """Queue the job that adds sentences or outputs."""
         campaign = self.valid_form(campaign=self.get_object()).save()
         return Response(JobSerializer(latest_growth(campaign)).data, status.HTTP_202_ACCEPTED)
 
     @action(["post"], detail=True)
-    def workload(self, request: Request, **_: Any) -> Response:
+    def workload(self, request: Request, **_: object) -> Response:
         """Change the people per item, the quota or the stop. What is left out stays as it is."""
         return self.partial_update(request)
 
     @extend_schema(responses=dict)
     @action(["post"], detail=True, url_path="person-status")
-    def person_status(self, request: Request, **_: Any) -> Response:
+    def person_status(self, request: Request, **_: object) -> Response:
         """Give a person's items to others, or let the person go on. Gives the new `progress`."""
         return _progress(self.valid_form(campaign=self.get_object()).save())
 
     @extend_schema(responses={201: JoinLinkSerializer})
     @action(["post"], detail=True, url_path="join-links")
-    def join_links(self, request: Request, **_: Any) -> Response:
+    def join_links(self, request: Request, **_: object) -> Response:
         """Make a link that gives each visitor an account for this campaign."""
         campaign = self.get_object()
         link = self.valid_form(campaign=campaign, issuer=request.user).save()
@@ -167,7 +167,7 @@ class Campaigns(ResultViewSet):
 
     @extend_schema(responses=dict)
     @action(["post"], detail=True)
-    def codes(self, request: Request, **_: Any) -> Response:
+    def codes(self, request: Request, **_: object) -> Response:
         """Check completion codes. A code's `person` is a row of `progress`, or null if it is nobody's."""
         return Response({"codes": self.valid_form(campaign=self.get_object()).save()})
 
@@ -176,13 +176,13 @@ class Campaigns(ResultViewSet):
 
     @extend_schema(responses=dict)
     @action(detail=True)
-    def progress(self, request: Request, **_: Any) -> Response:
+    def progress(self, request: Request, **_: object) -> Response:
         """The answers wanted and done, and each person's counts, time per item and checks."""
         return _progress(self.get_object())
 
     @extend_schema(responses=ItemSerializer(many=True))
     @action(detail=True)
-    def items(self, request: Request, **_: Any) -> Response:
+    def items(self, request: Request, **_: object) -> Response:
         campaign = self.get_object()
         page, names = (
             self.paginate_queryset(campaign.items.all()),
@@ -201,14 +201,14 @@ class Campaigns(ResultViewSet):
         responses=TaskSerializer(many=True),
     )
     @action(detail=True)
-    def tasks(self, request: Request, **_: Any) -> Response:
+    def tasks(self, request: Request, **_: object) -> Response:
         """Everybody's work, with answers in the order of their item's systems."""
         page = self.paginate_queryset(find_tasks(self.get_object(), request.GET)) or []
         return self.get_paginated_response(TaskSerializer(tasks_with(page), many=True).data)
 
     @extend_schema(responses=HandSerializer)
     @action(["post"], detail=True)
-    def adjudicate(self, request: Request, **_: Any) -> Response:
+    def adjudicate(self, request: Request, **_: object) -> Response:
         """Take disputed items as tasks of your own, which are saved like any other."""
         campaign = self.get_object()
         if campaign.imported or not kind_of(campaign).adjudication:

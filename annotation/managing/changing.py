@@ -6,15 +6,16 @@ from typing import Any
 from django import forms
 from django.db import transaction
 
-from annotation.campaigns.models import Campaign, Revision
+from annotation.campaigns.models import Campaign
 from annotation.campaigns.progress import tasks_in
+from annotation.campaigns.trail import Revision
 from annotation.kinds.table import kind_of
 from annotation.work import access, pool
 from workbench.core.errors import InputError
 from workbench.projects import joining
 from workbench.projects.base import ProjectForm
 from workbench.projects.models import Membership
-from workbench.web.forms import name_field
+from workbench.web.forms import ABSENT, name_field
 
 MAX_GUIDELINES = 20_000
 
@@ -56,9 +57,9 @@ def admit(campaign: Campaign, members: Iterable[Membership]) -> None:
 
 
 class CampaignChange(ProjectForm):
-    def __init__(self, *args: Any, campaign: Any = None, **kwargs: Any) -> None:
+    def __init__(self, *args: Any, campaign: Campaign = ABSENT, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.campaign: Campaign = campaign
+        self.campaign = campaign
 
 
 class EditForm(CampaignChange):

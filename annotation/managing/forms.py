@@ -13,8 +13,10 @@ from annotation.managing.changing import admit, guidelines_field, people_field
 from workbench.core.errors import InputError
 from workbench.jobs import queue
 from workbench.projects.base import ProjectForm
-from workbench.web.forms import name_field
+from workbench.projects.models import Project
+from workbench.web.forms import ABSENT, name_field
 
+FIRST_FIELDS = ("kind", "corpus", "outputs", "scheme", "side_by_side", "size")
 LABELS = {
     "size": "Sentences",
     "side_by_side": "Outputs side by side",
@@ -37,30 +39,11 @@ class CampaignForm(ProjectForm):
     intro = "People draw its items from a shared pool. It opens as soon as the items are made."
     button = "Open campaign"
     settings_classes = (CampaignSettings,)
-    essential: tuple[str, ...] = (
-        "kind",
-        "corpus",
-        "outputs",
-        "scheme",
-        "side_by_side",
-        "size",
-        "people_per_item",
-        "name",
-    )
+    essential: tuple[str, ...] = (*FIRST_FIELDS, "people_per_item", "name")
     field_order = [
-        *(
-            "kind",
-            "corpus",
-            "outputs",
-            "scheme",
-            "side_by_side",
-            "size",
-            "selection",
-            "people_per_item",
-            "overlap",
-        ),
-        *("suggestions", "aligner", "encoder", "name", "people", "guidelines"),
-        *("lines", "min_words", "max_words", "seed"),
+        *FIRST_FIELDS,
+        *("selection", "people_per_item", "overlap", "suggestions", "aligner", "encoder"),
+        *("name", "people", "guidelines", "lines", "min_words", "max_words", "seed"),
         *("test_share", "alignment", "revises", "show_reference", "documents", "practice", "checks", "gold"),
     ]
 
@@ -74,7 +57,7 @@ class CampaignForm(ProjectForm):
     people = people_field()
     guidelines = guidelines_field()
 
-    def __init__(self, *args: Any, project: Any = None, **kwargs: Any) -> None:
+    def __init__(self, *args: Any, project: Project = ABSENT, **kwargs: Any) -> None:
         kinds = [
             (kind.name, f"{kind.label} ({kind.protocols})" if kind.protocols else kind.label)
             for kind in KINDS.values()

@@ -15,6 +15,7 @@ from annotation.kinds.table import kind_of
 from annotation.managing.changing import CampaignChange
 from workbench.core.errors import InputError
 from workbench.projects.models import JoinLink, Person
+from workbench.web.forms import ABSENT
 
 MAX_PLACES = 5000
 
@@ -33,9 +34,9 @@ class JoinLinkForm(CampaignChange):
         initial=7, min_value=1, max_value=365, help_text="After that, nobody new can join by it"
     )
 
-    def __init__(self, *args: Any, issuer: Any = None, **kwargs: Any) -> None:
+    def __init__(self, *args: Any, issuer: Person = ABSENT, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.issuer: Person = issuer
+        self.issuer = issuer
 
     def clean(self) -> None:
         if self.campaign.imported:

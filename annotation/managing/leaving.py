@@ -7,7 +7,8 @@ from django.db import transaction
 from django.db.models import F, OuterRef, Subquery
 from django.utils import timezone
 
-from annotation.campaigns.models import Campaign, Participant, Purpose, Revision, Task
+from annotation.campaigns.models import Campaign, Participant, Purpose, Task
+from annotation.campaigns.trail import Revision
 from annotation.managing.changing import CampaignChange
 from annotation.work import adjudication, pool
 from workbench.core.errors import InputError

@@ -1,5 +1,6 @@
 """Researchers' pages."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from django.contrib import messages
@@ -23,7 +24,7 @@ from workbench.web.views import form_page
 SUMMARY_ROWS = 6
 
 
-def _with_completion(campaigns: Any) -> dict[str, Any]:
+def _with_completion(campaigns: Iterable[Campaign]) -> dict[str, Any]:
     campaigns = list(campaigns)
     return {"rows": list(zip(campaigns, progress.completions(campaigns), strict=True))}
 

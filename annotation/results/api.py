@@ -1,5 +1,3 @@
-from typing import Any
-
 from django.db.models import QuerySet
 from django.http import HttpResponse
 from drf_spectacular.utils import OpenApiParameter, extend_schema
@@ -61,26 +59,26 @@ class Results(ProjectViewSet):
         return Work.asked(self.get_object(), self.request.GET)
 
     @extend_schema(parameters=[WITHOUT, NORMALIZE], responses=dict)
-    def retrieve(self, request: Request, *_: Any, **__: Any) -> Response:
+    def retrieve(self, request: Request, *_: object, **__: object) -> Response:
         """The tables, agreement and people of the result page. Rates are percentages."""
         return Response(to_record(reports.results(self.work())))
 
     @extend_schema(parameters=[WITHOUT, *CELL], responses=ROWS)
     @action(detail=True)
-    def sentences(self, request: Request, **_: Any) -> Response:
+    def sentences(self, request: Request, **_: object) -> Response:
         """A page of the sentences behind one cell of a table."""
         work = self.work()
         return self.rows(kind_of(work.campaign).report.examples(work, request.GET))
 
     @extend_schema(parameters=[WITHOUT, NORMALIZE], responses={(200, "application/octet-stream"): bytes})
     @action(detail=True, url_path=r"files/(?P<name>[^/]+)")
-    def file(self, request: Request, name: str, **_: Any) -> HttpResponse:
+    def file(self, request: Request, name: str, **_: object) -> HttpResponse:
         """One of the `files` that the list of results names."""
         return export_file(self.work(), name)
 
     @extend_schema(parameters=[WITHOUT], responses={201: dict})
     @action(["post"], detail=True)
-    def freeze(self, request: Request, **_: Any) -> Response:
+    def freeze(self, request: Request, **_: object) -> Response:
         """Store the finished pairs of a campaign of word links as gold sets."""
         work = self.work()
         self.forms = {"freeze": reports.freeze_form(work.campaign)}  # type: ignore[misc]
@@ -117,12 +115,12 @@ class Schemes(Creates, mixins.DestroyModelMixin, ProjectViewSet):
     serializer_class = ProjectSchemeSerializer
     forms = {"create": SchemeForm, "update": SchemeForm}
 
-    def update(self, request: Request, **_: Any) -> Response:
+    def update(self, request: Request, **_: object) -> Response:
         return Response(self.get_serializer(self.valid_form(stored=self.get_object()).save()).data)
 
     @extend_schema(responses=dict)
     @action(detail=False, url_path="built-in")
-    def built_in(self, request: Request, **_: Any) -> Response:
+    def built_in(self, request: Request, **_: object) -> Response:
         """The definitions of the schemes that every project has."""
         return Response({key: scheme.record for key, scheme in BUILT_IN.items()})
 

@@ -14,7 +14,8 @@ from workbench.core.progress import Listener, listening
 from workbench.core.text import decode_lines
 from workbench.corpora.forms import default_name
 from workbench.projects.base import ProjectForm
-from workbench.web.forms import FilesField, encoding_field, name_field, upload_bytes
+from workbench.projects.models import Project
+from workbench.web.forms import ABSENT, FilesField, encoding_field, name_field, upload_bytes
 
 PREVIEW_SYSTEMS = 20
 AUTOMATIC = "auto"
@@ -43,7 +44,7 @@ class ImportForm(ProjectForm):
     name = name_field("By default, the file's")
     encoding = encoding_field()
 
-    def __init__(self, *args: Any, project: Any = None, **kwargs: Any) -> None:
+    def __init__(self, *args: Any, project: Project = ABSENT, **kwargs: Any) -> None:
         self.kinds = {format: kind for kind in KINDS.values() for format in kind.importers}
         self.importers = {format: kind.importers[format] for format, kind in self.kinds.items()}
         formats = [(format, importer.label) for format, importer in self.importers.items()]

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import groupby
-from operator import attrgetter
+from operator import attrgetter, itemgetter
 from typing import Any, NamedTuple
 
 from annotation.campaigns.collected import Work
-from annotation.campaigns.models import Item, Purpose, Revision, Task
+from annotation.campaigns.models import Item, Purpose, Task
+from annotation.campaigns.trail import Revision
 from annotation.kinds.table import kind_of
 
 TASK_FIELDS = ("purpose", "state", "answer", "order", "passed", "flagged", "comment", "seconds", "suggestion")
@@ -23,6 +24,9 @@ COMMON_COLUMNS = (
     "seconds",
 )
 BATCH = 1000
+
+_task_values = attrgetter(*TASK_FIELDS)
+_common_cells = itemgetter(*COMMON_COLUMNS)
 
 
 class _Entry(NamedTuple):
@@ -63,7 +67,7 @@ def _facts(work: Work, entry: _Entry) -> dict[str, Any]:
         "counted": counted,
         "systems": systems,
     }
-    done = {name: getattr(task, name) for name in TASK_FIELDS}
+    done = dict(zip(TASK_FIELDS, _task_values(task), strict=True))
     done |= {
         "person": work.people.get(task.participant_id),
         "flipped": task.rearranged,
@@ -77,20 +81,26 @@ def _facts(work: Work, entry: _Entry) -> dict[str, Any]:
 def records(work: Work) -> Iterator[dict[str, Any]]:
     """A record for each task, and for each tie between identical outputs."""
     superseded = kind_of(work.campaign).report.superseded(work)
-    for entry in _entries(work):
-        item, facts = entry.item, _facts(work, entry)
-        if entry.counted and (
-            names := [own for own in facts["systems"] if (entry.task.pk, own) in superseded]
-        ):
-            facts["superseded"] = names
-        yield facts | {
-            "source": item.source.words,
-            "target": item.target.words,
-            "outputs": [output.words for output in item.outputs],
-            "raw": item.raw_texts(),
-            **{name: getattr(item, name) for name in ("document", "domain", "split", "identical", "extra")},
-            **({"excluded": item.exclusion["reason"]} if item.exclusion else {}),
-        }
+    for item, entries in groupby(_entries(work), attrgetter("item")):
+        of_item = _item_fields(item)
+        for entry in entries:
+            facts = _facts(work, entry)
+            if entry.counted and (
+                names := [own for own in facts["systems"] if (entry.task.pk, own) in superseded]
+            ):
+                facts["superseded"] = names
+            yield facts | of_item
+
+
+def _item_fields(item: Item) -> dict[str, Any]:
+    return {
+        "source": item.source.words,
+        "target": item.target.words,
+        "outputs": [output.words for output in item.outputs],
+        "raw": item.raw_texts(),
+        **{name: getattr(item, name) for name in ("document", "domain", "split", "identical", "extra")},
+        **({"excluded": item.exclusion["reason"]} if item.exclusion else {}),
+    }
 
 
 def history(work: Work) -> Iterator[dict[str, Any]]:
@@ -120,4 +130,4 @@ def rows(work: Work) -> Iterator[Sequence[object]]:
             if superseded:
                 system = cells[report.columns.index("system")]
                 facts["counted"] = entry.counted and (entry.task.pk, system) not in superseded
-            yield (*(facts[column] for column in COMMON_COLUMNS), *cells)
+            yield (*_common_cells(facts), *cells)

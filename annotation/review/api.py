@@ -1,7 +1,5 @@
 """The queue, corrections and the consistency lists in the API."""
 
-from typing import Any
-
 from django.db.models import QuerySet
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import routers, serializers, status
@@ -40,7 +38,7 @@ class Reviews(ProjectViewSet):
         return super().get_queryset().filter(imported=False)
 
     @extend_schema(responses=ROWS)
-    def list(self, request: Request, *_: Any, **__: Any) -> Response:
+    def list(self, request: Request, *_: object, **__: object) -> Response:
         return self.rows(self.get_queryset().values("id", "name", "kind"))
 
     def work(self) -> Work:
@@ -48,13 +46,13 @@ class Reviews(ProjectViewSet):
 
     @extend_schema(parameters=[OpenApiParameter("show", str, enum=[*queue.LISTS])], responses=ROWS)
     @action(detail=True, url_path="queue")
-    def entries(self, request: Request, **_: Any) -> Response:
+    def entries(self, request: Request, **_: object) -> Response:
         """The items with a flag, a comment or a proposal to decide on, or those of another list."""
         return self.rows(queue.entries(self.get_object(), request.GET.get("show") or "open"))
 
     @extend_schema(parameters=[OpenApiParameter("word", str)], responses=ROWS)
     @action(detail=True)
-    def consistency(self, request: Request, **_: Any) -> Response:
+    def consistency(self, request: Request, **_: object) -> Response:
         """The words that are linked in some finished pairs, and left apart in others."""
         work = self.work()
         return self.rows(
@@ -63,14 +61,14 @@ class Reviews(ProjectViewSet):
 
     @extend_schema(responses=ROWS)
     @action(detail=True)
-    def doubts(self, request: Request, **_: Any) -> Response:
+    def doubts(self, request: Request, **_: object) -> Response:
         """The finished links that the aligner doubted most when it was last asked, and that still stand."""
         work = self.work()
         return self.rows(deciding.mending_of(work.campaign).doubted(work))
 
     @extend_schema(responses={202: dict})
     @doubts.mapping.post
-    def find_doubts(self, request: Request, **_: Any) -> Response:
+    def find_doubts(self, request: Request, **_: object) -> Response:
         """Queue the job that asks the aligner."""
         campaign = self.work().campaign
         self.forms = {"find_doubts": deciding.mending_of(campaign).doubts_form}  # type: ignore[misc]
@@ -95,7 +93,7 @@ class Items(ProjectViewSet):
         return Item.objects.filter(campaign__project=self.kwargs.get("project_id"), campaign__imported=False)
 
     @extend_schema(responses=dict)
-    def retrieve(self, request: Request, *_: Any, **__: Any) -> Response:
+    def retrieve(self, request: Request, *_: object, **__: object) -> Response:
         """Its text, its remarks and the decisions on it."""
         item = self.get_object()
         return Response(queue.records(item.campaign, [item.pk])[0])
@@ -106,19 +104,19 @@ class Items(ProjectViewSet):
 
     @extend_schema(responses=dict)
     @action(["post"], detail=True)
-    def decide(self, request: Request, **_: Any) -> Response:
+    def decide(self, request: Request, **_: object) -> Response:
         """Dismiss its remarks, exclude it, put it back, or send it back to its people."""
         return self.submitted()
 
     @extend_schema(responses=dict)
     @action(["post"], detail=True)
-    def correct(self, request: Request, **_: Any) -> Response:
+    def correct(self, request: Request, **_: object) -> Response:
         """Correct its tokens. To accept a proposal, send its side, start, end and words."""
         return self.submitted()
 
     @extend_schema(request=None, responses=OwnTaskSerializer)
     @action(["post"], detail=True, url_path="take-over")
-    def take_over(self, request: Request, **_: Any) -> Response:
+    def take_over(self, request: Request, **_: object) -> Response:
         """Get a task of your own whose links, once finished, replace everybody's."""
         return Response(showing.task_records([deciding.take_over(self.get_object(), self.membership)])[0])
 

@@ -7,7 +7,8 @@ from django import forms
 from django.db import transaction
 from django.db.models import F
 
-from annotation.campaigns.models import Campaign, Decision, Item, Purpose, Task
+from annotation.campaigns.models import Campaign, Item, Purpose, Task
+from annotation.campaigns.trail import Decision
 from annotation.engine.retokenising import MAX_LETTERS, SIDES, Edit
 from annotation.kinds.base import Mending
 from annotation.kinds.table import kind_of
@@ -17,6 +18,7 @@ from annotation.work.correcting import correct
 from workbench.core.errors import InputError
 from workbench.projects.base import ProjectForm
 from workbench.projects.models import Membership
+from workbench.web.forms import ABSENT
 
 Action = Decision.Action
 MAX_NOTE = 2000
@@ -39,10 +41,10 @@ def _lock(item: Item) -> None:
 class ItemForm(ProjectForm):
     """A decision on an item. It enters the item's log, and every kept figure follows it."""
 
-    def __init__(self, *args: Any, item: Any = None, member: Any = None, **kwargs: Any) -> None:
+    def __init__(self, *args: Any, item: Item = ABSENT, member: Membership = ABSENT, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.item: Item = item
-        self.member: Membership = member
+        self.item = item
+        self.member = member
 
     @transaction.atomic
     def save(self) -> Item:

@@ -7,7 +7,8 @@ from typing import Any
 from django.db.models import QuerySet
 
 from annotation.campaigns.collected import Examples
-from annotation.campaigns.models import Campaign, Decision, Item, Purpose, Task
+from annotation.campaigns.models import Campaign, Item, Purpose, Task
+from annotation.campaigns.trail import Decision
 from annotation.kinds.table import rules_of
 from annotation.review.exclusion import purpose_of
 from annotation.work.saving import remarks_of

@@ -27,14 +27,14 @@ class JudgedStudies(ProjectViewSet):
 
     @extend_schema(request=None, responses=dict)
     @action(["post"], detail=True)
-    def campaigns(self, request: Request, **_: Any) -> Response:
+    def campaigns(self, request: Request, **_: object) -> Response:
         """Open pairwise judgments on every distinct test line, and error tags on the first 100."""
         Judging(self.get_object()).open_campaigns()
         return self.retrieve(request)
 
     @extend_schema(responses={(200, "application/octet-stream"): bytes})
     @action(detail=True, url_path=r"files/(?P<name>[^/]+)")
-    def file(self, request: Request, name: str, **_: Any) -> HttpResponse:
+    def file(self, request: Request, name: str, **_: object) -> HttpResponse:
         """A file of the report with Tables 3 and 4, such as report.html or table-3.tex."""
         judging = Judging(self.get_object())
         return report_file(judging.study, name, judging.whole_report())

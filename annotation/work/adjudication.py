@@ -9,7 +9,8 @@ from collections.abc import Hashable, Sequence
 
 from django.db.models import Exists, OuterRef, QuerySet
 
-from annotation.campaigns.models import Campaign, Item, Purpose, Revision, Task
+from annotation.campaigns.models import Campaign, Item, Purpose, Task
+from annotation.campaigns.trail import Revision
 from annotation.kinds.answers import Answer
 from annotation.kinds.base import Adjudication
 from annotation.kinds.table import kind_of

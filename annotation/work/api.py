@@ -126,7 +126,7 @@ class Work(ProjectViewSet):
 
     @extend_schema(responses=HandSerializer)
     @action(["post"], detail=True)
-    def draw(self, request: Request, **_: Any) -> Response:
+    def draw(self, request: Request, **_: object) -> Response:
         """Your open tasks, after taking up to two items or a document. A repeated call takes no more."""
         campaign = super().get_object()
         if access.may_work(campaign, self.membership):
@@ -160,7 +160,7 @@ class Tasks(ProjectViewSet):
         return Response(showing.task_records([self.get_object()])[0])
 
     @extend_schema(request=ChangeSerializer, responses={200: dict, 409: dict})
-    def update(self, request: Request, **_: Any) -> Response:
+    def update(self, request: Request, **_: object) -> Response:
         """Save a task's whole state. A repeated request changes nothing. A 409 enters the history only.
 
         If its text has been corrected, the change is carried over, and the reply has the new `task`.
@@ -181,7 +181,7 @@ class Tasks(ProjectViewSet):
 
     @extend_schema(responses=DocumentSerializer)
     @action(detail=True)
-    def document(self, request: Request, **_: Any) -> Response:
+    def document(self, request: Request, **_: object) -> Response:
         """All that is shown together with a task. Without a document, that is the task alone."""
         task = self.get_object()
         if task.item.passage is None:
@@ -190,7 +190,7 @@ class Tasks(ProjectViewSet):
 
     @extend_schema(responses=dict)
     @action(detail=True)
-    def history(self, request: Request, **_: Any) -> Response:
+    def history(self, request: Request, **_: object) -> Response:
         """Every change, oldest first. One without a number was not applied. Researchers may read anyone's.
 
         If the text was ever corrected, each has the `source` and `target` tokens that its answer counts.

@@ -1,7 +1,8 @@
 """Correcting an item's tokens under everybody's work on it."""
 
-from annotation.campaigns.models import Correction, Item, Purpose, Revision, Task
+from annotation.campaigns.models import Correction, Item, Purpose, Task
 from annotation.campaigns.settings import MAX_WORDS
+from annotation.campaigns.trail import Revision
 from annotation.engine.retokenising import Edit, corrected
 from annotation.kinds.base import Mending
 from annotation.kinds.table import kind_of, rules_of

@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 
 from django.db.models import prefetch_related_objects
 
-from annotation.campaigns.models import Correction, Item, Purpose, Revision, Task
+from annotation.campaigns.models import Correction, Item, Purpose, Task
+from annotation.campaigns.trail import Revision
 from annotation.kinds.base import Difference
 from annotation.kinds.table import rules_of
 

@@ -7,7 +7,8 @@ from django.db import connection, transaction
 from django.http import Http404
 from django.utils import timezone
 
-from annotation.campaigns.models import Campaign, Participant, Purpose, Revision, Task
+from annotation.campaigns.models import Campaign, Participant, Purpose, Task
+from annotation.campaigns.trail import Revision
 from annotation.kinds.answers import Answer
 from annotation.kinds.table import rules_of
 from annotation.work import access, adjudication, copies, pool

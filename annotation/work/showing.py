@@ -6,7 +6,8 @@ from typing import Any
 
 from django.db.models import Q
 
-from annotation.campaigns.models import Campaign, Decision, Participant, Purpose, Task
+from annotation.campaigns.models import Campaign, Participant, Purpose, Task
+from annotation.campaigns.trail import Decision
 from annotation.kinds.table import kind_of, rules_of
 from annotation.work import access, copies, ending, pool
 from annotation.work.documents import document_of

@@ -9,7 +9,8 @@ from django.views.decorators.csrf import ensure_csrf_cookie
 from django.views.decorators.http import require_POST
 
 from annotation.campaigns.guidelines import guidelines_html
-from annotation.campaigns.models import Campaign, Purpose, Revision
+from annotation.campaigns.models import Campaign, Purpose
+from annotation.campaigns.trail import Revision
 from annotation.kinds.table import kind_of, rules_of
 from annotation.work import access, saving, showing
 from annotation.work.history import versions

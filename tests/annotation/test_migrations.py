@@ -10,7 +10,7 @@ from django.apps import apps
 from django.db import connection
 
 from annotation.campaigns.guidelines import guidelines_html
-from annotation.campaigns.models import Revision
+from annotation.campaigns.trail import Revision
 from tests.annotation.finished import Finished, linked
 
 migration = import_module("annotation.migrations.0004_fill_outputs_and_sentences")

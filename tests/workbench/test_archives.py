@@ -5,7 +5,8 @@ import pytest
 from alignment.sets.models import AlignmentSet
 from alignment.tuning.models import TuningRun
 from annotation.campaigns.collected import Work
-from annotation.campaigns.models import Campaign, Revision, Task
+from annotation.campaigns.models import Campaign, Task
+from annotation.campaigns.trail import Revision
 from annotation.kinds.judgments.report import columns_of
 from annotation.managing.forms import CampaignForm
 from tests.annotation.campaigns.people import Worker

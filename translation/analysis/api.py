@@ -1,5 +1,3 @@
-from typing import Any
-
 from django.urls import path
 from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
@@ -16,7 +14,7 @@ class Analyses(ProjectViewSet):
     serializer_class = ComparisonSerializer
 
     @extend_schema(parameters=query_parameters(AnalysisForm), responses=dict)
-    def analysis(self, request: Request, pk: int, **_: Any) -> Response:
+    def analysis(self, request: Request, pk: int, **_: object) -> Response:
         """Scores by length, word accuracy by frequency, automatic error classes, and telling n-grams."""
         found = comparison_in(self.project, pk)
         return Response(AnalysisForm.from_query(request.GET, project=self.project, comparison=found).report())

@@ -61,6 +61,9 @@ class Model(Protocol):
     def decoder(self, source: Factored) -> Decoder:
         """Prepare to translate this text, whose ids need not be the model's."""
 
+    def describe(self, unit: int) -> dict[str, Any]:
+        """One phrase pair or tuple, for a trace: at least its `source`, `target` and `count`."""
+
     def statistics(self) -> dict[str, Any]:
         """Counts for the system's page: at least `units` and `source_sides`, of the unfiltered table."""
 

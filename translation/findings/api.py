@@ -42,45 +42,45 @@ class LinkedComparisons(ProjectViewSet):
         }
 
     @extend_schema(responses=dict)
-    def links(self, request: Request, **_: Any) -> Response:
+    def links(self, request: Request, **_: object) -> Response:
         """How the source is linked to the outputs, by which job, and which of them are done."""
         return Response(self._state())
 
     @extend_schema(responses={201: dict})
-    def link(self, request: Request, **_: Any) -> Response:
+    def link(self, request: Request, **_: object) -> Response:
         """Start linking the source to every output and reference, in place of any earlier links."""
         self.valid_form(comparison=self._comparison()).save()
         return Response(self._state(), status.HTTP_201_CREATED)
 
     @extend_schema(responses={204: None})
-    def unlink(self, request: Request, **_: Any) -> Response:
+    def unlink(self, request: Request, **_: object) -> Response:
         """Delete the links."""
         remove_links(self._comparison().test_set)
         return Response(status=status.HTTP_204_NO_CONTENT)
 
     @extend_schema(parameters=query_parameters(FindingsForm), responses=dict)
-    def findings(self, request: Request, **_: Any) -> Response:
+    def findings(self, request: Request, **_: object) -> Response:
         """Each linked output's likely errors, counted with intervals and tested against the baseline."""
         return Response(self._query(FindingsForm).report())
 
     @extend_schema(parameters=query_parameters(TermsForm), responses=dict)
-    def terms(self, request: Request, **_: Any) -> Response:
+    def terms(self, request: Request, **_: object) -> Response:
         """How a term was rendered. Without one: disputed and inconsistent terms, and glossary accuracy."""
         return Response(self._query(TermsForm).report())
 
     @extend_schema(parameters=query_parameters(MissesForm), responses=ROWS)
-    def misses(self, request: Request, **_: Any) -> Response:
+    def misses(self, request: Request, **_: object) -> Response:
         """Each place where an output does not follow the glossary."""
         return self.rows(self._query(MissesForm).misses())
 
     @extend_schema(responses={201: dict})
-    def upload_glossary(self, request: Request, **_: Any) -> Response:
+    def upload_glossary(self, request: Request, **_: object) -> Response:
         """Give the test set a glossary, in place of any other."""
         glossary = self.valid_form(comparison=self._comparison()).save()
         return Response({"file": glossary.file, "terms": len(glossary.entries)}, status.HTTP_201_CREATED)
 
     @extend_schema(responses={204: None})
-    def delete_glossary(self, request: Request, **_: Any) -> Response:
+    def delete_glossary(self, request: Request, **_: object) -> Response:
         """Remove the test set's glossary."""
         Glossary.objects.filter(test_set=self._comparison().test_set).delete()
         return Response(status=status.HTTP_204_NO_CONTENT)
@@ -90,7 +90,7 @@ class LinkedOutputs(ProjectViewSet):
     serializer_class = OutputSerializer
 
     @extend_schema(parameters=query_parameters(WordForm), responses=dict)
-    def word(self, request: Request, **_: Any) -> Response:
+    def word(self, request: Request, **_: object) -> Response:
         """A word's source words, the other systems' choices, and what the training corpus links them to."""
         form = WordForm.from_query(request.GET, project=self.project, output=self.get_object())
         return Response(form.report())

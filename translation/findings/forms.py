@@ -15,7 +15,7 @@ from workbench.core.formats.sides import File
 from workbench.corpora.forms import CorpusField, table_language
 from workbench.corpora.models import Purpose
 from workbench.projects.base import ProjectForm
-from workbench.web.forms import encoding_field, upload_bytes
+from workbench.web.forms import ABSENT, encoding_field, upload_bytes
 
 
 class LinkForm(ProjectForm):
@@ -36,9 +36,9 @@ class LinkForm(ProjectForm):
         help_text="Besides the outputs and references",
     )
 
-    def __init__(self, *args: Any, comparison: Any = None, **kwargs: Any) -> None:
+    def __init__(self, *args: Any, comparison: Comparison = ABSENT, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.comparison: Comparison = comparison
+        self.comparison = comparison
         self.fields["encoder"] = EncoderField()
         self.fields["method"].label = "Aligner"
 
@@ -66,9 +66,9 @@ class GlossaryForm(ProjectForm):
     file = forms.FileField(label="Terms", help_text="TSV, CSV, xlsx, TMX or source ||| target")
     encoding = encoding_field()
 
-    def __init__(self, *args: Any, comparison: Any = None, **kwargs: Any) -> None:
+    def __init__(self, *args: Any, comparison: Comparison = ABSENT, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.comparison: Comparison = comparison
+        self.comparison = comparison
 
     def save(self) -> Glossary:
         test_set, upload = self.comparison.test_set, self.cleaned_data["file"]

@@ -1,7 +1,6 @@
 """The links between a test set's source and its translations, and the set's glossary."""
 
 from pathlib import Path
-from typing import Any
 
 from django.db import models
 from django.db.models.signals import pre_delete
@@ -52,7 +51,7 @@ class Linking(Result):
         return output.folder / self.record.part
 
 
-def _free_parts(instance: Linking, **_: Any) -> None:
+def _free_parts(instance: Linking, **_: object) -> None:
     for output in Output.objects.filter(test_set=instance.test_set_id):
         disk.free(instance.folder_for(output))
 

@@ -57,7 +57,7 @@ class Outputs(Previews, ResultViewSet):
 
     @extend_schema(responses={201: OutputSerializer})
     @action(["post"], detail=False)
-    def upload(self, request: Request, **_: Any) -> Response:
+    def upload(self, request: Request, **_: object) -> Response:
         """Store one output or several. Gives the first, with all of them under `outputs`."""
         form = self.valid_form()
         form.save()
@@ -66,7 +66,7 @@ class Outputs(Previews, ResultViewSet):
         return Response({**saved[0], "outputs": saved}, status.HTTP_201_CREATED)
 
     @action(["post"], detail=True)
-    def rename(self, request: Request, **_: Any) -> Response:
+    def rename(self, request: Request, **_: object) -> Response:
         """Give the output a name that no other of its test set has."""
         return Response(self.get_serializer(self.valid_form(output=self.get_object()).save()).data)
 
@@ -77,14 +77,14 @@ class Outputs(Previews, ResultViewSet):
 
     @extend_schema(parameters=[OpenApiParameter("ignore_case", bool)], responses=dict)
     @action(detail=True)
-    def scores(self, request: Request, **_: Any) -> Response:
+    def scores(self, request: Request, **_: object) -> Response:
         """Each metric's score, 95% interval and signature. Empty while the output waits to be scored."""
         output, view = self._output_and_view()
         return Response(scores.figures(view.comparison, output))
 
     @extend_schema(parameters=VIEW, responses=ROWS)
     @action(detail=True)
-    def sentences(self, request: Request, **_: Any) -> Response:
+    def sentences(self, request: Request, **_: object) -> Response:
         """Each line with its source, references, score, and phrases or tuples."""
         output, view = self._output_and_view()
         output.require_ready()
@@ -95,7 +95,7 @@ class Outputs(Previews, ResultViewSet):
         responses=TEXT,
     )
     @action(detail=True)
-    def file(self, request: Request, **_: Any) -> HttpResponse:
+    def file(self, request: Request, **_: object) -> HttpResponse:
         """The lines as the system wrote them, or as the metrics read them."""
         output, view = self._output_and_view()
         return downloads.output_file(view, output, switched_on(request.GET, "as_scored"))
@@ -140,21 +140,21 @@ class Comparisons(ProjectViewSet):
 
     @extend_schema(parameters=VIEW, responses=ROWS)
     @action(detail=True)
-    def sentences(self, request: Request, **_: Any) -> Response:
+    def sentences(self, request: Request, **_: object) -> Response:
         """Each line with every finished output."""
         view = self._query(ViewForm)
         return self.rows(Lines(view, view.comparison.finished).rows())
 
     @extend_schema(parameters=query_parameters(RankingForm), responses=dict)
     @action(detail=True)
-    def ranking(self, request: Request, **_: Any) -> HttpResponse:
+    def ranking(self, request: Request, **_: object) -> HttpResponse:
         """The outputs by one metric, with rank ranges, clusters, domains, and each pair's test."""
         form = self._query(RankingForm)
         return form.download() if form.cleaned_data["file"] else Response(form.report())
 
     @extend_schema(responses={201: dict})
     @action(["post"], detail=True, url_path="segment-scores")
-    def segment_scores(self, request: Request, **_: Any) -> Response:
+    def segment_scores(self, request: Request, **_: object) -> Response:
         """Store another tool's score of each line. Gives the output that each system was taken for."""
         form = self.valid_form(comparison=Comparison(self.get_object()))
         form.save()
@@ -162,20 +162,20 @@ class Comparisons(ProjectViewSet):
 
     @extend_schema(parameters=[OpenApiParameter("metric", str, required=True)], responses={204: None})
     @segment_scores.mapping.delete
-    def delete_segment_scores(self, request: Request, **_: Any) -> Response:
+    def delete_segment_scores(self, request: Request, **_: object) -> Response:
         """Remove an uploaded metric from all of the outputs."""
         remove_scores(Comparison(self.get_object()), request.GET.get("metric", ""))
         return Response(status=status.HTTP_204_NO_CONTENT)
 
     @extend_schema(parameters=query_parameters(ReferenceForm), responses=TEXT)
     @action(detail=True)
-    def reference(self, request: Request, **_: Any) -> HttpResponse:
+    def reference(self, request: Request, **_: object) -> HttpResponse:
         """A reference's lines as the metrics read them."""
         return self._query(ReferenceForm).file()
 
     @extend_schema(parameters=[OpenApiParameter("ignore_case", bool)], responses={202: None})
     @action(["post"], detail=True)
-    def rescore(self, request: Request, **_: Any) -> Response:
+    def rescore(self, request: Request, **_: object) -> Response:
         """Queue the scoring of outputs that lack scores because their job was cancelled."""
         scheduling.request_scores(self._query(ViewForm).comparison)
         return Response(status=status.HTTP_202_ACCEPTED)

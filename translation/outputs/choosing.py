@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Any, Self
 
 from django import forms
+from django.http import QueryDict
 from django.shortcuts import get_object_or_404
 from django.utils.http import urlencode
 
@@ -15,6 +16,7 @@ from workbench.core.errors import InputError
 from workbench.corpora.models import ParallelCorpus, Purpose
 from workbench.projects.base import ProjectForm
 from workbench.projects.models import Project
+from workbench.web.forms import ABSENT
 
 ORDERS = {
     "line": "By line",
@@ -42,9 +44,9 @@ class ViewForm(ProjectForm):
     ignore_case = forms.BooleanField(required=False, help_text="Score and compare without case")
     line = forms.IntegerField(required=False, min_value=1, help_text="Only this line")
 
-    def __init__(self, *args: Any, comparison: Any = None, **kwargs: Any) -> None:
+    def __init__(self, *args: Any, comparison: Comparison = ABSENT, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self._comparison: Comparison = comparison
+        self._comparison = comparison
         self.columns = scores.columns(comparison)
         metric: Any = self.fields.get("metric")
         if not metric:  # a view that shows no scores
@@ -102,7 +104,7 @@ class RivalsForm(ViewForm):
     )
 
     @classmethod
-    def from_query(cls, query: Any, **kwargs: Any) -> Self:
+    def from_query(cls, query: QueryDict, **kwargs: Any) -> Self:  # type: ignore[override]
         outputs = list(filter(None, query.getlist("outputs")))
         values = {**query.dict(), "outputs": outputs}
         if query.get("baseline_if_ticked") in outputs:  # from the buttons under the table of scores

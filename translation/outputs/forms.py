@@ -23,7 +23,7 @@ from workbench.corpora.forms import CorpusField
 from workbench.corpora.models import ParallelCorpus, Purpose, TextForm
 from workbench.jobs import queue
 from workbench.projects.base import ProjectForm
-from workbench.web.forms import FilesField, encoding_field, name_field, upload_bytes
+from workbench.web.forms import ABSENT, FilesField, encoding_field, name_field, upload_bytes
 
 PREVIEW_LINES = 6
 
@@ -56,9 +56,9 @@ class RenameForm(ProjectForm):
 
     name = name_field(required=True)
 
-    def __init__(self, *args: Any, output: Any = None, **kwargs: Any) -> None:
+    def __init__(self, *args: Any, output: Output = ABSENT, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.output: Output = output
+        self.output = output
         self.initial["name"] = output and output.name
 
     @transaction.atomic

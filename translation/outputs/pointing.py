@@ -6,6 +6,7 @@ from django import forms
 
 from translation.outputs.models import Output
 from workbench.projects.base import ProjectForm
+from workbench.web.forms import ABSENT
 
 SIDES = {"output": "Output", "source": "Source", "reference": "Reference"}
 
@@ -19,6 +20,6 @@ class PointingForm(ProjectForm):
     side = side_field("Where the word stands")
     word = forms.IntegerField(min_value=1, initial=1, help_text="From 1, in the tokens that pages show")
 
-    def __init__(self, *args: Any, output: Any = None, **kwargs: Any) -> None:
+    def __init__(self, *args: Any, output: Output = ABSENT, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.output: Output = output
+        self.output = output

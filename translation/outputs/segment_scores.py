@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from django import forms
+from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
 
 from translation.engine.metrics.table import METRICS
@@ -16,7 +17,7 @@ from workbench.core.compute.arrays import Array
 from workbench.core.errors import InputError
 from workbench.core.formats.sides import File
 from workbench.projects.base import ProjectForm
-from workbench.web.forms import FilesField, encoding_field, upload_bytes
+from workbench.web.forms import ABSENT, FilesField, encoding_field, upload_bytes
 
 OPPOSED = -0.1  # a correlation with our own sentence scores below this suggests the wrong direction
 
@@ -65,9 +66,9 @@ class SegmentScoresForm(ProjectForm):
     )
     encoding = encoding_field()
 
-    def __init__(self, *args: Any, comparison: Any = None, **kwargs: Any) -> None:
+    def __init__(self, *args: Any, comparison: Comparison = ABSENT, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.comparison: Comparison = comparison
+        self.comparison = comparison
         if comparison:
             choice: Any = self.fields["output"]
             choice.queryset = choice.queryset.filter(test_set=comparison.test_set).order_by("name")
@@ -100,10 +101,10 @@ class SegmentScoresForm(ProjectForm):
                     "Choose that direction, or remove those scores first."
                 )
 
-    def _read(self, upload: Any) -> list[Matched]:
+    def _read(self, upload: UploadedFile) -> list[Matched]:
         asked, outputs = self.cleaned_data, {output.name: output for output in self.comparison.finished}
         first_line = None if asked["first_line"] == "auto" else int(asked["first_line"])
-        file = File(upload.name, upload_bytes(upload))
+        file = File(str(upload), upload_bytes(upload))
         read = read_scores(file, self.comparison.test_set.pairs, first_line, asked["encoding"])
         metric, names = asked["name"] or read.metric, [output.name for output in self.comparison.finished]
         found = []

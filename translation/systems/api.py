@@ -37,7 +37,7 @@ class Systems(ResultViewSet):
 
     @extend_schema(responses=dict)
     @action(["post"], detail=True)
-    def translate(self, request: Request, **_: Any) -> Response:
+    def translate(self, request: Request, **_: object) -> Response:
         """Translate raw text at once. Each line comes back with the phrases or tuples that made it."""
         return Response({"translations": self.valid_form().save()})
 
@@ -50,5 +50,5 @@ class SystemExports(ResultViewSet):
 
     @extend_schema(responses={(200, "application/octet-stream"): bytes})
     @action(detail=True)
-    def file(self, request: Request, **_: Any) -> FileResponse:
+    def file(self, request: Request, **_: object) -> FileResponse:
         return translating.export_file(self.get_object())

@@ -17,7 +17,7 @@ from workbench.corpora.models import Purpose
 from workbench.jobs import queue
 from workbench.jobs.lineage import with_shared_lineage
 from workbench.projects.base import ProjectForm
-from workbench.web.forms import ActionForm, encoding_field, name_field, upload_lines
+from workbench.web.forms import ABSENT, ActionForm, encoding_field, name_field, upload_lines
 
 MAX_TYPED_CHARACTERS = 10_000
 
@@ -161,9 +161,9 @@ class TypedTextForm(ActionForm):
 
     text = forms.CharField(max_length=MAX_TYPED_CHARACTERS, widget=forms.Textarea)
 
-    def __init__(self, *args: Any, system: Any = None, **kwargs: Any) -> None:
+    def __init__(self, *args: Any, system: ProjectSystem = ABSENT, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.system: ProjectSystem = system
+        self.system = system
 
     def save(self) -> list[dict[str, Any]]:
         lines = self.cleaned_data["text"].split("\n")

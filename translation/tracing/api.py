@@ -1,5 +1,3 @@
-from typing import Any
-
 from django.urls import path
 from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
@@ -17,13 +15,13 @@ class Traces(ProjectViewSet):
     related = ("job",)
 
     @extend_schema(parameters=query_parameters(TraceForm), responses=dict)
-    def trace(self, request: Request, **_: Any) -> Response:
+    def trace(self, request: Request, **_: object) -> Response:
         """A word's phrase or tuple, its rivals, the cause of an error in it, and its training pairs."""
         trace = TraceForm.from_query(request.GET, project=self.project, output=self.get_object()).trace()
         return Response({**trace.report(), "pairs": list(map(trace.pair, trace.origins))})
 
     @extend_schema(responses=dict)
-    def effect(self, request: Request, **_: Any) -> Response:
+    def effect(self, request: Request, **_: object) -> Response:
         """A rebuilt system against its predecessor, on traced and untraced sentences apart."""
         return Response(rebuilding.effect(self.get_object()))
 

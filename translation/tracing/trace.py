@@ -247,8 +247,7 @@ class Trace:
         }
 
     def _describe(self, option: Option, chosen: Option | None) -> dict[str, Any]:
-        model: Any = self._engine.model
-        entry = model.describe(option.number)
+        entry = self._engine.model.describe(option.number)
         return {
             **option._asdict(),
             "count": entry["count"],

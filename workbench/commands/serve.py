@@ -132,7 +132,8 @@ def _load_for_good() -> None:
     It would otherwise walk every module now and then, and hold up all requests for a tenth of a second.
     """
     import_module("workbench.urls")
-    import_module("langcodes")  # which most pages need, though commands put it off
+    for needed_by_pages in ("langcodes", "scipy.stats"):  # slow to load, so commands put them off
+        import_module(needed_by_pages)
     gc.collect()
     gc.freeze()
     gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)

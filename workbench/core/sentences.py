@@ -5,6 +5,7 @@ Models work on tokens. People read, and exports carry, the raw string. Ranges co
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple, Self
 
 from workbench.core.languages import DOT_ABOVE, fold_case
@@ -23,6 +24,10 @@ class Token(NamedTuple):
     end: int  # exclusive
 
 
+# As `Token._make`, in half the time. A long document or an export builds many thousands.
+make_token = partial(tuple.__new__, Token)
+
+
 @dataclass(frozen=True)
 class Sentence:
     """It has a length, and can be indexed and iterated, by its tokens. Their ranges never overlap."""
@@ -37,8 +42,9 @@ class Sentence:
         """Text that came tokenised is its own raw string."""
         tokens, start = [], 0
         for word in words:
-            tokens.append(Token(word, start, start + len(word)))
-            start += len(word) + 1
+            end = start + len(word)
+            tokens.append(make_token((word, start, end)))
+            start = end + 1
         return cls(" ".join(words), tuple(tokens), document, domain)
 
     @classmethod
@@ -89,7 +95,7 @@ def _find_verbatim(raw: str, words: Sequence[str]) -> list[Token] | None:
         if start < 0 or (start > end and not lowered[end:start].isspace()):
             return None
         end = start + len(word)
-        tokens.append(Token(word, start, end))
+        tokens.append(make_token((word, start, end)))
     return None if lowered[end:].strip() else tokens
 
 

@@ -43,25 +43,25 @@ class Corpora(Previews, ResultViewSet):
         responses=PairSerializer(many=True),
     )
     @action(detail=True)
-    def pairs(self, request: Request, **_: Any) -> Response:
+    def pairs(self, request: Request, **_: object) -> Response:
         """The tokens and raw text of all pairs, or of those that hold a word or stand in a document."""
         word, document = request.GET.get("word", ""), request.GET.get("document", "")
         return self.rows(browsing.pairs(self.get_object(), word, document))
 
     @extend_schema(responses=ROWS)
     @action(detail=True, url_path="seen-in-training")
-    def seen_in_training(self, request: Request, **_: Any) -> Response:
+    def seen_in_training(self, request: Request, **_: object) -> Response:
         """The lines of a development or test set whose source also stands in a training corpus."""
         return self.rows(self.get_object().seen_in_training())
 
     @extend_schema(parameters=[OpenApiParameter("raw", bool)], responses={(200, "text/plain"): str})
     @action(detail=True, url_path=r"sides/(?P<number>\d{1,2})")
-    def side(self, request: Request, number: str, **_: Any) -> HttpResponse:
+    def side(self, request: Request, number: str, **_: object) -> HttpResponse:
         """One side's tokens or raw text: 0 is the source, 1 the target, and later ones more references."""
         return browsing.side_file(self.get_object(), int(number), switched_on(request.GET, "raw"))
 
     @extend_schema(responses={(200, "text/plain"): str})
     @action(detail=True)
-    def documents(self, request: Request, **_: Any) -> HttpResponse:
+    def documents(self, request: Request, **_: object) -> HttpResponse:
         """Each line's domain, a tab, and its document."""
         return browsing.documents_file(self.get_object())

@@ -37,7 +37,7 @@ class CorpusField(forms.ModelChoiceField[ParallelCorpus]):
         self.needs_target = needs_target
         self.upload_purpose = purpose or Purpose.TRAINING  # what the page offers when there is no choice
 
-    def validate(self, corpus: Any) -> None:
+    def validate(self, corpus: ParallelCorpus | None) -> None:
         super().validate(corpus)
         if corpus and self.needs_target and not corpus.references:
             message = "“%(name)s” has no reference. Choose a set with text in both languages."

@@ -63,17 +63,17 @@ class Jobs(ProjectViewSet):
 
     @extend_schema(responses=LogLineSerializer(many=True))
     @action(detail=True)
-    def log(self, request: Request, **_: Any) -> Response:
+    def log(self, request: Request, **_: object) -> Response:
         return self.rows(self.get_object().log.values("time", "text"))
 
     @action(["post"], detail=True)
-    def cancel(self, request: Request, **_: Any) -> Response:
+    def cancel(self, request: Request, **_: object) -> Response:
         """Stop the job, and every job that waits for it."""
         queue.cancel(self.get_object())
         return self.retrieve(request)
 
     @action(["post"], detail=True)
-    def retry(self, request: Request, **_: Any) -> Response:
+    def retry(self, request: Request, **_: object) -> Response:
         """Queue a failed or cancelled job again, from its checkpoint."""
         queue.retry(self.get_object())
         return self.retrieve(request)

@@ -212,7 +212,7 @@ class Result(models.Model):
         return deleted
 
 
-def _free_folder(instance: Result, **_: Any) -> None:
+def _free_folder(instance: Result, **_: object) -> None:
     """A signal, so that it also follows the deletion of a whole project. Shared work may hold its text."""
     disk.free(instance.folder)
     transaction.on_commit(partial(shared_work.free, instance.project_id))

@@ -101,7 +101,7 @@ class Projects(
             return super().form_arguments()
         return {"project": membership_in(self.kwargs["pk"], self.person, (Role.RESEARCHER,)).project}
 
-    def partial_update(self, request: Request, **_: Any) -> Response:
+    def partial_update(self, request: Request, **_: object) -> Response:
         return Response(ProjectSerializer(self.valid_form().save()).data)
 
     def perform_destroy(self, project: Project) -> None:
@@ -130,22 +130,22 @@ class Members(ProjectViewSet):
         return super().get_queryset().prefetch_related("person__credentials")
 
     @extend_schema(responses={201: InvitationSerializer})
-    def create(self, request: Request, **_: Any) -> Response:
+    def create(self, request: Request, **_: object) -> Response:
         return _invitation(*self.valid_form(issuer=request.user).save())
 
-    def partial_update(self, request: Request, **_: Any) -> Response:
+    def partial_update(self, request: Request, **_: object) -> Response:
         member = self.valid_form(member=self.get_object(), issuer=request.user).save()
         return Response(MemberSerializer(member).data)
 
     @extend_schema(responses={201: InvitationSerializer})
     @action(["post"], detail=True)
-    def reissue(self, request: Request, **_: Any) -> Response:
+    def reissue(self, request: Request, **_: object) -> Response:
         """Make a new link to the same account. Earlier links, tokens and sessions end."""
         member = self.get_object()
         return _invitation(member, invitations.issue_link(member, self.membership.person))
 
     @action(["post"], detail=True)
-    def revoke(self, request: Request, **_: Any) -> Response:
+    def revoke(self, request: Request, **_: object) -> Response:
         """End this person's access, and the links that they issued. Their work stays."""
         member = self.get_object()
         invitations.revoke(member, self.membership.person)

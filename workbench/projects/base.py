@@ -15,18 +15,15 @@ from rest_framework.response import Response
 
 from workbench.projects.access import membership_in
 from workbench.projects.models import Membership, Project, Role
-from workbench.web.forms import ActionForm
+from workbench.web.forms import ABSENT, ActionForm
 
 
 class ProjectForm(ActionForm):
-    """A form within a project. Its model choices offer that project's objects only.
+    """A form within a project. Its model choices offer that project's objects only."""
 
-    The API's description builds each form with no arguments, so keyword arguments need defaults.
-    """
-
-    def __init__(self, *args: Any, project: Any = None, **kwargs: Any) -> None:
+    def __init__(self, *args: Any, project: Project = ABSENT, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.project: Project = project
+        self.project = project
         for field in self.fields.values():
             choices = field.queryset if isinstance(field, forms.ModelChoiceField) else None
             if choices is not None and hasattr(choices.model, "project"):
@@ -60,14 +57,14 @@ class FormViewSet(viewsets.GenericViewSet[Any]):
 
 
 class Creates(FormViewSet):
-    def create(self, request: Request, **_: Any) -> Response:
+    def create(self, request: Request, **_: object) -> Response:
         return Response(self.get_serializer(self.valid_form().save()).data, status.HTTP_201_CREATED)
 
 
 class Previews(FormViewSet):
     @extend_schema(responses=dict)
     @action(["post"], detail=False)
-    def preview(self, request: Request, **_: Any) -> Response:
+    def preview(self, request: Request, **_: object) -> Response:
         """Check a request to create, and show what it would store. Stores nothing."""
         return Response(self.valid_form().preview())
 

@@ -9,7 +9,7 @@ from workbench.projects import invitations
 from workbench.projects.base import ProjectForm
 from workbench.projects.models import Credential, Membership, Person, Project, Role
 from workbench.projects.names import require_free_name
-from workbench.web.forms import ActionForm, name_field
+from workbench.web.forms import ABSENT, ActionForm, name_field
 
 ROLE_CHOICES = [
     (Role.ANNOTATOR.value, "Annotator: marks word links"),
@@ -35,9 +35,9 @@ def roles_field() -> forms.MultipleChoiceField:
 class PersonalForm(ActionForm):
     """A form that acts for the signed-in person, outside any project."""
 
-    def __init__(self, *args: Any, person: Any = None, **kwargs: Any) -> None:
+    def __init__(self, *args: Any, person: Person = ABSENT, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.person: Person = person
+        self.person = person
 
 
 class NewProjectForm(PersonalForm):
@@ -117,9 +117,9 @@ class InvitationForm(ProjectForm):
     )
     roles = roles_field()
 
-    def __init__(self, *args: Any, issuer: Any = None, **kwargs: Any) -> None:
+    def __init__(self, *args: Any, issuer: Person = ABSENT, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.issuer: Person = issuer
+        self.issuer = issuer
         if issuer:
             others = invitations.accounts_managed_by(issuer).exclude(memberships__project=self.project)
             others = others.filter(memberships__confined_to=None)
@@ -145,10 +145,12 @@ class RolesForm(ProjectForm):
 
     roles = roles_field()
 
-    def __init__(self, *args: Any, member: Any = None, issuer: Any = None, **kwargs: Any) -> None:
+    def __init__(
+        self, *args: Any, member: Membership = ABSENT, issuer: Person = ABSENT, **kwargs: Any
+    ) -> None:
         super().__init__(*args, **kwargs)
-        self.member: Membership = member
-        self.issuer: Person = issuer
+        self.member = member
+        self.issuer = issuer
         if member:
             self.title = f"Roles of {member}"
             self.initial["roles"] = member.roles

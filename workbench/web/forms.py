@@ -14,6 +14,9 @@ from workbench.core.text import MAX_TEXT_BYTES, decode_lines
 
 ACRONYMS = ("aer", "arpa", "bleu", "lm", "mert", "nb", "pb", "smr")
 SWITCHES = dict.fromkeys(("true", "on", "yes", "1"), True) | dict.fromkeys(("false", "off", "no", "0"), False)
+# The default of a form's keyword arguments. Only the API's description leaves them out: it builds each form
+# to read its fields. So they keep the type of what a request gives.
+ABSENT: Any = None
 
 
 class ActionForm(forms.Form):

@@ -59,7 +59,7 @@ def task_rows(work: Work) -> Array:
 
 def _lack(rows: Array, changes: Changes) -> bool:
     """Rows that were read after the changes were counted may hold more of them."""
-    return len(rows) + int(rows["revision"].sum()) < changes.tasks + changes.revisions
+    return len(rows) + int(rows["revision"].sum()) < changes.total
 
 
 def _fetch(tasks: QuerySet[Task]) -> Array:

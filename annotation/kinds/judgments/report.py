@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
-from django.db.models import Min, Q
+from django.db.models import Min, Q, QuerySet
 from django.http import QueryDict
 
 from annotation.campaigns.collected import Examples, Work, kept, key_of
@@ -91,7 +91,7 @@ def sentences(work: Work, query: QueryDict) -> Examples:
     )
 
 
-def _rows(work: Work, items: Any) -> list[dict[str, Any]]:
+def _rows(work: Work, items: QuerySet[Item]) -> list[dict[str, Any]]:
     tasks = defaultdict(list)
     for task in work.finished().filter(item__in=items).values("item", "participant", "answer", "comment"):
         tasks[task["item"]].append(task)

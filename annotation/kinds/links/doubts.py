@@ -17,6 +17,7 @@ from workbench.core.progress import note
 from workbench.jobs import queue
 from workbench.jobs.models import Job
 from workbench.projects.base import ProjectForm
+from workbench.web.forms import ABSENT
 
 KEPT_DOUBTS = 500
 LEAST_CONFIDENCE = 0.001  # the lowest threshold that an aligner takes; a link below it counts as 0
@@ -88,9 +89,9 @@ def doubted_links(work: Work) -> Examples:
 class DoubtsForm(ProjectForm):
     intro = "Have an aligner learn the finished pairs, and list the Sure links that it finds least likely."
 
-    def __init__(self, *args: Any, campaign: Any = None, **kwargs: Any) -> None:
+    def __init__(self, *args: Any, campaign: Campaign = ABSENT, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.campaign: Campaign = campaign
+        self.campaign = campaign
         self.fields |= aligner_fields("Aligner")
         if campaign:
             used = campaign.doubting.arguments if campaign.doubting else campaign.settings

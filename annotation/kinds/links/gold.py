@@ -27,7 +27,7 @@ from annotation.kinds.links.versions import (
 )
 from workbench.core.errors import InputError
 from workbench.projects.base import ProjectForm
-from workbench.web.forms import name_field
+from workbench.web.forms import ABSENT, name_field
 
 WHOLE = "whole"  # the part of a set that is not split
 
@@ -163,9 +163,9 @@ class FreezeForm(ProjectForm):
         help_text="Its page then shows what changed. The earlier set stays as it is",
     )
 
-    def __init__(self, *args: Any, work: Any = None, **kwargs: Any) -> None:
+    def __init__(self, *args: Any, work: Work = ABSENT, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.work: Work = work
+        self.work = work
         if work:
             self.intro += f" {_standing(finished_pairs(work))}"
         if work and (revised := work.campaign.revises):

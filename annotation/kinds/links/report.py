@@ -8,7 +8,8 @@ from django.db.models import Q, QuerySet
 from django.http import QueryDict
 
 from annotation.campaigns.collected import AIDED, Examples, Work, kept, key_of
-from annotation.campaigns.models import Item, Purpose, Revision, Task
+from annotation.campaigns.models import Item, Purpose, Task
+from annotation.campaigns.trail import Revision
 from annotation.engine.merging import LinkAgreement, disputed, link_agreement
 from annotation.engine.pairs import LinkList, Pair, null_links
 from annotation.kinds.links.carrying import carried_links

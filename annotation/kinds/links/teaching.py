@@ -1,6 +1,7 @@
 """The aligners that a campaign can teach, for its suggestions and to find doubtful links."""
 
 import hashlib
+from collections.abc import Mapping
 from pkgutil import resolve_name
 from typing import Any
 
@@ -26,7 +27,7 @@ def aligner_fields(label: str) -> dict[str, forms.Field]:
     }
 
 
-def chosen_aligner(values: Any, **settings: Any) -> AlignSettings:
+def chosen_aligner(values: Mapping[str, Any], **settings: Any) -> AlignSettings:
     """The one that `aligner_fields`, or a campaign's settings, name."""
     return AlignSettings.pick({"method": values.get("aligner"), "encoder": values.get("encoder"), **settings})
 

@@ -10,8 +10,9 @@ import pytest
 from alignment.gold.forms import GoldForm
 from alignment.gold.models import GoldSet
 from annotation.campaigns.collected import Work
-from annotation.campaigns.models import Campaign, Revision, Task
+from annotation.campaigns.models import Campaign, Task
 from annotation.campaigns.records import SentTrace
+from annotation.campaigns.trail import Revision
 from annotation.kinds.links import suggestions
 from annotation.kinds.table import kind_of
 from annotation.managing.growing import GrowForm

@@ -4,7 +4,8 @@ import pytest
 from django.contrib.sessions.models import Session
 from playwright.sync_api import expect
 
-from annotation.campaigns.models import Revision, Task
+from annotation.campaigns.models import Task
+from annotation.campaigns.trail import Revision
 from tests.annotation.campaigns.people import KINDS, SYSTEMS, Worker, numbered_pairs, spoil
 from tests.annotation.campaigns.screens import at_item, press, saved
 from workbench.projects.models import Credential

@@ -2,7 +2,8 @@
 
 import pytest
 
-from annotation.campaigns.models import Revision, Task
+from annotation.campaigns.models import Task
+from annotation.campaigns.trail import Revision
 from tests.annotation.campaigns.people import KINDS
 
 

@@ -1,7 +1,8 @@
 import pytest
 from django.db.models import ProtectedError
 
-from annotation.campaigns.models import Revision, Task
+from annotation.campaigns.models import Task
+from annotation.campaigns.trail import Revision
 from tests.annotation.campaigns.people import CLEAN, KINDS, tag
 
 ONE, TWO = {"links": [[0, 0, True]]}, {"links": [[1, 1, True]]}

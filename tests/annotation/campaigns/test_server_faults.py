@@ -11,7 +11,8 @@ import pytest
 import requests
 from django.db import connection
 
-from annotation.campaigns.models import Revision, Task
+from annotation.campaigns.models import Task
+from annotation.campaigns.trail import Revision
 from tests.annotation.campaigns.people import ANSWERS
 from tests.processes import PATIENCE, Caller, full_disk, outlast, stray_files, sweep_next_week
 from workbench.corpora.models import ParallelCorpus

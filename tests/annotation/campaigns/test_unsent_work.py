@@ -6,7 +6,8 @@ import pytest
 from django.contrib.sessions.models import Session
 from playwright.sync_api import expect
 
-from annotation.campaigns.models import Campaign, Revision, Task
+from annotation.campaigns.models import Campaign, Task
+from annotation.campaigns.trail import Revision
 from tests.annotation.campaigns.people import Worker
 from tests.annotation.campaigns.screens import at_item, press, saved, serious_faults
 from workbench.projects.models import Credential, Membership

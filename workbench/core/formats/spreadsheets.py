@@ -9,6 +9,7 @@ from typing import Any
 
 from workbench.core.errors import InputError
 
+OTHER_LINE_ENDS = "\x85\u2028\u2029"
 BYTE_ORDER_MARK = "\ufeff"  # without it, Excel reads UTF-8 in the local code page
 FORMULA = re.compile(r"[\t\r\n]|\s*[=+\-@＝＋－＠]")
 DELIMITERS = "\t,;|"
@@ -38,10 +39,12 @@ def csv_text(rows: Iterable[Iterable[object]]) -> str:
 
 def json_lines(records: Iterable[Mapping[str, Any]]) -> Iterator[str]:
     """Each record as one line, also for readers that end lines at Unicode's other separators."""
-    separators = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
+    encode = json.JSONEncoder(ensure_ascii=False).encode
     for record in records:
-        line = json.dumps(record, ensure_ascii=False)
-        yield (line if line.isascii() else line.translate(separators)) + "\n"
+        line = encode(record)
+        for separator in OTHER_LINE_ENDS:  # as `str.translate`, which is ten times slower beyond ASCII
+            line = line.replace(separator, json.dumps(separator)[1:-1]) if separator in line else line
+        yield line + "\n"
 
 
 class Table:
