@@ -1,16 +1,25 @@
 """Time the product through each interface, beside the peers given. Prints a Markdown table."""
 
 import argparse
-import os
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks import aligning, comparing, interfaces, neural, phrase_based, scale, studies, translating, web
+from benchmarks import (
+    aligning,
+    comparing,
+    interfaces,
+    neural,
+    phrase_based,
+    scale,
+    studies,
+    translating,
+    tuning_gains,
+    web,
+)
 from benchmarks.measure import print_head
-from benchmarks.workloads import SOURCES, lay_out
+from benchmarks.workloads import DATA, SOURCES, lay_out
 from translation.engine.settings import SYSTEMS
 
-DATA = os.environ.get("WORKBENCH_TEST_DATA", Path(__file__).parents[2] / "shared" / "data")
 SUITES = {
     "joint": aligning.joint,
     "neural": neural.neural,
@@ -27,6 +36,7 @@ SUITES = {
     "moses-loop": phrase_based.moses_loop,
     "export": phrase_based.export,
     "bleu-loop": translating.bleu_loop,
+    "tuned-joint": tuning_gains.tuned_joint,
     "first-use": translating.first_use,
     "scale": scale.scale,
     "web": web.web,
@@ -56,10 +66,12 @@ def main() -> None:
     parser.add_argument(
         "--data", nargs="+", choices=SOURCES, default=["europarl-1k", "europarl", "hansards", "acquis"]
     )
-    usual = [suite for suite in SUITES if suite != "large"]
+    usual = [suite for suite in SUITES if suite not in ("large", "tuned-joint")]
     parser.add_argument("--only", nargs="+", choices=SUITES, default=usual, help="the suites to run")
-    parser.add_argument("--systems", nargs="+", choices=SYSTEMS, help="for the systems suite (default: all)")
-    parser.add_argument("--seeds", type=int, default=1, help="for the systems suite")
+    parser.add_argument(
+        "--systems", nargs="+", choices=SYSTEMS, help="for the suites systems and tuned-joint"
+    )
+    parser.add_argument("--seeds", type=int, default=1, help="likewise")
     parser.add_argument("--keep", type=absolute, metavar="DIR", help="keep the files here")
     peers = parser.add_argument_group("peers, each timed in the suites named")
     for flag, text in PEERS.items():
@@ -70,7 +82,7 @@ def main() -> None:
     print_head()
     with TemporaryDirectory() as scratch:
         for name in arguments.data:
-            workload = lay_out(name, Path(DATA), arguments.keep or Path(scratch))
+            workload = lay_out(name, DATA, arguments.keep or Path(scratch))
             for suite in arguments.only:
                 SUITES[suite](workload, arguments)
 

@@ -1,14 +1,13 @@
 """The eight language pairs with gold links, on which the neural aligner is fitted and scored."""
 
-import os
 from pathlib import Path
 from typing import NamedTuple
 
 from alignment.engine.links import Gold, Links
+from benchmarks.workloads import DATA
 from workbench.core.corpus import Bitext
 from workbench.core.text import read_lines
 
-DATA = Path(os.environ.get("WORKBENCH_TEST_DATA", Path(__file__).parents[2] / "shared" / "data"))
 XL_WA = ("bg", "es", "it", "nl", "sl")  # each with English
 CORPORA = {"es-en": "europarl-es-en", "en-fr": "hansards-en-fr", "zh-en": "dialogue-zh-en"}
 NAMES = (*XL_WA, *CORPORA)

@@ -4,7 +4,6 @@ Run `python -m benchmarks.judging`. It needs the folder `wmt24-en-cs` of the tes
 """
 
 import argparse
-import os
 import shutil
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -17,8 +16,8 @@ from playwright.sync_api import Browser, sync_playwright
 
 from benchmarks.project import p95, seconds
 from benchmarks.server import Client, Server, serving
+from benchmarks.workloads import DATA
 
-DATA = Path(os.environ.get("WORKBENCH_TEST_DATA", Path(__file__).parents[2] / "shared" / "data"))
 SYSTEMS = ("Aya23", "CUNI-MH", "IKUN", "ONLINE-W")
 PARAGRAPHS = range(1, 51)  # the rows after the set's marker line: news, whose paragraphs are long
 JUDGES, SAVES = 100, 20  # each saves once a second

@@ -5,11 +5,10 @@ import shutil
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks.gold_pairs import DATA
 from benchmarks.measure import emptied, print_head, report
 from benchmarks.project import Project
 from benchmarks.server import serving
-from benchmarks.workloads import Workload
+from benchmarks.workloads import DATA, Workload
 from translation.engine.findings.settings import JOINT, NEURAL
 
 

@@ -1,5 +1,6 @@
 """The corpora to time, laid out as tokenised files in a scratch folder."""
 
+import os
 import random
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,6 +10,7 @@ from typing import NamedTuple
 from workbench.core.text import read_lines
 from workbench.core.tokenising import tokenize_lines
 
+DATA = Path(os.environ.get("WORKBENCH_TEST_DATA", Path(__file__).parents[2] / "shared" / "data"))
 PARTS = ("train", "mert", "dev", "test", "gold-dev", "gold-test")
 NEW_WORD_SHARE = 0.05  # of the tokens of resampled pairs
 

@@ -16,7 +16,7 @@ from alignment.engine.settings import AlignSettings
 from alignment.engine.tuning import surface
 from alignment.engine.tuning.history import RunState
 from alignment.engine.tuning.objective import Repeated, Scored
-from alignment.engine.tuning.result import gain_of
+from alignment.engine.tuning.result import gain_of, winner_among
 from alignment.engine.tuning.run import tune
 from alignment.engine.tuning.settings import TuneSettings
 from alignment.engine.tuning.spsa import OFFSET, Problem, Trial, next_point
@@ -101,7 +101,8 @@ class Noisy:
     def repeat(self, links, seeds):
         scores = np.array([self.sentences(links, seed) for seed in seeds])
         draws = np.random.default_rng(0).integers(200, size=(300, 200))
-        return Repeated(scores.mean(axis=1).tolist(), scores.mean(axis=0)[draws].mean(axis=1))
+        resampled = scores.mean(axis=0)[draws].mean(axis=1)
+        return Repeated(scores.mean(axis=1).tolist(), resampled, guides=resampled)
 
 
 def recall(links):
@@ -151,6 +152,8 @@ def test_a_real_gain_is_confirmed_and_the_objective_never_sees_the_gold_sentence
     result = tune(TRAIN.text, settings, gold=GOLD, objective=Noisy(recall, 0.01), checkpoint=kept)
     assert result.gain.real and result.gain.verdict.startswith("A real gain")
     assert [own.seeds for own in result.finalists] == [[10_001, 10_002, 10_003]] * 4
+    chosen = next(own for own in result.finalists if own.evaluation == result.number)
+    assert result.finalists[0].lead is None and chosen.lead > chosen.standard_error > 0
     first = kept.load(None).history[0]
     assert first["gold"]["aer"] < 30 and first["statistics"]["pairs"] == len(TRAIN.text)
 
@@ -172,6 +175,25 @@ def test_the_interval_allows_for_the_choice():
     assert np.mean([gain.value for gain in gains]) > 0.4  # all of it luck
     assert np.mean([gain.real for gain in gains]) < 0.025
     assert all(gain.verdict.startswith("No gain") != gain.real for gain in gains)
+
+
+def finalist(evaluation, on_dev, lead, standard_error):
+    guides = [20 + lead - standard_error, 20 + lead + standard_error]
+    return {"evaluation": evaluation, "scores": [on_dev], "guides": guides}
+
+
+@pytest.mark.parametrize(
+    ("rivals", "chosen"),
+    [
+        ([(20.3, 0.1, 0.2)], 1),  # a lead within the noise
+        ([(20.3, 0.3, 0.2)], 2),
+        ([(19.9, 0.5, 0.2)], 1),  # it owes its lead to the MERT set alone
+        ([(20.9, 0.5, 0.4), (20.1, 0.4, 0.1)], 3),  # the surer lead wins
+    ],
+)
+def test_the_start_stays_unless_a_finalist_leads_by_a_standard_error(rivals, chosen):
+    finalists = [finalist(number, *own) for number, own in enumerate([(20, 0, 0), *rivals], 1)]
+    assert winner_among(finalists)["evaluation"] == chosen
 
 
 def test_the_papers_rule_takes_the_best_single_evaluation():

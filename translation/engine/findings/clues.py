@@ -1,7 +1,7 @@
 """How likely each source word is to be omitted, and each output word to be added.
 
 A logistic model weighs a few clues, none of which knows any language. It has weights for each aligner and
-each size of company. `python -m benchmarks.findings --fit` finds them.
+each size of company. `python -m benchmarks.likely_errors --fit` finds them.
 """
 
 import json

@@ -18,7 +18,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.stats import rankdata
 
-from benchmarks.gold_pairs import DATA
+from benchmarks.workloads import DATA
 from translation.engine.findings import clues
 from translation.engine.findings.company import Company
 from translation.engine.findings.finding import Finder
@@ -253,7 +253,7 @@ def report(
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser("python -m benchmarks.findings", description=__doc__)
+    parser = argparse.ArgumentParser("python -m benchmarks.likely_errors", description=__doc__)
     parser.add_argument("--methods", nargs="+", choices=(NEURAL, JOINT), default=[NEURAL, JOINT])
     parser.add_argument("--encoder", default=AlignerChoice().encoder)
     parser.add_argument(
