@@ -66,15 +66,8 @@ def opening(data: Workload, arguments: Namespace) -> None:
 
 def bleu_loop(data: Workload, arguments: Namespace) -> None:
     """An evaluation's cost is that of a run of three, less that of a run of one, halved."""
-    command = [
-        *WORKBENCH,
-        "tune",
-        *data.text("train"),
-        "--mert",
-        *data.text("mert"),
-        "--dev",
-        *data.text("dev"),
-    ]
+    command = [*WORKBENCH, "tune", *data.text("train"), "--choose", "best"]  # which scores nothing again
+    command += ["--mert", *data.text("mert"), "--dev", *data.text("dev")]
     for objective in ("pb", "nb"):
         one, three = (
             run([*command, "--objective", objective, "--evaluations", n], data / "out") for n in (1, 3)
