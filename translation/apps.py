@@ -17,6 +17,6 @@ class TranslationConfig(AppConfig):
     batch_jobs = ("report_study",)  # see workbench.jobs.queue.batched
 
     def ready(self) -> None:
-        from translation.systems.objectives import register
+        from translation.systems.tuning_to_bleu import register
 
         register()

@@ -7,7 +7,7 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from workbench.corpora import browsing
+from workbench.corpora import contents
 from workbench.corpora.forms import CorpusForm
 from workbench.corpora.models import ParallelCorpus
 from workbench.jobs.api import RESULT_FIELDS, ResultSerializer, ResultViewSet
@@ -46,7 +46,7 @@ class Corpora(Previews, ResultViewSet):
     def pairs(self, request: Request, **_: object) -> Response:
         """The tokens and raw text of all pairs, or of those that hold a word or stand in a document."""
         word, document = request.GET.get("word", ""), request.GET.get("document", "")
-        return self.rows(browsing.pairs(self.get_object(), word, document))
+        return self.rows(contents.pairs(self.get_object(), word, document))
 
     @extend_schema(responses=ROWS)
     @action(detail=True, url_path="seen-in-training")
@@ -58,10 +58,10 @@ class Corpora(Previews, ResultViewSet):
     @action(detail=True, url_path=r"sides/(?P<number>\d{1,2})")
     def side(self, request: Request, number: str, **_: object) -> HttpResponse:
         """One side's tokens or raw text: 0 is the source, 1 the target, and later ones more references."""
-        return browsing.side_file(self.get_object(), int(number), switched_on(request.GET, "raw"))
+        return contents.side_file(self.get_object(), int(number), switched_on(request.GET, "raw"))
 
     @extend_schema(responses={(200, "text/plain"): str})
     @action(detail=True)
     def documents(self, request: Request, **_: object) -> HttpResponse:
         """Each line's domain, a tab, and its document."""
-        return browsing.documents_file(self.get_object())
+        return contents.documents_file(self.get_object())

@@ -4,7 +4,7 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_POST
 
-from workbench.corpora import browsing
+from workbench.corpora import contents
 from workbench.corpora.forms import CorpusForm
 from workbench.corpora.models import ParallelCorpus, TextForm
 from workbench.projects.access import MemberRequest, researcher_required
@@ -44,7 +44,7 @@ def detail(request: MemberRequest, project: Project, pk: int) -> HttpResponse:
         if context["one_line"]:
             context["page"] = paginate(request, [corpus.pair(int(line) - 1)])
         else:
-            found = browsing.pairs(corpus, request.GET.get("word", ""), request.GET.get("document", ""))
+            found = contents.pairs(corpus, request.GET.get("word", ""), request.GET.get("document", ""))
             context["page"] = paginate(request, found)
     return render(request, "corpora/detail.html", context)
 
@@ -52,12 +52,12 @@ def detail(request: MemberRequest, project: Project, pk: int) -> HttpResponse:
 @researcher_required
 def side(request: MemberRequest, project: Project, pk: int, number: int) -> HttpResponse:
     corpus = get_object_or_404(ParallelCorpus.of(project), pk=pk)
-    return browsing.side_file(corpus, number, switched_on(request.GET, "raw"))
+    return contents.side_file(corpus, number, switched_on(request.GET, "raw"))
 
 
 @researcher_required
 def documents(request: MemberRequest, project: Project, pk: int) -> HttpResponse:
-    return browsing.documents_file(get_object_or_404(ParallelCorpus.of(project), pk=pk))
+    return contents.documents_file(get_object_or_404(ParallelCorpus.of(project), pk=pk))
 
 
 @researcher_required

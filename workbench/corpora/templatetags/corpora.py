@@ -2,7 +2,7 @@ from collections.abc import Iterable
 
 from django import template
 
-from workbench.corpora.browsing import ShownPair
+from workbench.corpora.contents import ShownPair
 from workbench.corpora.storage import Pair
 
 register = template.Library()
