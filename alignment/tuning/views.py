@@ -87,7 +87,8 @@ def _curves(runs: Sequence[TuningRun]) -> Chart:
         best = Series(name, [Point(*place) for place in enumerate(accumulate(scores, max), 1)], "steps")
         each = Series(name, [Point(*place) for place in enumerate(scores, 1)], "dots", "" if name else INK)
         panels.setdefault(("BLEU" if run.dev_id else "F", scored_on), []).extend([best, each])
-    across = Axis("Evaluation", whole=True, includes=(1, max(2, *(run.settings.evaluations for run in runs))))
+    lengths = [len(run.history) if run.ready else run.settings.evaluations for run in runs]
+    across = Axis("Evaluation", whole=True, includes=(1, max(2, *lengths)))
     plots = [Plot(across, Axis(measure), series, width=500) for (measure, _), series in panels.items()]
     return Chart(plots, columns=1)
 

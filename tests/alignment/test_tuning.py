@@ -139,6 +139,17 @@ def test_a_run_resumed_after_every_step_equals_an_undisturbed_one(tmp_path, meth
         assert result == tune(TRAIN.text, settings, objective=Noisy(recall, 0.3))
 
 
+@pytest.mark.parametrize("without", [[0], [1], [0, 1, 2]])
+def test_finalists_that_were_kept_without_guides_are_scored_again(without):
+    settings, kept = TuneSettings(objective="recall", evaluations=4, finalists=2), Kept()
+    whole = tune(TRAIN.text, settings, objective=Noisy(recall, 0.3), checkpoint=kept)
+    state = kept.load(None)
+    for place in without:
+        del state.finalists[place]["guides"]
+    kept.save(state)
+    assert tune(TRAIN.text, settings, objective=Noisy(recall, 0.3), checkpoint=kept) == whole
+
+
 def test_asking_for_fewer_evaluations_loses_none_from_the_checkpoint():
     kept = Kept()
     for evaluations in (6, 2):

@@ -42,6 +42,20 @@ def test_the_alignment_behind_a_stopped_run_takes_its_best_weights(post, researc
     assert (stopped["ready"], len(run.history)) == (True, 3)
     alignment = AlignmentSet.objects.get(pk=waiting)
     assert alignment.ready and alignment.record.weights["weights"] == run.result.weights
+    assert ">50<" not in researcher.get(run.get_absolute_url()).context["curve"]  # its axis ends with the run
+
+
+def test_tables_of_scores_and_runs_fit_a_phone(transactional_db, post, project, run_jobs, visit, owner):
+    post("tuning-runs", evaluations=2)
+    pk = post("alignments")
+    run_jobs()
+    page = visit(owner, viewport={"width": 375, "height": 800})
+    for path in ("alignment", f"alignments/{pk}"):
+        page.goto(f"/projects/{project.pk}/{path}/")
+        assert page.evaluate("document.documentElement.scrollWidth") == 375, path
+    page.locator("table .menu summary").click()
+    with page.expect_download():
+        page.get_by_text("The gold links of the same pairs").click()
 
 
 def test_the_page_suggests_joint_and_draws_runs_together(post, project, researcher, run_jobs):

@@ -56,6 +56,14 @@ def answer(campaign, name, answers):
         item.tasks.create(participant=person, state="done", answer=given)
 
 
+def test_pages_without_a_judged_line_have_no_verdicts(open_on, browse):
+    campaign = open_on("judgments")
+    assert not any(row.get("verdicts") for row in browse().values())
+    answer(campaign, "Ann", [verdict("first")])
+    assert not browse(verdict="disputed")
+    assert [line for line, row in browse().items() if row["verdicts"]] == [1]
+
+
 def test_verdicts_filter_the_lines_and_test_the_metrics(open_on, browse, researcher, address):
     campaign = open_on("judgments")
     answer(campaign, "Ann", map(verdict, ("first", "second", "second")))

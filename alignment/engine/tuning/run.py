@@ -143,7 +143,7 @@ class _Run:
     def confirm(self) -> None:
         """Score the start and the most promising points again, unless an earlier attempt has."""
         history, finalists = self.state
-        earlier = {own["evaluation"]: own for own in finalists if own["seeds"] == self.fresh_seeds}
+        earlier = {own["evaluation"]: own for own in finalists if self._is_reusable(own)}
         finalists.clear()
         wanted = 1 if self.to_f else self.settings.finalists  # F would only repeat itself
         numbers = _finalists(history, self.search.promise(history).tolist(), wanted)
@@ -151,6 +151,11 @@ class _Run:
             finalists.append(earlier.get(number) or self._repeat(number))
             if number not in earlier:
                 self._save()
+
+    def _is_reusable(self, finalist: Finalist) -> bool:
+        """One that was kept without its guides cannot be set against those that have them."""
+        needs_guides = not self.to_f and bool(finalist["resampled"])
+        return finalist["seeds"] == self.fresh_seeds and ("guides" in finalist or not needs_guides)
 
     def _repeat(self, number: int) -> Finalist:
         with stage(f"Scoring evaluation {number} again", 1):
