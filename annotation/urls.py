@@ -13,7 +13,7 @@ from annotation.review import urls as review
 from annotation.studies import views as studies
 from annotation.studies.api import JudgedStudies
 from annotation.work import views as work
-from annotation.work.api import Tasks, Work
+from annotation.work.api import OwnCampaigns, Tasks
 
 app_name = "annotation"
 urlpatterns = [
@@ -45,7 +45,7 @@ urlpatterns = [
 router = routers.SimpleRouter()
 router.register("campaigns", Campaigns, "campaign")
 router.register("join-links", JoinLinks, "join-link")
-router.register("work", Work, "work")
+router.register("work", OwnCampaigns, "work")
 router.register("tasks", Tasks, "task")
 router.register("judged-studies", JudgedStudies, "judged-study")
 api_urlpatterns = [*router.urls, *results_api.urlpatterns, *review_api.urlpatterns, *analysis_api.urlpatterns]

@@ -24,7 +24,7 @@ from translation.engine.findings.company import Company
 from translation.engine.findings.finding import Finder
 from translation.engine.findings.linking import link_translations
 from translation.engine.findings.settings import JOINT, KINDS, NEURAL, AlignerChoice
-from translation.engine.findings.translations import DIGITS, Linked, Words
+from translation.engine.findings.translations import DIGITS, LinkedTranslation, Words
 from workbench.core import store
 from workbench.core.compute.arrays import Array
 from workbench.core.corpus import Corpus
@@ -129,7 +129,7 @@ def english_german() -> Rated:
     )
 
 
-def linked(rated: Rated, settings: AlignerChoice, keep: Path) -> tuple[Words, list[Linked]]:
+def linked(rated: Rated, settings: AlignerChoice, keep: Path) -> tuple[Words, list[LinkedTranslation]]:
     """Links are dear, so they are kept."""
 
     def corpus(sentences: Sequence[Sentence]) -> Corpus:
@@ -144,7 +144,7 @@ def linked(rated: Rated, settings: AlignerChoice, keep: Path) -> tuple[Words, li
                 store.save(draft / str(number), "links", {}, own.to_arrays())
         print(f"Linked {folder.name} in {time.process_time() - began:.0f} CPU seconds.")
     parts = (store.load(folder / str(number), "links")[1] for number in range(len(rated.translations)))
-    return Words.of(source, rated.languages[0]), list(map(Linked.from_arrays, parts))
+    return Words.of(source, rated.languages[0]), list(map(LinkedTranslation.from_arrays, parts))
 
 
 def aligner_name(settings: AlignerChoice) -> str:
@@ -163,7 +163,7 @@ def companies(name: str, number: int, count: int) -> list[list[int]]:
 
 
 def fit(
-    rated: Rated, source: Words, translations: Sequence[Linked], kind: str, size: str
+    rated: Rated, source: Words, translations: Sequence[LinkedTranslation], kind: str, size: str
 ) -> dict[str, float]:
     tables, labels, side = [], [], KINDS[kind].side
     for number, name in enumerate(rated.systems):
@@ -238,7 +238,11 @@ def measure(rated: Rated, finders: Sequence[tuple[Finder, int]], lines: Array) -
 
 
 def report(
-    rated: Rated, source: Words, translations: Sequence[Linked], settings: AlignerChoice, lines: Array
+    rated: Rated,
+    source: Words,
+    translations: Sequence[LinkedTranslation],
+    settings: AlignerChoice,
+    lines: Array,
 ) -> None:
     method, systems = settings.method, range(len(rated.systems))
     whole, without_reference = Finder(source, translations, method), Finder(source, translations[:-1], method)
@@ -275,7 +279,9 @@ def main() -> None:
                 report(rated, source, translations, settings, rated.for_fitting == arguments.fit)
 
 
-def write_weights(method: str, rated: Rated, source: Words, translations: Sequence[Linked]) -> None:
+def write_weights(
+    method: str, rated: Rated, source: Words, translations: Sequence[LinkedTranslation]
+) -> None:
     weights = clues.weights()  # changed in place, so that the report uses the new ones
     weights[method] = {
         kind: {size: fit(rated, source, translations, kind, size) for size in clues.COMPANIES}

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from benchmarks.measure import WORKBENCH
 from benchmarks.workloads import DATA, SOURCES, write_lines
 from translation.engine.studies.claims import UNTESTED
-from translation.engine.studies.sections import Report
+from translation.engine.studies.sections import StudyReport
 from workbench.core.formats.report_tables import Cell, Column, Table, shown
 
 TUNING, COMPARISON = "alignment-tuning", "system-comparison"
@@ -73,13 +73,13 @@ def study_file(name: str, study: Study, folder: Path) -> Path:
     return write_lines(folder / f"{name}.toml", lines)
 
 
-def run_study(name: str, folder: Path) -> Report:
+def run_study(name: str, folder: Path) -> StudyReport:
     command = [*WORKBENCH, "study", study_file(name, STUDIES[name], folder), "--out", folder / name]
     subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
     return json.loads((folder / name / "report.json").read_bytes())
 
 
-def table_named(report: Report, name: str) -> Table:
+def table_named(report: StudyReport, name: str) -> Table:
     return next(own for section in report["findings"] for own in section["tables"] if own["name"] == name)
 
 
@@ -99,7 +99,7 @@ def whole_table(table: Table) -> Iterator[str]:
     yield markdown(heading, [list(map(cell_text, row, columns)) for row in table["rows"]])
 
 
-def claims_side_by_side(reports: Mapping[str, Report]) -> Iterator[str]:
+def claims_side_by_side(reports: Mapping[str, StudyReport]) -> Iterator[str]:
     """A row for each claim that a run has tested, with a column for each run."""
     tables = [table_named(report, "claims") for report in reports.values()]
     rows = []
@@ -116,7 +116,7 @@ def claims_side_by_side(reports: Mapping[str, Report]) -> Iterator[str]:
     yield markdown(["The paper finds", "Its figures", *(f"On `{name}`" for name in reports)], rows)
 
 
-def paper(design: str, reports: Mapping[str, Report]) -> Iterator[str]:
+def paper(design: str, reports: Mapping[str, StudyReport]) -> Iterator[str]:
     """Its claims, then each run's tables. A table's note is given once, under the first run."""
     yield f"## {HEADINGS[design]}\n"
     yield f"After {next(iter(reports.values()))['paper']}.\n"

@@ -6,21 +6,21 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from alignment.browser.query import BrowseForm
+from alignment.browser.query import PairsQuery
 from alignment.gold.api import GoldSets
 from alignment.using.api import UsedAlignments
 from workbench.core.errors import InputError
 from workbench.jobs.api import ResultViewSet
 from workbench.web.schema import ROWS, query_parameters
 
-BROWSING = query_parameters(BrowseForm)
+BROWSING = query_parameters(PairsQuery)
 
 
 class Browsing(ResultViewSet):
     """The routes that gold sets and alignment sets both get from the browser."""
 
-    def browser(self) -> BrowseForm:
-        return BrowseForm.asked(self.request.GET, self.get_object())
+    def browser(self) -> PairsQuery:
+        return PairsQuery.asked(self.request.GET, self.get_object())
 
     @extend_schema(parameters=BROWSING, responses=ROWS)
     @action(detail=True)

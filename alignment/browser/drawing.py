@@ -46,7 +46,7 @@ MARKS = {
 }
 
 
-class Word(NamedTuple):
+class DrawnWord(NamedTuple):
     text: str
     x: int
     y: int
@@ -54,7 +54,7 @@ class Word(NamedTuple):
     anchor: str
 
 
-class Place(NamedTuple):
+class LinkEnd(NamedTuple):
     """Where a word's links end."""
 
     x: int
@@ -62,10 +62,10 @@ class Place(NamedTuple):
     band: int
 
 
-class Drawing(NamedTuple):
+class PairDrawing(NamedTuple):
     width: float
     height: float
-    words: list[Word]
+    words: list[DrawnWord]
     shapes: list[SafeString]
 
 
@@ -91,7 +91,7 @@ def sample(kind: str, view: str) -> SafeString:
     return format_html('<svg width="28" height="16" aria-hidden="true">{}</svg>', shape)
 
 
-def _lines(pair: Mapping[str, Any], directions: Sequence[str]) -> Drawing:
+def _lines(pair: Mapping[str, Any], directions: Sequence[str]) -> PairDrawing:
     """Source above target. A long pair wraps into bands, and a link between bands becomes two stubs."""
     sides = pair["source"], pair["target"]
     widths = [[_width(word) + GAP for word in side] for side in sides]
@@ -99,7 +99,7 @@ def _lines(pair: Mapping[str, Any], directions: Sequence[str]) -> Drawing:
     bands = wrap(widths[0], widths[1], cells, WRAP_WIDTH)
     filled = [sum(widths[side][span.start : span.stop]) for band in bands for side, span in enumerate(band)]
     width = max(filled) + GAP
-    places: tuple[list[Place], list[Place]] = [], []
+    places: tuple[list[LinkEnd], list[LinkEnd]] = [], []
     words, shapes = [], []
     for number, band in enumerate(bands):
         top = number * (LINES_HEIGHT + BAND_GAP)
@@ -112,8 +112,8 @@ def _lines(pair: Mapping[str, Any], directions: Sequence[str]) -> Drawing:
             own = sides[side][span.start : span.stop]
             centres = [left + x for x in _centres(own, own_width, directions[side])]
             for word, x in zip(own, centres, strict=True):
-                words.append(Word(word, x, top + BASELINES[side], 0, "middle"))
-                places[side].append(Place(x, top + LINK_ENDS[side], number))
+                words.append(DrawnWord(word, x, top + BASELINES[side], 0, "middle"))
+                places[side].append(LinkEnd(x, top + LINK_ENDS[side], number))
     stubs = Counter[tuple[int, int]]()  # how many each word has so far, by its side and position
     for link in pair["links"]:
         ends = link["source"], link["target"]
@@ -124,10 +124,10 @@ def _lines(pair: Mapping[str, Any], directions: Sequence[str]) -> Drawing:
         for side, place in enumerate((upper, lower)):
             shapes.append(_stub(link, place, side, sides[1 - side][ends[1 - side]], stubs[side, ends[side]]))
             stubs[side, ends[side]] += 1
-    return Drawing(width, len(bands) * (LINES_HEIGHT + BAND_GAP) - BAND_GAP, words, shapes)
+    return PairDrawing(width, len(bands) * (LINES_HEIGHT + BAND_GAP) - BAND_GAP, words, shapes)
 
 
-def _stub(link: Mapping[str, Any], place: Place, side: int, partner: str, earlier: int) -> SafeString:
+def _stub(link: Mapping[str, Any], place: LinkEnd, side: int, partner: str, earlier: int) -> SafeString:
     """A short line from a word to the name of its partner in another band, beyond any earlier names."""
     inwards = -1 if side else 1
     end = place.y + inwards * STUB
@@ -152,7 +152,7 @@ def _centres(words: Sequence[str], width: float, direction: str) -> list[int]:
     return [round(width - x if direction == "rtl" else x) for x in centres]
 
 
-def _matrix(pair: Mapping[str, Any], directions: Sequence[str]) -> Drawing:
+def _matrix(pair: Mapping[str, Any], directions: Sequence[str]) -> PairDrawing:
     source, target = pair["source"], pair["target"]
     left, top = (round(max(map(_width, side), default=0)) + GAP for side in (source, target))
     width, height = CELL * len(target), CELL * len(source)
@@ -160,13 +160,13 @@ def _matrix(pair: Mapping[str, Any], directions: Sequence[str]) -> Drawing:
         :: -1 if directions[1] == "rtl" else 1
     ]
     ys = [top + CELL * row + CELL // 2 for row in range(len(source))]
-    words = [Word(word, left - 6, y + 5, 0, "end") for word, y in zip(source, ys, strict=True)]
-    words += [Word(word, x + 5, top - 6, -70, "start") for word, x in zip(target, xs, strict=True)]
+    words = [DrawnWord(word, left - 6, y + 5, 0, "end") for word, y in zip(source, ys, strict=True)]
+    words += [DrawnWord(word, x + 5, top - 6, -70, "start") for word, x in zip(target, xs, strict=True)]
     grid = [f"M{left} {y}h{width}" for y in range(top, top + height + 1, CELL)]
     grid += [f"M{x} {top}v{height}" for x in range(left, left + width + 1, CELL)]
     shapes = [format_html('<path transform="translate(-.5,-.5)" d="{}" stroke="{}"/>', "".join(grid), GRID)]
     shapes += [_mark(link, xs[link["target"]], ys[link["source"]]) for link in pair["links"]]
-    return Drawing(left + width + top * 0.35, top + height + 1, words, shapes)
+    return PairDrawing(left + width + top * 0.35, top + height + 1, words, shapes)
 
 
 def _line(link: Mapping[str, Any], ends: tuple[int, int, int, int]) -> SafeString:

@@ -27,7 +27,7 @@ def choice(*pairs: tuple[str, str], **kwargs: Any) -> forms.ChoiceField:
     return forms.ChoiceField(choices=pairs, initial=pairs[0][0], **kwargs)
 
 
-class BrowseForm(ProjectForm):
+class PairsQuery(ProjectForm):
     other = forms.ModelChoiceField(
         AlignmentSet.objects.all(),
         required=False,
@@ -53,7 +53,7 @@ class BrowseForm(ProjectForm):
             self.fields["other"].queryset = others  # type: ignore[attr-defined]
 
     @classmethod
-    def asked(cls, query: QueryDict, linked: Linked) -> "BrowseForm":
+    def asked(cls, query: QueryDict, linked: Linked) -> "PairsQuery":
         return cls.from_query(query, project=linked.project, linked=linked)
 
     @cached_property

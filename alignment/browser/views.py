@@ -7,7 +7,7 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
 
 from alignment.browser.drawing import sample
-from alignment.browser.query import BrowseForm, Linked
+from alignment.browser.query import Linked, PairsQuery
 from alignment.gold.exports import FILES
 from alignment.sets.evaluation import gold_scores
 from alignment.sets.models import AlignmentSet
@@ -32,7 +32,7 @@ def detail(request: MemberRequest, project: Project, model: type[Linked], pk: in
 
 
 def _browser(request: MemberRequest, linked: Linked) -> dict[str, Any]:
-    form = BrowseForm.asked(request.GET, linked)
+    form = PairsQuery.asked(request.GET, linked)
     page = paginate(request, form.pairs(), PAIRS_PER_PAGE)
     draw = partial(form.figure, marked=form.cleaned_data["word"])
     return {
@@ -50,7 +50,7 @@ def _browser(request: MemberRequest, linked: Linked) -> dict[str, Any]:
 
 @researcher_required
 def figure(request: MemberRequest, project: Project, model: type[Linked], pk: int, line: int) -> HttpResponse:
-    return BrowseForm.asked(request.GET, _found(project, model, pk)).figure_file(line)
+    return PairsQuery.asked(request.GET, _found(project, model, pk)).figure_file(line)
 
 
 def _found(project: Project, model: type[Linked], pk: int) -> Linked:

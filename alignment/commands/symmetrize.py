@@ -1,7 +1,7 @@
 import argparse
 
 from alignment.engine.formats.arguments import add_link_settings, link_settings
-from alignment.engine.formats.directions import read_directions
+from alignment.engine.formats.direction_files import read_directions
 from alignment.engine.formats.writing import format_links
 from alignment.engine.heuristics import HEURISTICS
 from workbench.commands.terminal import add_encoding, add_threads, write_lines

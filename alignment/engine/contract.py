@@ -49,7 +49,7 @@ class Tuned(Protocol):
         """Refuse extra links that these weights ignore, or the lack of those that they count on."""
 
 
-class Task(NamedTuple):
+class AlignTask(NamedTuple):
     """One request to an aligner. It holds only what the method's entry says that it takes."""
 
     method: str
@@ -71,7 +71,7 @@ class Aligned(NamedTuple):
     encoder: dict[str, str] | None = None  # the name, revision and digest of any pretrained model it used
 
 
-class Decoder(Protocol):
+class LinkDecoder(Protocol):
     """A text's evidence, kept so that links under other values of the tunable settings cost little."""
 
     def decode(self, settings: Any, rows: Array | None = None) -> Links:
@@ -95,7 +95,7 @@ class Method:
 
     name: str
     summary: str
-    run: str  # a function from `Task` to `Aligned`
+    run: str  # a function from `AlignTask` to `Aligned`
     settings: type[Settings] = Settings
     ignored: tuple[str, ...] = ()  # fields of `settings` that only its sister methods use
     check: Callable[[Any], object] | None = None  # refuses settings that cannot work together
@@ -107,7 +107,7 @@ class Method:
     model_kind: str = ""  # what that model's manifest calls itself
     read_weights: Callable[[object, str], Tuned] | None = None  # from a file's JSON and its name
     tunable: Mapping[str, Tunable] = field(default_factory=dict)  # decoding settings, by name
-    decoder: str = ""  # with `tunable`: a function from `Task` to `Decoder`
+    decoder: str = ""  # with `tunable`: a function from `AlignTask` to `LinkDecoder`
     idle_work: str = ""  # a function of the folder of shared work and of `idle()`, run by workers with no job
 
     @property

@@ -7,7 +7,7 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
 
-from alignment.engine.contract import Aligned, Decoder, SavedModel, Task, Tuned
+from alignment.engine.contract import Aligned, AlignTask, LinkDecoder, SavedModel, Tuned
 from alignment.engine.links import Gold, Links
 from alignment.engine.settings import AlignSettings
 from alignment.engine.table import DEFAULT_METHOD, METHODS, method_named, methods_taking, require_taken
@@ -78,12 +78,12 @@ class _KeptNotes(Listener):
 
 def prepare_decoder(
     text: Bitext, settings: AlignSettings, gold: Gold | None = None, *, model: SavedModel | None = None
-) -> Decoder:
+) -> LinkDecoder:
     """Do the costly part of `align` once, so that tuning can try many values of the tunable settings."""
     if not settings.entry.decoder:
         raise InputError(f"The method {settings.method} has no decoding settings to tune.")
     task = _checked_task(text, settings, gold, None, None, model)
-    decoder: Decoder = resolve_name(settings.entry.decoder)(task)
+    decoder: LinkDecoder = resolve_name(settings.entry.decoder)(task)
     return decoder
 
 
@@ -132,7 +132,7 @@ def _checked_task(
     weights: Tuned | None,
     extra: Links | None,
     model: SavedModel | None,
-) -> Task:
+) -> AlignTask:
     method, values = settings.method, settings.values
     if extra is not None:
         require_taken(method, "extra", "extra links")
@@ -147,7 +147,7 @@ def _checked_task(
         weights = weights.overridden(settings.chosen)
     if isinstance(weights, TunedSettings):
         values, weights = settings.entry.settings.pick({**settings.chosen, **weights.values}), None
-    return Task(method, text, values, gold, weights, extra, model)
+    return AlignTask(method, text, values, gold, weights, extra, model)
 
 
 def _stored_kind(folder: Path) -> object:

@@ -5,7 +5,7 @@ from typing import Any
 from django import forms
 
 from alignment.engine.formats.parsing import LinkFile, parse_links
-from alignment.engine.formats.reading import AmbiguousBaseError, LinkSettings, Reading, interpret
+from alignment.engine.formats.reading import AmbiguousBaseError, Interpretation, LinkSettings, interpret
 from alignment.engine.formats.sentences import (
     NumberedText,
     parse_sentences,
@@ -57,7 +57,7 @@ class LinksForm(ProjectForm):
         file = parse_links(self.lines("links"), self.filename)
         self.text, numbers = self.read_text(file)
         try:
-            self.readings: tuple[Reading, ...] = (
+            self.readings: tuple[Interpretation, ...] = (
                 interpret(file, self.text, LinkSettings.pick(self.cleaned_data), numbers=numbers),
             )
         except AmbiguousBaseError as error:
@@ -75,7 +75,7 @@ class LinksForm(ProjectForm):
         ]
         return {"pairs": len(self.text), "links": len(self.readings[0].links.source), "readings": readings}
 
-    def chosen(self, model: type[Result]) -> tuple[Reading, str, dict[str, Any]]:
+    def chosen(self, model: type[Result]) -> tuple[Interpretation, str, dict[str, Any]]:
         """The one reading, the result's name and its record."""
         if len(self.readings) > 1:
             cause = "no link has the index 0, so the links could count from 0 or from 1"
@@ -87,7 +87,7 @@ class LinksForm(ProjectForm):
         return self.readings[0], name, record
 
 
-def _linked_words(text: Bitext, reading: Reading) -> list[list[tuple[str, str, bool]]]:
+def _linked_words(text: Bitext, reading: Interpretation) -> list[list[tuple[str, str, bool]]]:
     rows = dict.fromkeys(reading.links.rows[: 200 * PREVIEW_PAIRS].tolist())
     words = (
         (text.source.sentence(row), text.target.sentence(row), row) for row in list(rows)[:PREVIEW_PAIRS]
@@ -124,7 +124,7 @@ class GoldForm(LinksForm):
         require_languages_of(self.project, self.publication.description, self.filename)
         self.text, links = self.publication.gold
         marks = len(links.nulls.source) if links.nulls else 0
-        self.readings = (Reading(links, "a published gold set", base=0, swapped=False, nulls=marks),)
+        self.readings = (Interpretation(links, "a published gold set", base=0, swapped=False, nulls=marks),)
 
     def read_text(self, links: LinkFile) -> NumberedText:
         if not (self.cleaned_data["source"] or self.cleaned_data["target"]):

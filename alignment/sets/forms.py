@@ -12,7 +12,7 @@ from alignment.engine.table import METHODS, all_options, methods_taking
 from alignment.engine.tuning.settings import F_OBJECTIVE
 from alignment.engine.weight_files import parse_weights
 from alignment.gold.models import GoldSet
-from alignment.sets.encoders import EncoderField, allowed_encoders
+from alignment.sets.allowed_encoders import EncoderField, allowed_encoders
 from alignment.sets.fields import extra_field, require_same_corpus
 from alignment.sets.models import AlignmentSet
 from alignment.sets.starting import start_alignment, start_symmetrizing

@@ -6,14 +6,14 @@ from alignment.engine.discriminative.weights import EXTENDED, Weights
 from alignment.engine.table import DEFAULT_METHOD, methods_taking, require_taken
 from alignment.engine.tuning.settings import DISCRIMINATIVE, DISCRIMINATIVE_ONLY, F_OBJECTIVE, TuneSettings
 from alignment.gold.models import GoldSet
-from alignment.sets.encoders import EncoderField
+from alignment.sets.allowed_encoders import EncoderField
 from alignment.sets.fields import extra_field, require_same_corpus
 from alignment.tuning.models import TuningRun
 from alignment.tuning.registry import REGISTERED
 from alignment.tuning.starting import start_tuning
 from workbench.core.errors import InputError
 from workbench.corpora.forms import CorpusField
-from workbench.corpora.models import ParallelCorpus, Purpose
+from workbench.corpora.models import CorpusPurpose, ParallelCorpus
 from workbench.projects.base import ProjectForm
 from workbench.web.forms import name_field
 
@@ -30,7 +30,7 @@ class TuningForm(ProjectForm):
     settings_classes = (TuneSettings,)
     field_order = [*essential, "features", "extra", "name"]
 
-    corpus = CorpusField(Purpose.TRAINING)
+    corpus = CorpusField(CorpusPurpose.TRAINING)
     objective = forms.ChoiceField(initial=F_OBJECTIVE, label="Tune to")
     gold = forms.ModelChoiceField(
         GoldSet.objects.all(),
@@ -39,10 +39,13 @@ class TuningForm(ProjectForm):
         help_text="Needed for F; with BLEU it is only scored",
     )
     mert = CorpusField(
-        Purpose.EVALUATION, required=False, label="MERT set", help_text="Tunes each system's weights"
+        CorpusPurpose.EVALUATION, required=False, label="MERT set", help_text="Tunes each system's weights"
     )
     dev = CorpusField(
-        Purpose.EVALUATION, required=False, label="Development set", help_text="Its BLEU tunes the aligner"
+        CorpusPurpose.EVALUATION,
+        required=False,
+        label="Development set",
+        help_text="Its BLEU tunes the aligner",
     )
     extra = extra_field()
     name = name_field()
@@ -69,7 +72,7 @@ class TuningForm(ProjectForm):
         """What the page starts with. A program that names no method gets the discriminative aligner."""
         sets = (
             ParallelCorpus.of(self.project)
-            .filter(purpose=Purpose.EVALUATION, references__gt=0)
+            .filter(purpose=CorpusPurpose.EVALUATION, references__gt=0)
             .order_by("id")
         )
         named = {role: sets.filter(name__icontains=role).first() for role in ("mert", "dev")}

@@ -4,13 +4,13 @@ from typing import Any
 
 import numpy as np
 
-from annotation.analysis.evidence import Evidence
+from annotation.analysis.evidence import HumanEvidence
 from annotation.engine.metric_agreement import kendall_taus
 from translation.outputs import scores
 from workbench.core.compute.arrays import Array
 
 
-def agreement(evidence: Evidence) -> dict[str, Any]:
+def agreement(evidence: HumanEvidence) -> dict[str, Any]:
     """As JSON: with the pairwise judgments, and under `by_scores` with each campaign that has scores."""
     by_scores = [
         {"campaign": campaign.pk, "name": campaign.name, **_agreement_with(evidence, verdicts)}
@@ -23,7 +23,7 @@ def agreement(evidence: Evidence) -> dict[str, Any]:
     }
 
 
-def _agreement_with(evidence: Evidence, verdicts: Array) -> dict[str, Any]:
+def _agreement_with(evidence: HumanEvidence, verdicts: Array) -> dict[str, Any]:
     """A metric is measured on the verdicts for which it has both outputs' sentence scores."""
     judged = np.union1d(verdicts["first"], verdicts["second"]).tolist()
     found = [scores.scores_of(evidence.comparison, evidence.outputs[pk]) for pk in judged]

@@ -11,7 +11,7 @@ from rest_framework.response import Response
 from annotation.analysis.agreement import agreement
 from annotation.analysis.browser import JudgedForm
 from annotation.analysis.corrections import RebuildForm, SendForm
-from annotation.analysis.evidence import Evidence
+from annotation.analysis.evidence import HumanEvidence
 from annotation.managing.api import CampaignSerializer
 from translation.outputs.api import ComparisonSerializer, OutputSerializer
 from translation.outputs.choosing import comparison_in
@@ -33,7 +33,7 @@ class JudgedComparisons(ProjectViewSet):
     @extend_schema(responses=dict)
     def agreement(self, request: Request, pk: int, **_: object) -> Response:
         """How far each metric agrees with the judges, on sentences and on pairs of outputs."""
-        return Response(agreement(Evidence(comparison_in(self.project, pk))))
+        return Response(agreement(HumanEvidence(comparison_in(self.project, pk))))
 
 
 class Corrections(ProjectViewSet):

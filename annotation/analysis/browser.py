@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from django import forms
 
-from annotation.analysis.evidence import Evidence
+from annotation.analysis.evidence import HumanEvidence
 from annotation.engine.judgments import EQUAL, FIRST, SECOND, majority, tally
 from translation.analysis.browser import ANY, BrowseForm
 from workbench.core.compute.arrays import Array
@@ -37,8 +37,8 @@ class JudgedForm(BrowseForm):
     )
 
     @cached_property
-    def evidence(self) -> Evidence:
-        return Evidence(self.comparison)
+    def evidence(self) -> HumanEvidence:
+        return HumanEvidence(self.comparison)
 
     def filters(self) -> Iterator[Array]:
         yield from super().filters()

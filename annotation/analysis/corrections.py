@@ -13,7 +13,7 @@ from annotation.campaigns.collected import Work
 from annotation.campaigns.models import Campaign
 from annotation.campaigns.records import SentTrace
 from annotation.engine.merging import RULES
-from annotation.engine.pairs import Pair
+from annotation.engine.pairs import FinishedPair
 from annotation.kinds.table import KINDS, kind_of
 from annotation.managing.forms import CampaignForm
 from translation.outputs.models import Output
@@ -82,14 +82,14 @@ def traced_output(campaign: Campaign) -> Output | None:
     return Output.of(campaign.project).filter(key=trace.output).first() if trace else None
 
 
-def _finished_pairs(campaign: Campaign) -> list[Pair]:
+def _finished_pairs(campaign: Campaign) -> list[FinishedPair]:
     """As in gold, those with an unsettled flag or a lapsed adjudication stay out."""
     linked_pairs = kind_of(campaign).linked_pairs
     return [pair for pair in linked_pairs(Work(campaign)) if not pair.doubtful] if linked_pairs else []
 
 
 @dataclass(frozen=True)
-class Rebuilt:
+class RebuiltOutput:
     output: Output
 
     def get_absolute_url(self) -> str:
@@ -136,7 +136,7 @@ class RebuildForm(ProjectForm):
             self.traced = list(traced_campaigns(output))
             self.fields["campaigns"].initial = [campaign.pk for campaign in self.traced]
 
-    def save(self) -> Rebuilt:
+    def save(self) -> RebuiltOutput:
         values, lines, used = self.cleaned_data, set(), []
         if self.traced and not values["campaigns"]:
             raise InputError("No campaign is ticked. Tick those whose corrected links the system should use.")
@@ -157,7 +157,7 @@ class RebuildForm(ProjectForm):
             raise InputError(
                 "No pair is finished yet. Send a trace's pairs to a campaign, and correct their links."
             )
-        return Rebuilt(rebuild(self.output, corrections, lines, values["name"], used))
+        return RebuiltOutput(rebuild(self.output, corrections, lines, values["name"], used))
 
     def _is_of_this_set(self, campaign: Campaign) -> bool:
         """Whether a line of the output's test set was traced to it, even in an output that is gone."""

@@ -41,7 +41,7 @@ class Tagged(NamedTuple):
         return ((reading, tag) for reading in self.readings for tag in reading.tags)
 
 
-class Evidence:
+class HumanEvidence:
     """Outputs go by their ids. Practice, checks, repeats and ties between identical outputs stay out."""
 
     def __init__(self, comparison: Comparison) -> None:

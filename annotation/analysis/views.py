@@ -7,7 +7,7 @@ from django.views.decorators.http import require_POST
 from annotation.analysis import agreement as metric_agreement
 from annotation.analysis.browser import ALL_ERRORS, JudgedForm
 from annotation.analysis.corrections import RebuildForm, SendForm, campaigns_for, traced_output
-from annotation.analysis.evidence import Evidence
+from annotation.analysis.evidence import HumanEvidence
 from annotation.campaigns.models import Campaign
 from translation.outputs.choosing import comparison_in
 from translation.tracing.views import output_in
@@ -28,7 +28,7 @@ def sentences(request: MemberRequest, project: Project, pk: int) -> HttpResponse
 
 @researcher_required
 def agreement(request: MemberRequest, project: Project, pk: int) -> HttpResponse:
-    evidence = Evidence(comparison_in(project, pk))
+    evidence = HumanEvidence(comparison_in(project, pk))
     context = {"agreement": metric_agreement.agreement(evidence), "evidence": evidence}
     return render(request, "annotation/analysis/agreement.html", context)
 

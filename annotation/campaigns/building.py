@@ -14,7 +14,7 @@ from workbench.core.errors import InputError
 NOTHING_TO_ADD = "The campaign has every sentence that fits its lengths and lines. Name other lines."
 
 
-class Built(NamedTuple):
+class BuiltItems(NamedTuple):
     items: list[Item]
     repeated: int  # lines that were passed over because an earlier one has the same text
     replaced: Sequence[int] = ()  # when a campaign grows: the ids of items that nobody has had, and that go

@@ -12,7 +12,7 @@ from workbench.core.corpus import Corpus
 from workbench.core.errors import InputError
 
 
-class Choice(NamedTuple):
+class ChosenRows(NamedTuple):
     rows: list[int]
     spare: list[int]  # a few more that fit, for practice and check items
     repeated: int  # lines passed over because an earlier one has the same text
@@ -53,7 +53,7 @@ def choose_rows(
     settings: CampaignSettings,
     spare: int,
     short_first: bool = False,
-) -> Choice:
+) -> ChosenRows:
     """Repeated text is taken once. A sample stays shuffled, so that any first part of it is one too.
 
     With `short_first`, the rows with a side of over COMFORTABLE_WORDS come last, and the longest of all.
@@ -73,7 +73,7 @@ def choose_rows(
             chosen.append(row)
         elif len(chosen) < settings.size:
             repeated += 1
-    return Choice(chosen[: settings.size], chosen[settings.size :], repeated)
+    return ChosenRows(chosen[: settings.size], chosen[settings.size :], repeated)
 
 
 def _first_sightings(sides: Sequence[Corpus], rows: Sequence[int]) -> Iterator[tuple[int, bool]]:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from annotation.engine.human_scores import ScoreReport, score_report, score_rows, uses_scale
 from annotation.engine.judgments import Judgments
-from annotation.engine.ranking import Results, clusters, summarize
+from annotation.engine.ranking import PairwiseResults, clusters, summarize
 from annotation.engine.ratings.reading import format_of, read_ratings
 from annotation.engine.records import to_record
 from annotation.engine.schemes import BUILT_IN, Scheme
@@ -148,7 +148,7 @@ def _run_on_rankings(files: Mapping[str, Sequence[str]], args: argparse.Namespac
         write_lines(_ranking_lines(results))
 
 
-def _ranking_lines(results: Results) -> Iterator[str]:
+def _ranking_lines(results: PairwiseResults) -> Iterator[str]:
     yield f"judgments {results.judgments:,}, sentences {results.sentences:,}, judges {len(results.judges):,}"
     yield f"kappa between judges: {_kappa(results.between)}"
     yield f"kappa within judges:  {_kappa(results.within)}"

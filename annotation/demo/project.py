@@ -20,7 +20,7 @@ from annotation.demo import gold
 from annotation.managing.forms import CampaignForm
 from translation.outputs.building import BuildForm
 from workbench.corpora.forms import CorpusForm
-from workbench.corpora.models import Purpose
+from workbench.corpora.models import CorpusPurpose
 from workbench.projects.base import ProjectForm
 from workbench.projects.forms import NewProjectForm
 from workbench.projects.models import Person, Project
@@ -122,5 +122,5 @@ def _upload(name: str, pairs: list[Pair]) -> dict[str, Any]:
     return {
         "source": SimpleUploadedFile(f"{name}.en", source),
         "target": SimpleUploadedFile(f"{name}.es", target),
-        "purpose": Purpose.TRAINING if name == "train" else Purpose.EVALUATION,
+        "purpose": CorpusPurpose.TRAINING if name == "train" else CorpusPurpose.EVALUATION,
     }

@@ -27,7 +27,7 @@ class ScoreRow(NamedTuple):
     aided: bool = False  # by suggestions, which would flatter agreement
 
 
-class Judge(NamedTuple):
+class ScoringJudge(NamedTuple):
     name: str
     scores: int
     mean: float
@@ -49,7 +49,7 @@ class ScoreReport(NamedTuple):
     normalized: bool
     standings: list[Standing]
     head_to_head: list[Duel]
-    judges: list[Judge]
+    judges: list[ScoringJudge]
     agreement: ScoreAgreement
 
 
@@ -142,7 +142,9 @@ def score_report(
     ranking = rank_by_segments(columns.systems, _table(columns, scores), higher_is_better, line_domains)
     shared, offsets = _offsets(columns)
     judges = [
-        Judge(name, int(count[at]), float(means[at]), float(deviations[at]), int(shared[at]), offsets[at])
+        ScoringJudge(
+            name, int(count[at]), float(means[at]), float(deviations[at]), int(shared[at]), offsets[at]
+        )
         for at, name in enumerate(columns.judges)
         if count[at]
     ]

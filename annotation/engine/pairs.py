@@ -11,7 +11,7 @@ LinkList = list[list[Any]]  # one person's links, each [source, target, sure, or
 
 
 @dataclass
-class Pair:
+class FinishedPair:
     """A sentence pair that somebody has finished."""
 
     item: int
@@ -65,6 +65,6 @@ def null_links(source_words: Iterable[int], target_words: Iterable[int]) -> list
     ]
 
 
-def merged_links(pairs: Sequence[Pair], rule: str) -> Links:
+def merged_links(pairs: Sequence[FinishedPair], rule: str) -> Links:
     links = Links.from_rows(pair.merged(rule) for pair in pairs)
     return links.with_nulls(pair.merged_nulls(rule) for pair in pairs)

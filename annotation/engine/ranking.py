@@ -59,7 +59,7 @@ class Rank(NamedTuple):
     worst_rank: int
 
 
-class Judge(NamedTuple):
+class PairwiseJudge(NamedTuple):
     name: str
     judgments: int
     ties: float  # in percent
@@ -68,7 +68,7 @@ class Judge(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Results:
+class PairwiseResults:
     judgments: int
     sentences: int
     between: Agreement
@@ -76,11 +76,11 @@ class Results:
     sides: ScreenVerdicts
     wins: list[Wins]
     ranking: list[Rank]
-    judges: list[Judge]
+    judges: list[PairwiseJudge]
     groups: int  # names that were read as several systems with identical output
 
 
-def summarize(judgments: Judgments, grouped: bool = False) -> Results:
+def summarize(judgments: Judgments, grouped: bool = False) -> PairwiseResults:
     """With `grouped`, `A+B` is one name for agreement, and stands for each of its systems in the wins."""
     members = group_members(judgments) if grouped else {}
     single = ungroup(judgments, members)
@@ -89,13 +89,15 @@ def summarize(judgments: Judgments, grouped: bool = False) -> Results:
     known = counted.take(counted.left != 0)
     sides = tally(known.judge, known.verdict * known.left, len(judgments.judges))
     judges = [
-        Judge(name, sum(votes), 100 * votes[1] / sum(votes), consistency.get(name, UNDEFINED), _sides(shown))
+        PairwiseJudge(
+            name, sum(votes), 100 * votes[1] / sum(votes), consistency.get(name, UNDEFINED), _sides(shown)
+        )
         for name, votes, shown in zip(
             judgments.judges, tally(counted.judge, counted.verdict, len(sides)).tolist(), sides, strict=True
         )
         if sum(votes)
     ]
-    return Results(
+    return PairwiseResults(
         judgments=len(counted),
         sentences=len(np.unique(counted.sentence)),
         between=between_judges(judgments),

@@ -24,33 +24,33 @@ class Reading(NamedTuple):
     score: float | None = None  # on the scheme's scale
 
 
-class Cell(NamedTuple):
+class ErrorCount(NamedTuple):
     errors: float
     per_100_words: float | None
 
 
-class Row(NamedTuple):
+class CategoryRow(NamedTuple):
     path: str
     label: str
     depth: int
     subtotal: bool  # the row adds up those below it
     unspecified: bool  # the row holds the tags that stop at an inner category
-    cells: list[Cell]
+    cells: list[ErrorCount]
 
 
-class Column(NamedTuple):
+class SystemErrors(NamedTuple):
     system: str
     sentences: int
     words: int
     clean: float  # sentences without errors
-    total: Cell
+    total: ErrorCount
     score: float | None  # the mean weight of a sentence's errors, if the scheme has weights
 
 
 @dataclass(frozen=True)
 class ErrorTable:
-    columns: list[Column]
-    rows: list[Row]
+    columns: list[SystemErrors]
+    rows: list[CategoryRow]
     same_sentences: bool  # if not, compare rates and not counts
 
 
@@ -97,13 +97,13 @@ class _Sums:
                 self.errors[tag.category] += share
                 self.weight += share * scheme.weight(tag)
 
-    def cell(self, paths: Iterable[str]) -> Cell:
+    def cell(self, paths: Iterable[str]) -> ErrorCount:
         errors = sum(self.errors.get(path, 0.0) for path in paths)
-        return Cell(errors, 100 * errors / self.words if self.words else None)
+        return ErrorCount(errors, 100 * errors / self.words if self.words else None)
 
-    def column(self, system: str, scheme: Scheme) -> Column:
+    def column(self, system: str, scheme: Scheme) -> SystemErrors:
         score = self.weight / len(self.lines) if scheme.weighted and self.lines else None
-        return Column(system, len(self.lines), self.words, self.clean, self.cell(self.errors), score)
+        return SystemErrors(system, len(self.lines), self.words, self.clean, self.cell(self.errors), score)
 
 
 def error_table(readings: Iterable[Reading], scheme: Scheme, systems: Sequence[str]) -> ErrorTable:
@@ -112,15 +112,17 @@ def error_table(readings: Iterable[Reading], scheme: Scheme, systems: Sequence[s
     for (system, _), group in by_output(readings).items():
         sums[system].add(counted(group), scheme)
 
-    def rows(category: Category) -> Iterable[Row]:
+    def rows(category: Category) -> Iterable[CategoryRow]:
         path, depth, inner = category.path, category.depth, bool(category.children)
         below = [other.path for other in category.walk()]
-        yield Row(path, category.label, depth, inner, False, [one.cell(below) for one in sums.values()])
+        yield CategoryRow(
+            path, category.label, depth, inner, False, [one.cell(below) for one in sums.values()]
+        )
         for child in category.children:
             yield from rows(child)
         own = [one.cell([path]) for one in sums.values()]
         if inner and any(cell.errors for cell in own):
-            yield Row(path, f"{category.label}, not further specified", depth + 1, False, True, own)
+            yield CategoryRow(path, f"{category.label}, not further specified", depth + 1, False, True, own)
 
     return ErrorTable(
         columns=[sums[system].column(system, scheme) for system in systems],

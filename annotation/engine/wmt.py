@@ -8,7 +8,13 @@ from itertools import combinations, count
 
 from annotation.engine.judgments import EQUAL, FIRST, SECOND, Judgment
 from workbench.core.errors import InputError
-from workbench.core.formats.spreadsheets import DELIMITERS, HEADER_SEARCH_LINES, Table, column_name, csv_lines
+from workbench.core.formats.spreadsheets import (
+    DELIMITERS,
+    HEADER_SEARCH_LINES,
+    DelimitedFile,
+    column_name,
+    csv_lines,
+)
 from workbench.core.progress import note
 
 HEADER = "srclang,trglang,srcIndex,segmentId,judgeId,system1Id,system1rank,system2Id,system2rank,rankingID"
@@ -32,7 +38,7 @@ def is_ranking_file(lines: Sequence[str]) -> bool:
 
 def read_rankings(lines: Sequence[str], name: str) -> dict[Languages, list[Judgment]]:
     """The judgments of each language pair. A ranking of several systems gives one for each two."""
-    table = Table([unicodedata.normalize("NFC", line) for line in lines], name, REQUIRED)
+    table = DelimitedFile([unicodedata.normalize("NFC", line) for line in lines], name, REQUIRED)
     columns = _Columns(table)
     found: dict[Languages, list[Judgment]] = {}
     total = skipped = 0
@@ -79,7 +85,7 @@ def _whole_number(text: str) -> int | None:
 class _Columns:
     """Where a file keeps each part of a ranking."""
 
-    def __init__(self, table: Table) -> None:
+    def __init__(self, table: DelimitedFile) -> None:
         self.name = table.name
         self.language_columns = table.column("srclang"), table.column("trglang")
         self.judge_column = table.column("judgeId") or 0

@@ -10,11 +10,11 @@ from typing import Any, NamedTuple
 from django import forms
 from django.http import QueryDict
 
-from annotation.campaigns.building import Built
+from annotation.campaigns.building import BuiltItems
 from annotation.campaigns.collected import Examples, Work
 from annotation.campaigns.models import Campaign, Item, Task
 from annotation.engine.judgments import Judgments
-from annotation.engine.pairs import Pair
+from annotation.engine.pairs import FinishedPair
 from annotation.engine.retokenising import Edit
 from annotation.engine.tagging import Reading
 from annotation.kinds.answers import Answer
@@ -31,7 +31,7 @@ class Feedback(NamedTuple):
     notes: list[str]
 
 
-class Difference(NamedTuple):
+class AnswerDifference(NamedTuple):
     """Between two answers, in words."""
 
     added: list[str]
@@ -74,9 +74,9 @@ class Rules(ABC):
         """An answer, stored or as it was sent, on the tokens that a correction leaves."""
         raise NotImplementedError("only the text of a kind with `mending` is corrected")
 
-    def difference(self, task: Task, before: Answer, after: Answer) -> Difference:
+    def difference(self, task: Task, before: Answer, after: Answer) -> AnswerDifference:
         old, new = (Counter(self.describe(task, answer)) for answer in (before, after))
-        return Difference(list((new - old).elements()), list((old - new).elements()))
+        return AnswerDifference(list((new - old).elements()), list((old - new).elements()))
 
     def title_of(self, campaign: Campaign) -> str:
         return self.title
@@ -142,7 +142,7 @@ class Setup(ABC):
         """The default guidelines, in Markdown."""
 
     @abstractmethod
-    def build(self, campaign: Campaign) -> Built:
+    def build(self, campaign: Campaign) -> BuiltItems:
         """Make the items, without saving them. It runs in a job."""
 
     def answers_changed(self, campaign: Campaign) -> None:  # noqa: B027
@@ -165,7 +165,7 @@ class Growth(ABC):
     @abstractmethod
     def plan(
         self, campaign: Campaign, sentences: int, among: Sequence[int], outputs: Sequence[Output]
-    ) -> Callable[[], Built]:
+    ) -> Callable[[], BuiltItems]:
         """Do the slow part while people work. What it gives is called with the campaign locked."""
 
 
@@ -181,7 +181,7 @@ class CopyChecks(ABC):
         """Compare one person's two finished tasks. None if they show nothing."""
 
 
-class Export(NamedTuple):
+class ResultFile(NamedTuple):
     label: str
     write: Callable[[Work], str | bytes]
     suits: Callable[[Campaign], bool] = lambda campaign: True  # otherwise it is not offered
@@ -195,7 +195,7 @@ class Report:
     template: str  # shows the summary as `results`
     examples: Callable[[Work, QueryDict], Examples]  # the sentences behind a figure
     examples_template: str
-    exports: Mapping[str, Export]  # by file name
+    exports: Mapping[str, ResultFile]  # by file name
     columns: Sequence[str]  # that all.csv has for this kind, after the common ones
     rows: Callable[[Item, Task, Sequence[str | None]], Iterable[Row]]  # those cells, given the systems' names
     marks: Callable[[Answer], Iterable[Hashable]]  # a repeat is compared with the first answer by these
@@ -238,7 +238,7 @@ class Kind:
     copy_checks: Callable[[Campaign], CopyChecks | None] | None = None  # in place of check items
     importers: Mapping[str, Importer] = field(default_factory=dict)  # by format
     freeze_form: type[ProjectForm] | None = None  # makes gold sets of its `work` argument
-    linked_pairs: Callable[[Work], list[Pair]] | None = (
+    linked_pairs: Callable[[Work], list[FinishedPair]] | None = (
         None  # on the corpus's own tokens, to correct an alignment with
     )
     preferences: Callable[[Work], Judgments] | None = None  # between outputs

@@ -10,13 +10,13 @@ from django import forms
 from annotation.campaigns.models import Campaign
 from annotation.kinds.answers import Answer
 from workbench.corpora.forms import CorpusField
-from workbench.corpora.models import Purpose
+from workbench.corpora.models import CorpusPurpose
 from workbench.projects.models import Project
 
 Files = Mapping[str, Sequence[str]]  # each file's lines, by its name
 
 
-class Entry(NamedTuple):
+class AnsweredItem(NamedTuple):
     """An item, and each person's answer to it."""
 
     systems: Sequence[str]
@@ -26,7 +26,7 @@ class Entry(NamedTuple):
 
 @dataclass(frozen=True)
 class Contents:
-    entries: Sequence[Entry]
+    entries: Sequence[AnsweredItem]
     fields: Mapping[str, Any]  # of the campaign
     systems: Sequence[str]  # in the order of the campaign's tables
     numbered_from: int = 1  # the file's first sentence number, which an export gives back
@@ -66,7 +66,7 @@ class Importer(ABC):
 
 def judged_set_field() -> forms.Field:
     return CorpusField(
-        Purpose.EVALUATION,
+        CorpusPurpose.EVALUATION,
         needs_target=False,
         required=False,
         help_text="The one that was judged, whose outputs have the names of the file's systems. "

@@ -71,7 +71,7 @@ class OutputGrowth(Growth):
 
     def plan(
         self, campaign: Campaign, sentences: int, among: Sequence[int], outputs: Sequence[Output]
-    ) -> Callable[[], building.Built]:
+    ) -> Callable[[], building.BuiltItems]:
         return _Plan(self.setup, campaign, sentences, among, outputs).built
 
 
@@ -107,7 +107,7 @@ class _Plan:
         ]
         self.checks = self._more_checks([*spare, *reversed(added)])
 
-    def built(self) -> building.Built:
+    def built(self) -> building.BuiltItems:
         waiting = self._waiting() if self.regrouped else set()
         for place in sorted(self.regrouped.keys() - waiting):
             del self.regrouped[place]
@@ -116,7 +116,7 @@ class _Plan:
         in_order = [*self.rests, *chain.from_iterable(self.regrouped.values()), *self.added]
         items = list(chain.from_iterable(_scattered(self.beside, in_order, self.chance)))
         replaced = [pk for place in self.regrouped for pk in self.stretches[place].items]
-        return building.Built([*items, *self.checks], repeated=0, replaced=replaced)
+        return building.BuiltItems([*items, *self.checks], repeated=0, replaced=replaced)
 
     def _waiting(self) -> set[int]:
         """The places of the stretches that nobody has had. Ties that the judges have passed count as had."""

@@ -177,7 +177,7 @@ class OutputSetup(Setup):
             fitting_rows(test_set.text.sides[:1], campaign.rows, campaign.options)
         return outputs
 
-    def build(self, campaign: Campaign) -> building.Built:
+    def build(self, campaign: Campaign) -> building.BuiltItems:
         assert campaign.corpus
         options = campaign.options
         spare = SPARE_FACTOR * (options.practice + building.checks_needed(campaign, options.size))
@@ -200,7 +200,7 @@ class OutputSetup(Setup):
             campaign, known, len(items) if self.plants_checks(campaign) else 0
         )
         self.suggest(texts, items)
-        return building.Built(items, passages.repeated)
+        return building.BuiltItems(items, passages.repeated)
 
     def planted(
         self, texts: Texts, passages: Sequence[Passage], practice: int, chance: random.Random

@@ -9,7 +9,7 @@ from django import forms
 from django.db import transaction
 from django.db.models import Max
 
-from annotation.campaigns.building import Built, chosen_items
+from annotation.campaigns.building import BuiltItems, chosen_items
 from annotation.campaigns.choosing import parse_lines
 from annotation.campaigns.models import Campaign, Item, Purpose
 from annotation.campaigns.settings import MAX_SENTENCES
@@ -122,7 +122,7 @@ def grow_campaign(run: Run) -> None:
     note(f"The campaign now has {campaign.record.regular_items:,} items.")
 
 
-def _store(campaign: Campaign, built: Built) -> None:
+def _store(campaign: Campaign, built: BuiltItems) -> None:
     _number_new_passages(campaign, built.items)
     for start in range(0, len(built.replaced), BATCH):
         campaign.items.filter(pk__in=built.replaced[start : start + BATCH]).only("pk").delete()

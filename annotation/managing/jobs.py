@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from annotation.campaigns.building import Built
+from annotation.campaigns.building import BuiltItems
 from annotation.campaigns.models import Campaign, Item, Purpose
 from annotation.campaigns.records import CampaignRecord
 from annotation.kinds.table import kind_of
@@ -37,7 +37,7 @@ def renew_suggestions(run: Run) -> None:
         Item.objects.bulk_update(unchanged, ["suggestion"], BATCH)
 
 
-def _count_into(record: CampaignRecord, built: Built) -> None:
+def _count_into(record: CampaignRecord, built: BuiltItems) -> None:
     purposes = Counter(item.purpose for item in built.items)
     record.regular_items = purposes[Purpose.REGULAR]
     record.practice_items = purposes[Purpose.PRACTICE]

@@ -48,7 +48,7 @@ class CampaignFilesSerializer(ResultSerializer):
         return list(exports_of(campaign))
 
 
-class Results(ProjectViewSet):
+class CampaignResults(ProjectViewSet):
     """What campaigns found. A result has its campaign's id."""
 
     serializer_class = CampaignFilesSerializer
@@ -126,7 +126,7 @@ class Schemes(Creates, mixins.DestroyModelMixin, ProjectViewSet):
 
 
 router = routers.SimpleRouter()
-router.register("results", Results, "campaign-result")
+router.register("results", CampaignResults, "campaign-result")
 router.register("imported-campaigns", Imports, "imported-campaign")
 router.register("schemes", Schemes, "error-scheme")
 urlpatterns = router.urls

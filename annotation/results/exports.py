@@ -6,7 +6,7 @@ from django.http import Http404, HttpResponse
 
 from annotation.campaigns.collected import Work
 from annotation.campaigns.models import Campaign
-from annotation.kinds.base import Export
+from annotation.kinds.base import ResultFile
 from annotation.kinds.table import kind_of
 from annotation.results import raw
 from workbench.core.formats.spreadsheets import csv_text, json_lines
@@ -22,13 +22,15 @@ CONTENT_TYPES = {
 
 
 EVERYTHING = {
-    "all.csv": Export("All work, CSV", lambda work: csv_text(raw.rows(work))),
-    "all.jsonl": Export("All work, JSON Lines", lambda work: "".join(json_lines(raw.records(work)))),
-    "history.jsonl": Export("Every change, JSON Lines", lambda work: "".join(json_lines(raw.history(work)))),
+    "all.csv": ResultFile("All work, CSV", lambda work: csv_text(raw.rows(work))),
+    "all.jsonl": ResultFile("All work, JSON Lines", lambda work: "".join(json_lines(raw.records(work)))),
+    "history.jsonl": ResultFile(
+        "Every change, JSON Lines", lambda work: "".join(json_lines(raw.history(work)))
+    ),
 }
 
 
-def exports_of(campaign: Campaign) -> dict[str, Export]:
+def exports_of(campaign: Campaign) -> dict[str, ResultFile]:
     """By file name."""
     own = kind_of(campaign).report.exports
     return {name: export for name, export in own.items() if export.suits(campaign)} | EVERYTHING

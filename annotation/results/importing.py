@@ -6,7 +6,7 @@ import numpy as np
 from django.db import transaction
 
 from annotation.campaigns.models import Campaign, Entrant, Item, Participant, Task
-from annotation.kinds.imports import Contents, Entry, Files
+from annotation.kinds.imports import AnsweredItem, Contents, Files
 from annotation.kinds.table import kind_of
 from workbench.core import store
 from workbench.core.errors import InputError
@@ -70,7 +70,7 @@ def import_annotations(run: Run) -> None:
 
 
 def _store(
-    campaign: Campaign, entries: Sequence[Entry], systems: Mapping[str, int], people: Mapping[str, int]
+    campaign: Campaign, entries: Sequence[AnsweredItem], systems: Mapping[str, int], people: Mapping[str, int]
 ) -> None:
     items = [{"systems": [systems[name] for name in entry.systems], **entry.fields} for entry in entries]
     insert_rows(Item(campaign=campaign), items)

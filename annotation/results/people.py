@@ -12,7 +12,7 @@ from annotation.engine.merging import dice
 from annotation.kinds.table import kind_of
 
 
-class Person(NamedTuple):
+class PersonFigures(NamedTuple):
     id: int
     name: str
     left_out: bool
@@ -37,12 +37,12 @@ class _Repeats:
     differences: list[float] = field(default_factory=list)  # between their two scores of an output
 
 
-def people(work: Work) -> list[Person]:
+def people(work: Work) -> list[PersonFigures]:
     repeats, rows = _repeats(work), []
     for pk, own in task_figures(work.campaign, "done", "skipped", "checks", "checks_passed").items():
         if pk in work.people and (any(own.values()) or pk in work.without):
             again = repeats[pk]
-            person = Person(
+            person = PersonFigures(
                 id=pk,
                 name=work.people[pk],
                 left_out=pk in work.without,

@@ -22,7 +22,7 @@ from translation.engine.studies.khalilov import (
     PREFERENCE,
     WORD_ORDER,
 )
-from translation.engine.studies.sections import Report, Section, section
+from translation.engine.studies.sections import Section, StudyReport, section
 from translation.studies.models import Study
 from translation.studies.pages import report_of
 from workbench.core.errors import InputError
@@ -82,7 +82,7 @@ class Judging:
             )
         return section(TITLE, tables, notes=notes)
 
-    def whole_report(self) -> Report:
+    def whole_report(self) -> StudyReport:
         """With the human evaluation, once it has a campaign."""
         own = self.section()
         added = [own] if own["tables"] or own["notes"] else []

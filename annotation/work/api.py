@@ -106,7 +106,7 @@ class ChangeSerializer(serializers.Serializer[Any]):
 CHANGES = ChangeSerializer()  # shared, since each new serializer copies all its fields
 
 
-class Work(ProjectViewSet):
+class OwnCampaigns(ProjectViewSet):
     """The campaigns that you may work on."""
 
     roles = tuple(Role.values)

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from annotation.campaigns.fields import from_stored
 from annotation.campaigns.models import Task
-from annotation.kinds.content import context_line
+from annotation.kinds.item_text import context_line
 
 
 class Document(NamedTuple):

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from annotation.campaigns.completion import completion_code
 from annotation.campaigns.models import Campaign, Participant, Purpose, Task
-from annotation.work.pool import DEALT, Standing
+from annotation.work.pool import DEALT, PersonStanding
 
 STOPPED = (
     "Your work here has ended, because too many of your answers to items with a known answer were wrong. "
@@ -28,7 +28,7 @@ def so_far(participant: Participant) -> Ending:
     return Ending()
 
 
-def conclude(participant: Participant, standing: Standing) -> Ending:
+def conclude(participant: Participant, standing: PersonStanding) -> Ending:
     """Record how the work has ended for a person to whom nothing more is dealt.
 
     A stop waits until their hand is empty, so that a slip which they undo at once stops nobody.

@@ -8,14 +8,14 @@ from django.db.models import prefetch_related_objects
 
 from annotation.campaigns.models import Correction, Item, Purpose, Task
 from annotation.campaigns.trail import Revision
-from annotation.kinds.base import Difference
+from annotation.kinds.base import AnswerDifference
 from annotation.kinds.table import rules_of
 
 
 class Version(NamedTuple):
     revision: Revision
     answer: list[str]
-    difference: Difference  # from the version that counted before it
+    difference: AnswerDifference  # from the version that counted before it
     correction: Correction | None  # that made it, if nobody sent it
     item_before: Item | None  # with the text that the correction replaced
 
@@ -48,14 +48,14 @@ def versions(task: Task, revisions: Sequence[Revision]) -> list[Version]:
         then.item = task.item.as_of(revision.text_version)
         answer, correction, item_before = rules.describe(then, revision.answer), None, None
         if revision.carried:
-            difference, item_before = Difference([], []), task.item.as_of(revision.text_version - 1)
+            difference, item_before = AnswerDifference([], []), task.item.as_of(revision.text_version - 1)
             correction = task.item.corrections_since(item_before.text_version)[0]
         elif previous:
             difference = rules.difference(then, previous.answer, revision.answer)
         elif task.item.draft and not task.item.text_version and task.purpose != Purpose.ADJUDICATION:
             difference = rules.difference(then, task.item.draft, revision.answer)
         else:
-            difference = Difference(added=answer, removed=[])
+            difference = AnswerDifference(added=answer, removed=[])
         found.append(Version(revision, answer, difference, correction, item_before))
         previous = revision if revision.number else previous
     return found[::-1]

@@ -33,10 +33,10 @@ class Hand(NamedTuple):
     tasks: list[Task]
     done: int
     left: int
-    standing: "Standing"
+    standing: "PersonStanding"
 
 
-class Standing(NamedTuple):
+class PersonStanding(NamedTuple):
     """One person in one campaign."""
 
     tasks: Counter[tuple[str, str]]  # by purpose and state
@@ -50,14 +50,14 @@ class Standing(NamedTuple):
         return sum(self.again[purpose, state] for purpose in purposes for state in states)
 
 
-def standings(person: int | None, campaigns: Sequence[Campaign]) -> dict[int, Standing]:
+def standings(person: int | None, campaigns: Sequence[Campaign]) -> dict[int, PersonStanding]:
     """Where a person stands in each of these campaigns, by its id."""
     own = Task.objects.filter(participant__campaign__in=campaigns, participant__user=person).order_by()
     in_pool = Item.objects.filter(campaign__in=campaigns, vacancies__gt=0).order_by()
     had = own.filter(item__vacancies__gt=0, purpose__in=DEALT, state__in=GIVEN)
     free = Counter(dict(in_pool.values_list("campaign").annotate(Count("id"))))
     free.subtract(dict(had.values_list("participant__campaign").annotate(Count("item", distinct=True))))
-    found = {campaign.pk: Standing(Counter(), free[campaign.pk], Counter()) for campaign in campaigns}
+    found = {campaign.pk: PersonStanding(Counter(), free[campaign.pk], Counter()) for campaign in campaigns}
     counts = own.values_list("participant__campaign", "purpose", "state").annotate(Count("id"))
     for pk, purpose, state, count in counts:
         found[pk].tasks[purpose, state] = count
@@ -141,11 +141,11 @@ class Dealer:
     def dealing(self) -> bool:
         return self.campaign.state == Campaign.State.OPEN
 
-    def done(self, standing: Standing) -> int:
+    def done(self, standing: PersonStanding) -> int:
         finished = [Purpose.ADJUDICATION] if self.adjudicating else DEALT, [Task.State.DONE]
         return standing.count_of(*finished) - standing.asked_again(*finished)
 
-    def left(self, standing: Standing) -> int:
+    def left(self, standing: PersonStanding) -> int:
         """Counts the checks and repeats to come, or the number would stand still at each and betray it."""
         given = {purpose: standing.count_of([purpose], GIVEN) for purpose in DEALT}
         in_hand = standing.count_of(DEALT, [Task.State.OPEN]) + standing.asked_again(DEALT)
@@ -318,7 +318,7 @@ class AdjudicationDealer(Dealer):
     def dealing(self) -> bool:
         return True
 
-    def left(self, standing: Standing) -> int:
+    def left(self, standing: PersonStanding) -> int:
         held = standing.tasks[Purpose.ADJUDICATION, Task.State.OPEN]
         return self._waiting().count() + held + standing.asked_again([Purpose.ADJUDICATION])
 

@@ -44,7 +44,9 @@ def campaign_records(member: Membership, **only: int) -> list[dict[str, Any]]:
     return [_record(own, participants.get(own.pk), standings[own.pk]) for own in campaigns]
 
 
-def _record(campaign: Campaign, participant: Participant | None, standing: pool.Standing) -> dict[str, Any]:
+def _record(
+    campaign: Campaign, participant: Participant | None, standing: pool.PersonStanding
+) -> dict[str, Any]:
     done, left, end = 0, min(standing.free, campaign.options.quota or standing.free), ending.Ending()
     if participant:
         dealer = copies.dealer_for(participant)

@@ -7,7 +7,7 @@ import pytest
 
 from alignment.engine.discriminative import search
 from alignment.engine.discriminative.aligner import Aligner, align_discriminative
-from alignment.engine.discriminative.candidates import Candidates
+from alignment.engine.discriminative.candidates import CandidateSpace
 from alignment.engine.discriminative.weights import DiscriminativeSettings, Weights
 from alignment.engine.link_keys import links_of
 from alignment.engine.links import Links
@@ -76,7 +76,7 @@ def test_long_pairs_get_only_candidates_and_their_exact_cost(seed):
     row, room = len(text) - 1, 100 * 100
     for model, oracle in passes:
         beam, keys = search.Beam.with_room(8, 3, room), np.empty(room, np.int64)
-        arguments = aligner.repeats, np.array([row]), Candidates.with_room(room), beam, keys
+        arguments = aligner.repeats, np.array([row]), CandidateSpace.with_room(room), beam, keys
         (used,) = aligner.index.map(lambda cells, *_: search._align_rows(model, cells, *arguments))  # noqa: B023
         links = cells_of(links_of(keys[:used], len(text)), row)
         assert len(oracle.candidates(row)) > 64

@@ -6,7 +6,7 @@ import pytest
 
 from annotation.engine.human_scores import ScoreRow, output_scores, score_report
 from annotation.engine.ratings.appraise import appraise_lines, read_appraise
-from annotation.engine.ratings.contents import RatedOutput, Rating, Ratings, Texts
+from annotation.engine.ratings.contents import RatedOutput, RatedTexts, Rating, Ratings
 from annotation.engine.ratings.metrics_eval import metrics_eval_files, read_metrics_eval
 from annotation.engine.ratings.mqm import HEADER, mqm_lines, read_mqm
 from annotation.engine.ratings.reading import format_of
@@ -135,7 +135,7 @@ def test_an_error_on_another_text_keeps_its_weight_and_loses_its_span():
 
 def test_our_mqm_file_reads_back_with_its_words_reference_scheme_and_scores():
     record = {**MQM.record, "scale": {}, "categories": [{"label": "Fatal!", "weight": 7}, {"label": "Lost"}]}
-    texts = Texts(
+    texts = RatedTexts(
         *sentences_of(["El e-mail.", "Japan's <v> &lt;v&gt; e-mail 😀 isn't here.", "The\tU.S. mail."], "en")
     )
     tags = [
@@ -169,7 +169,7 @@ def test_a_faulty_mqm_file_is_refused(rows, message):
         read(*rows)
 
 
-EMOJI = Texts(Sentence.from_tokens(["s"]), *sentences_of(["😂 Zlaté brýle."], "cs"))
+EMOJI = RatedTexts(Sentence.from_tokens(["s"]), *sentences_of(["😂 Zlaté brýle."], "cs"))
 
 
 def esa_row(judge="j", system="A", score=50, spans=(), document="d", kind="TGT", end=2):

@@ -7,10 +7,10 @@ from hypothesis import strategies as st
 
 from alignment.engine.links import Links
 from tests.web import upload
-from translation.engine.analysis.causes import Goal, Option
+from translation.engine.analysis.causes import Goal, UnitOption
 from translation.engine.analysis.differences import counterparts
 from translation.engine.analysis.origins import extractions
-from translation.engine.analysis.search import Search
+from translation.engine.analysis.search import TextSearch
 from translation.engine.analysis.words import FREQUENCIES, Classified, leading_ngrams, word_accuracy
 from translation.engine.search.derivations import Unit
 from translation.outputs.forms import UploadOutputForm
@@ -136,7 +136,7 @@ def test_of_a_word_that_stands_twice_only_the_one_out_of_place_has_a_better_opti
     lines = "it has two ( has one )", "que tiene dos ( tiene uno )", "que tenga dos ( tiene uno )"
     source, output, reference = map(str.split, lines)
     units = [Unit(at, [at], [source[at]], [word]) for at, word in enumerate(output)]
-    rival = Option(9, ["has"], ["tenga"], {}, 0.0, True)
+    rival = UnitOption(9, ["has"], ["tenga"], {}, 0.0, True)
     assert [Goal(units, at, [reference]).prefers(rival) for at in (1, 4)] == [True, False]
 
 
@@ -156,7 +156,7 @@ def test_of_a_word_that_stands_twice_only_the_one_out_of_place_has_a_better_opti
     ],
 )
 def test_text_is_found_however_it_was_tokenised(text, whole, line, places):
-    search = Search(text, whole)
+    search = TextSearch(text, whole)
     assert (search.places(line.split()), search.finds(line)) == (places, bool(places))
 
 

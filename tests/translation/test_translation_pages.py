@@ -12,8 +12,8 @@ from tests.web import signed_in, upload
 from translation.engine.settings import SYSTEMS
 from translation.outputs.building import BuildForm
 from translation.outputs.models import Output
+from translation.systems.engine_inputs import eval_set
 from translation.systems.models import Export, ProjectSystem
-from translation.systems.texts import eval_set
 from workbench.core.tokenising import tokenize_lines
 from workbench.jobs.models import Job
 

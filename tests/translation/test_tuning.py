@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from translation.engine.model import Hypotheses
 from translation.engine.settings import SystemSettings
 from translation.engine.tuning.bleu import References, bleu, corpus_bleu
-from translation.engine.tuning.line_search import Direction, LineSearch
+from translation.engine.tuning.line_search import LineSearch, SortedDirection
 from translation.engine.tuning.loop import tune_weights
 from translation.engine.tuning.pool import Pool
 from workbench.core.compute.arrays import offsets_of, row_numbers
@@ -71,7 +71,9 @@ def test_the_line_search_finds_what_trying_every_crossing_finds(seed):
     edges = sorted([-reach, reach, *(at for at in crossings if abs(at) < reach)])
     best = max(pool.bleu(weights + (left + right) / 2 * vector) for left, right in pairwise(edges))
 
-    step, score = LineSearch(pool, np.arange(8), weights).best_step(Direction.along(pool, vector), reach)
+    step, score = LineSearch(pool, np.arange(8), weights).best_step(
+        SortedDirection.along(pool, vector), reach
+    )
     assert score == pytest.approx(best)
     assert pool.bleu(weights + step * vector) == pytest.approx(best)
 

@@ -5,8 +5,8 @@ from lxml import etree
 
 from workbench.core.charts.chart import Axis, Bars, Chart, Plot, Point, Series
 from workbench.core.charts.files import as_pdf, as_svg
-from workbench.core.charts.layout import Box, Scale, lay_out
-from workbench.core.charts.shapes import FONT_SIZE, Text, text_width
+from workbench.core.charts.layout import AxisScale, Box, lay_out
+from workbench.core.charts.shapes import FONT_SIZE, TextShape, text_width
 
 LONG = [f"transformer-big.backtranslated.finetuned-on-news.checkpoint-average.beam{n}" for n in (4, 5)]
 NAMES = [*LONG, "非常に長いシステムの名前" * 4, "a"]
@@ -20,7 +20,7 @@ CHARTS = {
 
 def text_boxes(drawing, left=0, top=0):
     for shape in drawing.shapes:
-        if isinstance(shape, Text) and not shape.upwards:
+        if isinstance(shape, TextShape) and not shape.upwards:
             width = text_width(shape.text)
             shift = {"start": width / 2, "middle": 0, "end": -width / 2}[shape.anchor]
             yield Box(left + shape.x + shift, top + shape.y, width, FONT_SIZE)
@@ -63,7 +63,7 @@ def test_names_stay_text():
     ],
 )
 def test_ticks_fall_on_round_numbers(axis, values, labels):
-    assert [label for _, label in Scale(axis, values, 0, 300).ticks()] == labels
+    assert [label for _, label in AxisScale(axis, values, 0, 300).ticks()] == labels
 
 
 def test_a_pdf_embeds_its_font():

@@ -8,13 +8,13 @@ from tests.workbench.test_parallel import as_zip, read
 from workbench.core.errors import InputError
 from workbench.core.formats.reading import read_files
 from workbench.core.formats.sides import File
-from workbench.core.formats.tables import ColumnSettings, Language
+from workbench.core.formats.text_tables import ColumnLanguage, ColumnSettings
 from workbench.core.tagging.conllu import read_treebank
 
 
 def parallel(name, text, languages=("es", "en"), **columns):
     files = [File(name, text if isinstance(text, bytes) else text.encode())]
-    return read_files(files, [*map(Language, languages)], ColumnSettings(**columns), needs_target=False)
+    return read_files(files, [*map(ColumnLanguage, languages)], ColumnSettings(**columns), needs_target=False)
 
 
 def tmx(*variants):

@@ -18,7 +18,7 @@ from workbench.core.formats import zipping
 from workbench.core.formats.preparing import PreparationSettings, prepare
 from workbench.core.formats.reading import read_files
 from workbench.core.formats.sides import File
-from workbench.core.formats.tables import ColumnSettings, Language
+from workbench.core.formats.text_tables import ColumnLanguage, ColumnSettings
 from workbench.corpora.models import ParallelCorpus
 
 PAIRS = [('Dijo: "sí", y; se fue', 'He said "yes", and; left'), ("a & <b>", "1,5"), ("=año", "year")]
@@ -28,7 +28,7 @@ def read(*files, languages=("es", "en"), **columns):
     files = [File(name, data if isinstance(data, bytes) else data.encode()) for name, data in files]
     names = {"es": ["Spanish"], "en": ["English"]}
     parallel = read_files(
-        files, [Language(code, names.get(code, ())) for code in languages], ColumnSettings(**columns)
+        files, [ColumnLanguage(code, names.get(code, ())) for code in languages], ColumnSettings(**columns)
     )
     return list(zip(*(side.lines for side in parallel.sides), strict=True))
 

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from workbench.core.formats.spreadsheets import Table, csv_text, json_lines
+from workbench.core.formats.spreadsheets import DelimitedFile, csv_text, json_lines
 
 
 def read_back(rows):
@@ -26,5 +26,5 @@ def test_a_json_record_stays_on_one_line():
 
 
 def test_rows_keep_their_line_numbers_past_titles_blanks_and_quoted_line_ends():
-    table = Table(["Title", "First name;B", "", '"x', 'y";1', " z ;2;;"], "file", ["first_name", "b"])
+    table = DelimitedFile(["Title", "First name;B", "", '"x', 'y";1', " z ;2;;"], "file", ["first_name", "b"])
     assert list(table) == [(4, ["x\ny", "1"]), (6, ["z", "2"])]

@@ -12,7 +12,7 @@ from workbench.core.tagging.conllu import read_treebank
 from workbench.core.tagging.factors import split_factors
 from workbench.core.tagging.features import window_features
 from workbench.core.tagging.lemmas import dictionary_lemma
-from workbench.core.tagging.tagger import Tagger, Weights
+from workbench.core.tagging.tagger import Tagger, TagWeights
 from workbench.core.text import read_lines
 
 FACTORED = [
@@ -53,7 +53,7 @@ def test_viterbi_equals_exhaustive_search():
     names = sorted({name for word in corpus.words for _, name in window_features(word)})
     table, transitions = rng.normal(size=(len(names), 3)), rng.normal(size=(3, 3)) * 3
     features, tags = np.indices(table.shape).reshape(2, -1)
-    tagger = Tagger("XYZ", names, Weights.from_entries(features, tags, table.ravel(), transitions), False)
+    tagger = Tagger("XYZ", names, TagWeights.from_entries(features, tags, table.ravel(), transitions), False)
 
     def score(words, path):
         given = ((at + away, name) for at, word in enumerate(words) for away, name in window_features(word))

@@ -8,7 +8,7 @@ import numpy as np
 from django import forms
 
 from translation.engine.analysis.differences import differing
-from translation.engine.analysis.search import Search
+from translation.engine.analysis.search import TextSearch
 from translation.engine.analysis.words import CLASSES, LENGTHS, Classified, WordClasses, classify
 from translation.engine.findings.finding import Marks
 from translation.engine.findings.phrases import Span, linked_places, rendering_key
@@ -101,8 +101,8 @@ class BrowseForm(LinkedForm):
         )
 
     @cached_property
-    def _search(self) -> Search:
-        return Search(self.cleaned_data["text"], self.cleaned_data["whole"])
+    def _search(self) -> TextSearch:
+        return TextSearch(self.cleaned_data["text"], self.cleaned_data["whole"])
 
     def _searches(self, side: str) -> bool:
         return bool(self.cleaned_data["text"]) and self.cleaned_data["within"] in ("all", side)

@@ -17,7 +17,7 @@ from translation.outputs.models import Output
 from workbench.core.charts.chart import Axis, Chart, Plot, Point, Series
 from workbench.core.corpus import Corpus
 from workbench.corpora.forms import CorpusField
-from workbench.corpora.models import ParallelCorpus, Purpose
+from workbench.corpora.models import CorpusPurpose, ParallelCorpus
 
 NGRAMS = 15
 MAX_LINES = 6  # of a chart, which has as many colours
@@ -35,7 +35,7 @@ class AnalysisForm(ScoresForm):
     metric = forms.ChoiceField(initial="bleu", help_text="Of the scores by length")
     line = None  # type: ignore[assignment]
     training = CorpusField(
-        Purpose.TRAINING,
+        CorpusPurpose.TRAINING,
         required=False,
         empty_label="Default",
         help_text="Gives the words' frequencies. By default a compared system's training text, or else the "

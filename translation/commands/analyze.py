@@ -61,7 +61,7 @@ def _analysis(args: argparse.Namespace) -> "Analysis":
     from translation.engine.findings.glossary import entries_of, read_glossary
     from workbench.core.corpus import Bitext
     from workbench.core.formats.sides import File
-    from workbench.core.formats.tables import Language
+    from workbench.core.formats.text_tables import ColumnLanguage
     from workbench.core.sentences import Sentence, sentences_of
     from workbench.core.tokenising import tokenize_lines
 
@@ -96,7 +96,7 @@ def _analysis(args: argparse.Namespace) -> "Analysis":
         training = Bitext.from_lines(*sides)
     if args.glossary:
         file = File(str(args.glossary), args.glossary.read_bytes())
-        pairs = read_glossary(file, [Language(code, [code]) for code in args.languages], args.encoding)
+        pairs = read_glossary(file, [ColumnLanguage(code, [code]) for code in args.languages], args.encoding)
         entries = entries_of(pairs, args.languages, args.tokenized)
     texts = {name: read(path, target_language) for name, path in zip(_names(outputs), outputs, strict=True)}
     return analyze(source, texts, references, tuple(args.languages), settings, training, entries)

@@ -10,7 +10,7 @@ from workbench.core.formats import rows
 from workbench.core.formats.reading import XML_START, read_files
 from workbench.core.formats.sides import File, side_of
 from workbench.core.formats.spreadsheets import column_name
-from workbench.core.formats.tables import ColumnSettings, Language
+from workbench.core.formats.text_tables import ColumnLanguage, ColumnSettings
 from workbench.core.formats.zipping import files_in
 from workbench.core.text import decode_lines, uncompressed_name
 
@@ -60,7 +60,7 @@ def _systems_in(file: File, languages: Sequence[str], encoding: str) -> dict[str
     """Each system's lines. The one system of a file that names none is ""."""
     if file.name.lower().endswith(".xml") or XML_START.match(file.data[:200].decode("utf-8-sig", "replace")):
         read = read_files(
-            [file], list(map(Language, languages)), ColumnSettings(), encoding, needs_target=False
+            [file], list(map(ColumnLanguage, languages)), ColumnSettings(), encoding, needs_target=False
         )
         if not read.outputs:
             cause = f"it has no hyp element in {languages[1]}"

@@ -4,7 +4,7 @@ from typing import Any
 
 from django import forms
 
-from alignment.sets.encoders import EncoderField
+from alignment.sets.allowed_encoders import EncoderField
 from translation.engine.findings.glossary import entries_of, read_glossary
 from translation.engine.findings.settings import JOINT, NEURAL, AlignerChoice
 from translation.findings.models import Glossary, Linking
@@ -13,7 +13,7 @@ from translation.outputs.comparison import Comparison
 from workbench.core.errors import InputError
 from workbench.core.formats.sides import File
 from workbench.corpora.forms import CorpusField, table_language
-from workbench.corpora.models import Purpose
+from workbench.corpora.models import CorpusPurpose
 from workbench.projects.base import ProjectForm
 from workbench.web.forms import ABSENT, encoding_field, upload_bytes
 
@@ -30,7 +30,7 @@ class LinkForm(ProjectForm):
     field_order = ["method", "encoder", "training"]
 
     training = CorpusField(
-        Purpose.TRAINING,
+        CorpusPurpose.TRAINING,
         required=False,
         label="Also learn from",
         help_text="Besides the outputs and references",

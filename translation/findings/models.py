@@ -64,7 +64,7 @@ class Glossary(models.Model):
 
     test_set = models.OneToOneField(ParallelCorpus, models.CASCADE, related_name="+")
     file = models.CharField(max_length=200)
-    entries = models.JSONField()  # each a `glossary.Entry`
+    entries = models.JSONField()  # each a `glossary.GlossaryEntry`
     created = models.DateTimeField(auto_now=True)
 
     def __str__(self) -> str:

@@ -9,10 +9,10 @@ from pathlib import Path
 from django.db import transaction
 
 from translation.engine.findings.finding import Finder
-from translation.engine.findings.glossary import Entry, Wording
+from translation.engine.findings.glossary import GlossaryEntry, Wording
 from translation.engine.findings.settings import JOINT, AlignerChoice
 from translation.engine.findings.survey import GlossaryCheck, Member, Survey, reference_members
-from translation.engine.findings.translations import Linked, Words
+from translation.engine.findings.translations import LinkedTranslation, Words
 from translation.findings.models import Glossary, Linking, LinkingRecord
 from translation.outputs.comparison import Comparison
 from translation.outputs.models import Output
@@ -130,8 +130,8 @@ def _arrays(folder: Path) -> dict[str, Array]:
 
 
 @lru_cache(maxsize=64)
-def _linked(folder: Path) -> Linked:
-    return Linked.from_arrays(_arrays(folder))
+def _linked(folder: Path) -> LinkedTranslation:
+    return LinkedTranslation.from_arrays(_arrays(folder))
 
 
 @lru_cache(maxsize=4)
@@ -148,6 +148,7 @@ def _survey(finder: Finder, members: tuple[Member, ...], text: StoredText) -> Su
 def _glossary_check(survey: Survey, glossary: Glossary, uploaded: datetime) -> GlossaryCheck:
     """The time tells a glossary from the one that it replaced."""
     entries = [
-        Entry(Wording(*source), [Wording(*own) for own in targets]) for source, targets in glossary.entries
+        GlossaryEntry(Wording(*source), [Wording(*own) for own in targets])
+        for source, targets in glossary.entries
     ]
     return GlossaryCheck(survey, entries)

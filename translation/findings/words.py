@@ -15,7 +15,7 @@ from translation.outputs.comparison import Comparison
 from translation.outputs.pointing import PointingForm
 from workbench.core.errors import InputError
 from workbench.core.sentences import Sentence
-from workbench.corpora.models import ParallelCorpus, Purpose
+from workbench.corpora.models import CorpusPurpose, ParallelCorpus
 
 LISTED_PARTNERS = 10
 MOST_SOURCE_WORDS = 4  # that are looked up in the training corpus
@@ -25,7 +25,9 @@ class WordForm(PointingForm):
     """Which word to trace through the links."""
 
     alignment = forms.ModelChoiceField(
-        AlignmentSet.objects.filter(corpus__purpose=Purpose.TRAINING).select_related("job", "corpus__job"),
+        AlignmentSet.objects.filter(corpus__purpose=CorpusPurpose.TRAINING).select_related(
+            "job", "corpus__job"
+        ),
         required=False,
         empty_label="The newest",
         help_text="The training corpus's links. By default the system's own, or else the project's newest",
@@ -43,7 +45,7 @@ class WordForm(PointingForm):
         """Without links, the newest training corpus still tells which words are unseen."""
         if self.alignment_set:
             return self.alignment_set.corpus
-        corpora = ParallelCorpus.of(self.project).filter(purpose=Purpose.TRAINING)
+        corpora = ParallelCorpus.of(self.project).filter(purpose=CorpusPurpose.TRAINING)
         return next((own for own in corpora if own.ready), None)
 
     @cached_property

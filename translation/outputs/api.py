@@ -12,12 +12,12 @@ from translation.outputs import downloads, scheduling, scores
 from translation.outputs.choosing import ScoresForm, ViewForm
 from translation.outputs.comparison import Comparison
 from translation.outputs.downloads import ReferenceForm
-from translation.outputs.forms import RenameForm, TranslateForm, UploadOutputForm
+from translation.outputs.forms import RenameOutputForm, TranslateForm, UploadOutputForm
 from translation.outputs.lines import Lines
 from translation.outputs.models import Output
 from translation.outputs.ranking import RankingForm
 from translation.outputs.segment_scores import SegmentScoresForm, remove_scores
-from workbench.corpora.models import ParallelCorpus, Purpose
+from workbench.corpora.models import CorpusPurpose, ParallelCorpus
 from workbench.jobs.api import RESULT_FIELDS, ResultSerializer, ResultViewSet
 from workbench.jobs.lineage import with_shared_lineage
 from workbench.projects.base import Previews, ProjectViewSet
@@ -52,7 +52,7 @@ class Outputs(Previews, ResultViewSet):
         "create": TranslateForm,
         "upload": UploadOutputForm,
         "preview": UploadOutputForm,
-        "rename": RenameForm,
+        "rename": RenameOutputForm,
     }
 
     @extend_schema(responses={201: OutputSerializer})
@@ -108,7 +108,7 @@ class Comparisons(ProjectViewSet):
     forms = {"segment_scores": SegmentScoresForm}
 
     def get_queryset(self) -> QuerySet[Any]:
-        return super().get_queryset().filter(purpose=Purpose.EVALUATION)
+        return super().get_queryset().filter(purpose=CorpusPurpose.EVALUATION)
 
     def _query(self, form: type[View]) -> View:
         return form.from_query(

@@ -7,7 +7,7 @@ from translation.systems.api import Systems
 from translation.systems.forms import SystemForm
 from translation.systems.models import ProjectSystem
 from workbench.corpora.forms import CorpusField
-from workbench.corpora.models import Purpose
+from workbench.corpora.models import CorpusPurpose
 from workbench.projects.access import MemberRequest, researcher_required
 from workbench.projects.models import Project
 from workbench.web.views import form_page
@@ -15,7 +15,7 @@ from workbench.web.views import form_page
 
 class BuildForm(SystemForm):
     test_set = CorpusField(
-        Purpose.EVALUATION, needs_target=False, required=False, label="Then translate and score"
+        CorpusPurpose.EVALUATION, needs_target=False, required=False, label="Then translate and score"
     )
 
     def after_queueing(self, system: ProjectSystem) -> None:

@@ -13,7 +13,7 @@ from translation.outputs import scheduling, scores
 from translation.outputs.comparison import Comparison
 from translation.outputs.models import Output
 from workbench.core.errors import InputError
-from workbench.corpora.models import ParallelCorpus, Purpose
+from workbench.corpora.models import CorpusPurpose, ParallelCorpus
 from workbench.projects.base import ProjectForm
 from workbench.projects.models import Project
 from workbench.web.forms import ABSENT
@@ -28,7 +28,7 @@ ORDERS = {
 
 def comparison_in(project: Project, pk: int) -> Comparison:
     """The outputs of the project's test set `pk`."""
-    return Comparison(get_object_or_404(ParallelCorpus.of(project), pk=pk, purpose=Purpose.EVALUATION))
+    return Comparison(get_object_or_404(ParallelCorpus.of(project), pk=pk, purpose=CorpusPurpose.EVALUATION))
 
 
 class ViewForm(ProjectForm):
@@ -62,7 +62,7 @@ class ViewForm(ProjectForm):
         return scheduling.catch_up(self._comparison.ignoring_case() if ignore_case else self._comparison)
 
     @property
-    def column(self) -> scores.Column | None:
+    def column(self) -> scores.MetricColumn | None:
         """The chosen metric, unless the test set has none."""
         return self.columns.get(self.cleaned_data["metric"])
 

@@ -12,15 +12,15 @@ from translation.outputs import scheduling
 from translation.outputs.comparison import Comparison
 from translation.outputs.models import OUTPUT_KIND, Output, OutputRecord
 from translation.outputs.starting import start_output
+from translation.systems.engine_inputs import first_unseen
 from translation.systems.forms import system_field
-from translation.systems.texts import first_unseen
 from workbench.core import store
 from workbench.core.corpus import pack_words
 from workbench.core.errors import InputError
 from workbench.core.formats.sides import File
 from workbench.core.text import require_parallel, split_tokens
 from workbench.corpora.forms import CorpusField
-from workbench.corpora.models import ParallelCorpus, Purpose, TextForm
+from workbench.corpora.models import CorpusPurpose, ParallelCorpus, TextForm
 from workbench.jobs import queue
 from workbench.projects.base import ProjectForm
 from workbench.web.forms import ABSENT, FilesField, encoding_field, name_field, upload_bytes
@@ -34,7 +34,7 @@ class TranslateForm(ProjectForm):
     button = "Translate"
 
     system = system_field()
-    test_set = CorpusField(Purpose.EVALUATION, needs_target=False)
+    test_set = CorpusField(CorpusPurpose.EVALUATION, needs_target=False)
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         """The page starts with a set that no system has seen, or else with none."""
@@ -49,7 +49,7 @@ class TranslateForm(ProjectForm):
         return start_output(self.cleaned_data["system"], self.cleaned_data["test_set"])
 
 
-class RenameForm(ProjectForm):
+class RenameOutputForm(ProjectForm):
     title = "Rename an output"
     intro = "Campaigns that are open already keep the name that it had."
     button = "Rename"
@@ -83,7 +83,7 @@ class UploadOutputForm(ProjectForm):
     preview_template = "translation/preview.html"
     advanced = ("text_form", "encoding")
 
-    test_set = CorpusField(Purpose.EVALUATION, needs_target=False)
+    test_set = CorpusField(CorpusPurpose.EVALUATION, needs_target=False)
     file = FilesField(
         label="Translations",
         help_text="A file for each system, a zip of such files, JSON Lines, or WMT XML with hyp elements",

@@ -3,7 +3,7 @@ from translation.outputs import scheduling
 from translation.outputs.comparison import Comparison
 from translation.outputs.error_classes import CLASSES_PART
 from translation.outputs.models import OUTPUT_KIND, Output, OutputRecord
-from translation.systems.texts import source_text
+from translation.systems.engine_inputs import source_text
 from workbench.core import store
 from workbench.core.corpus import pack_words
 from workbench.core.progress import stage, tracked

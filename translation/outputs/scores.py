@@ -21,7 +21,7 @@ KIND = "set of scores"
 SMALL_SCALE = 2  # uploaded scores that stay below this, as COMET's do, are shown with more decimals
 
 
-class Column(NamedTuple):
+class MetricColumn(NamedTuple):
     """A metric as the pages know it."""
 
     label: str
@@ -103,16 +103,16 @@ class UploadedScore:
 AnyScore = Score | UploadedScore
 
 
-def columns(comparison: Comparison | None = None) -> dict[str, Column]:
+def columns(comparison: Comparison | None = None) -> dict[str, MetricColumn]:
     """By name: the metrics that a test set's outputs can have, or without one, those that we compute."""
-    found = {name: Column(metric.label, metric.lower_is_better) for name, metric in METRICS.items()}
+    found = {name: MetricColumn(metric.label, metric.lower_is_better) for name, metric in METRICS.items()}
     if comparison is None:
         return found
     found = found if comparison.has_references else {}
     for name, by_output in comparison.uploaded.items():
         first = next(iter(by_output.values()))
         digits = 4 if np.nanmax(np.abs(first.values)) < SMALL_SCALE else 2
-        found[name] = Column(name, first.lower_is_better, digits, uploaded=True)
+        found[name] = MetricColumn(name, first.lower_is_better, digits, uploaded=True)
     return found
 
 

@@ -9,7 +9,7 @@ from translation.engine.metrics.significance import MIN_SENTENCES
 from translation.outputs import downloads, scheduling, scores, tables
 from translation.outputs.choosing import ScoresForm, ViewForm, comparison_in
 from translation.outputs.comparison import Comparison
-from translation.outputs.forms import RenameForm, TranslateForm, UploadOutputForm
+from translation.outputs.forms import RenameOutputForm, TranslateForm, UploadOutputForm
 from translation.outputs.lines import Lines
 from translation.outputs.models import Output
 from translation.outputs.ranking import RankingForm
@@ -96,7 +96,7 @@ def reference_file(request: MemberRequest, project: Project, pk: int) -> HttpRes
 @researcher_required
 def rename(request: MemberRequest, project: Project, pk: int) -> HttpResponse:
     return form_page(
-        request, RenameForm, project=project, output=get_object_or_404(Output.of(project), pk=pk)
+        request, RenameOutputForm, project=project, output=get_object_or_404(Output.of(project), pk=pk)
     )
 
 

@@ -5,7 +5,7 @@ from django import forms
 from alignment.gold.models import GoldSet
 from translation.engine.studies.data import require_apart
 from translation.engine.studies.plan import make_plan
-from translation.engine.studies.settings import COMPARISON, ONLY_FOR, TREEBANKS, TUNING, Setup, applies
+from translation.engine.studies.settings import COMPARISON, ONLY_FOR, TREEBANKS, TUNING, StudySetup, applies
 from translation.studies.launching import launch
 from translation.studies.models import INPUTS, Study
 from translation.systems.starting import InputFile
@@ -14,7 +14,7 @@ from workbench.core.options import Option
 from workbench.core.store import product_version
 from workbench.core.tagging.conllu import read_treebank
 from workbench.corpora.forms import CorpusField
-from workbench.corpora.models import Purpose
+from workbench.corpora.models import CorpusPurpose
 from workbench.jobs.models import Result
 from workbench.projects.base import ProjectForm
 from workbench.web.forms import name_field, upload_lines
@@ -43,15 +43,15 @@ class StudyForm(ProjectForm):
     shown_when = {name: ("design", (design,)) for name, design in ONLY_FOR.items()}
 
     design = forms.ChoiceField(choices=DESIGNS, initial=TUNING, widget=forms.RadioSelect)
-    train = CorpusField(Purpose.TRAINING, label="Training text")
-    mert = CorpusField(Purpose.EVALUATION, label="MERT set")
+    train = CorpusField(CorpusPurpose.TRAINING, label="Training text")
+    mert = CorpusField(CorpusPurpose.EVALUATION, label="MERT set")
     dev = CorpusField(
-        Purpose.EVALUATION,
+        CorpusPurpose.EVALUATION,
         required=False,
         label="Development set",
         help_text="Tunes the aligner and chooses winners. Without it, a comparison chooses on the MERT set",
     )
-    test = CorpusField(Purpose.EVALUATION, label="Test set")
+    test = CorpusField(CorpusPurpose.EVALUATION, label="Test set")
     gold_dev = _gold_field("Development gold", "Without it, the aligner is not tuned to F")
     gold_test = _gold_field("Test gold", "For recall, precision, F and the statistics of links")
     source_treebank = forms.FileField(
@@ -69,7 +69,7 @@ class StudyForm(ProjectForm):
 
     @classmethod
     def options(cls) -> dict[str, Option]:
-        return Setup.options()
+        return StudySetup.options()
 
     def clean(self) -> None:
         if self.errors:
@@ -77,7 +77,7 @@ class StudyForm(ProjectForm):
         data = {
             name: own for name, own in self.cleaned_data.items() if applies(name, self.cleaned_data["design"])
         }
-        self.setup = Setup.pick(data)
+        self.setup = StudySetup.pick(data)
         self.inputs: dict[str, Any] = {role: data[role] for role in INPUTS if data.get(role)}
         make_plan(self.setup, self.inputs)
         require_apart(self.inputs, self.setup, Result.is_same_text_as)

@@ -10,7 +10,7 @@ from alignment.sets.models import AlignmentSet
 from translation.engine.studies.data import (
     GOLD,
     SETS,
-    Built,
+    BuiltSystem,
     HeldOut,
     MeasuredLinks,
     StudyData,
@@ -21,7 +21,7 @@ from translation.engine.studies.plan import Align, Build, Step, Tune, percent
 from translation.engine.studies.report import make_report
 from translation.studies.models import Study, StudyPart
 from translation.studies.pages import REPORT_KIND
-from translation.systems.texts import eval_set, training_side
+from translation.systems.engine_inputs import eval_set, training_side
 from workbench.core import store
 from workbench.core.progress import note, stage
 from workbench.corpora.importing import store_sample
@@ -30,7 +30,7 @@ from workbench.jobs.running import Run
 
 
 class ServerResults:
-    """The results of a study's jobs, as `data.Results` asks."""
+    """The results of a study's jobs, as `data.StepResults` asks."""
 
     def __init__(self, study: Study) -> None:
         self.study = study
@@ -43,10 +43,12 @@ class ServerResults:
         gold_links = gold_coverage(alignment, gold).links if gold else None
         return MeasuredLinks(alignment.record.statistics, gold_links, alignment.record.encoder)
 
-    def built(self, step: Build) -> Built:
+    def built(self, step: Build) -> BuiltSystem:
         system, *outputs = self.study.made[step.label]
         lines = {name: output.lines for name, output in zip(step.sets, outputs, strict=True)}
-        return Built(system.record.to_json(), lines, (outputs[-1].record.coverage or {})["untranslated"])
+        return BuiltSystem(
+            system.record.to_json(), lines, (outputs[-1].record.coverage or {})["untranslated"]
+        )
 
     def time(self, step: Step) -> Time:
         return Time(None, sum(result.job.seconds for result in self.study.made[step.label]))

@@ -7,7 +7,7 @@ from typing import Any
 from django.db import transaction
 
 from alignment.engine.settings import AlignSettings
-from alignment.sets.encoders import allowed_encoders
+from alignment.sets.allowed_encoders import allowed_encoders
 from alignment.sets.models import AlignmentSet
 from alignment.sets.starting import start_alignment
 from alignment.tuning.models import TuningRun
@@ -19,7 +19,7 @@ from translation.outputs.starting import start_output
 from translation.studies.models import Study
 from translation.systems.models import ProjectSystem
 from translation.systems.starting import InputFile, start_system
-from workbench.corpora.models import ParallelCorpus, Purpose
+from workbench.corpora.models import CorpusPurpose, ParallelCorpus
 from workbench.jobs import queue
 
 
@@ -56,7 +56,7 @@ class _JobQueue:
         whole = self.study.train
         corpus = self.corpora[step.fraction] = ParallelCorpus(
             **self._named(f"{percent(step.fraction)} of {whole}"),
-            purpose=Purpose.TRAINING,
+            purpose=CorpusPurpose.TRAINING,
             text_form=whole.text_form,
             pairs=sample_size(whole.pairs, step.fraction),
         )

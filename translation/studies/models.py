@@ -8,7 +8,7 @@ from alignment.gold.models import GoldSet
 from alignment.sets.models import AlignmentSet
 from alignment.tuning.models import TuningRun
 from translation.engine.studies.plan import Plan, make_plan
-from translation.engine.studies.settings import Setup
+from translation.engine.studies.settings import StudySetup
 from workbench.core.errors import InputError
 from workbench.corpora.models import ParallelCorpus
 from workbench.jobs.lineage import Use
@@ -47,7 +47,7 @@ class Study(Result):
 
     @cached_property
     def plan(self) -> Plan:
-        return make_plan(Setup.pick(self.record.settings), self.inputs)
+        return make_plan(StudySetup.pick(self.record.settings), self.inputs)
 
     @cached_property
     def made(self) -> dict[str, list[Any]]:

@@ -8,7 +8,7 @@ from typing import Any, cast
 from django.http import Http404, HttpResponse
 
 from translation.engine.studies.plan import seconds_left
-from translation.engine.studies.sections import Report
+from translation.engine.studies.sections import StudyReport
 from translation.studies.models import Study
 from translation.studies.rendering import report_files
 from workbench.core import store
@@ -20,9 +20,9 @@ REPORT_KIND = "report"
 TRANSLATING = 0.2  # of the cost of a step that builds a system
 
 
-def report_of(study: Study) -> Report:
+def report_of(study: Study) -> StudyReport:
     study.require_ready()
-    return cast(Report, store.load(study.folder / "report", REPORT_KIND)[0])
+    return cast(StudyReport, store.load(study.folder / "report", REPORT_KIND)[0])
 
 
 def step_urls(study: Study) -> dict[str, str]:
@@ -30,7 +30,7 @@ def step_urls(study: Study) -> dict[str, str]:
     return {label: results[-1].get_absolute_url() for label, results in study.made.items()}
 
 
-def report_file(study: Study, name: str, report: Report | None = None) -> HttpResponse:
+def report_file(study: Study, name: str, report: StudyReport | None = None) -> HttpResponse:
     """One of the files of the study's report, or of a longer one."""
     makers = report_files(report or report_of(study), study.name)
     if name not in makers:

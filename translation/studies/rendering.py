@@ -8,7 +8,7 @@ from typing import Any
 from django.template import Context, Engine
 
 from translation.engine.studies.figures import chart_of
-from translation.engine.studies.sections import Report, Section
+from translation.engine.studies.sections import Section, StudyReport
 from workbench.core.charts.files import as_pdf, as_svg
 from workbench.core.formats.latex import as_latex
 from workbench.core.formats.report_tables import Table, as_csv, groups, shown
@@ -18,7 +18,7 @@ from workbench.web.charts import chart_svg
 STYLES = ("workbench/base.css", "workbench/parts.css", "translation/studies.css")
 
 
-def report_files(report: Report, title: str) -> dict[str, Callable[[], bytes]]:
+def report_files(report: StudyReport, title: str) -> dict[str, Callable[[], bytes]]:
     """How to make each of a report's files, by its name."""
     return {
         "report.html": partial(_encoded, _page, report, title),
@@ -43,14 +43,14 @@ def _encoded(make: Callable[..., str], *arguments: Any) -> bytes:
     return make(*arguments).encode()
 
 
-def _page(report: Report, title: str) -> str:
+def _page(report: StudyReport, title: str) -> str:
     styles = "\n".join((ASSETS / "static" / name).read_text(encoding="utf-8") for name in STYLES)
     context = {**report_context(report, {}), "title": title, "styles": styles}
     template = Engine(dirs=[str(ASSETS / "templates")]).get_template("translation/studies/standalone.html")
     return template.render(Context(context, use_l10n=False, use_tz=False))
 
 
-def report_context(report: Report, urls: Mapping[str, str]) -> dict[str, Any]:
+def report_context(report: StudyReport, urls: Mapping[str, str]) -> dict[str, Any]:
     """What the report's templates show. `urls` are the pages of steps, by label."""
     return {
         "report": report,

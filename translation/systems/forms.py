@@ -13,7 +13,7 @@ from translation.systems.starting import InputFile, start_system
 from workbench.core.errors import InputError
 from workbench.core.tagging.conllu import read_treebank
 from workbench.corpora.forms import CorpusField
-from workbench.corpora.models import Purpose
+from workbench.corpora.models import CorpusPurpose
 from workbench.jobs import queue
 from workbench.jobs.lineage import with_shared_lineage
 from workbench.projects.base import ProjectForm
@@ -48,7 +48,7 @@ class SystemForm(ProjectForm):
         choices=[(name, f"{name}: {text}") for name, text in SYSTEMS.items()], initial=SystemSettings.system
     )
     mert = CorpusField(
-        Purpose.EVALUATION,
+        CorpusPurpose.EVALUATION,
         required=False,
         label="MERT set",
         help_text="Tunes the weights. With none, the defaults stay",
@@ -137,7 +137,7 @@ class ExportForm(ProjectForm):
     format = forms.ChoiceField(
         choices=Export.Format, initial=Export.Format.ARPA.value, widget=forms.RadioSelect
     )
-    test_set = CorpusField(Purpose.EVALUATION, required=False)
+    test_set = CorpusField(CorpusPurpose.EVALUATION, required=False)
     n_best = forms.IntegerField(
         min_value=1, max_value=1000, initial=100, label="Translations of each sentence"
     )

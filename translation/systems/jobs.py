@@ -13,9 +13,9 @@ from translation.engine.lm.arpa import arpa_lines, read_arpa
 from translation.engine.model import Treebank
 from translation.engine.system import System
 from translation.engine.training import TrainingText
+from translation.systems.engine_inputs import eval_set, source_text, training_side
 from translation.systems.models import Export, ProjectSystem
 from translation.systems.records import SystemRecord
-from translation.systems.texts import eval_set, source_text, training_side
 from workbench.core import store
 from workbench.core.corpus import Corpus
 from workbench.core.errors import InputError

@@ -4,7 +4,7 @@ from alignment.engine.tuning.objective import Objective
 from alignment.tuning.models import TuningRun
 from alignment.tuning.registry import REGISTERED, OfferedObjective
 from translation.engine.settings import SYSTEMS, SystemSettings
-from translation.systems.texts import eval_set, training_side
+from translation.systems.engine_inputs import eval_set, training_side
 
 
 def register() -> None:

@@ -19,7 +19,7 @@ register.filter("p_text", significance.p_text)
 
 
 @register.filter
-def sentence_score(score: float | None, column: scores.Column | None) -> str:
+def sentence_score(score: float | None, column: scores.MetricColumn | None) -> str:
     """With one decimal less than the score of a whole output."""
     return "" if score is None or column is None else f"{score:.{max(1, column.digits - 1)}f}"
 
@@ -64,7 +64,7 @@ def score_cell(
     output: Output,
     name: str,
     figures: Mapping[str, Any],
-    column: scores.Column,
+    column: scores.MetricColumn,
     detailed: bool = False,
 ) -> SafeString:
     """One of `scores.figures`, as a link to its worst sentences. `detailed` adds its interval and test."""

@@ -9,7 +9,7 @@ import numpy as np
 
 from alignment.browser.concordance import Concordance
 from alignment.engine.links import Links
-from translation.engine.analysis.causes import Cause, Goal, Option, cause_of
+from translation.engine.analysis.causes import Cause, Goal, UnitOption, cause_of
 from translation.engine.analysis.differences import Tokens, counterparts
 from translation.engine.analysis.origins import Origin, connections, extractions, occurrences, starts_of
 from translation.engine.evalset import EvalSet
@@ -17,8 +17,8 @@ from translation.engine.model import Factored
 from translation.engine.search.derivations import Unit
 from translation.outputs.comparison import Comparison
 from translation.outputs.models import Output
+from translation.systems.engine_inputs import eval_set
 from translation.systems.models import ProjectSystem
-from translation.systems.texts import eval_set
 from translation.systems.translating import open_system
 from workbench.core.corpus import Bitext, Corpus
 from workbench.core.errors import InputError
@@ -179,19 +179,19 @@ class Trace:
         return self.system.alignment.links
 
     @cached_property
-    def options(self) -> list[Option]:
-        from translation.engine.analysis.rivals import Place, options_at
+    def options(self) -> list[UnitOption]:
+        from translation.engine.analysis.rivals import UsedUnit, options_at
 
         text = self._engine.source.text_of(self._test_set)
         sentence = Factored._make(factor and factor.select([self.row]) for factor in text)
-        return options_at(self._engine, Place(sentence, self.units, self.at), self.expected)
+        return options_at(self._engine, UsedUnit(sentence, self.units, self.at), self.expected)
 
     @cached_property
     def _goal(self) -> Goal:
         return Goal(self.units, self.at, self._references, self.expected)
 
     @cached_property
-    def better(self) -> list[Option]:
+    def better(self) -> list[UnitOption]:
         return list(filter(self._goal.prefers, self.options))
 
     @property
@@ -246,7 +246,7 @@ class Trace:
             "options": [self._describe(own, chosen) for own in self.options if own is chosen or own in shown],
         }
 
-    def _describe(self, option: Option, chosen: Option | None) -> dict[str, Any]:
+    def _describe(self, option: UnitOption, chosen: UnitOption | None) -> dict[str, Any]:
         entry = self._engine.model.describe(option.number)
         return {
             **option._asdict(),

@@ -9,14 +9,14 @@ from workbench.core.formats.notices import form_notices
 from workbench.core.formats.preparing import HELD_OUT, PreparationSettings
 from workbench.core.formats.reading import read_files
 from workbench.core.formats.sides import File, FileSide
-from workbench.core.formats.tables import ColumnSettings, Language
+from workbench.core.formats.text_tables import ColumnLanguage, ColumnSettings
 from workbench.core.formats.wmt_sets import with_documents
 from workbench.core.languages import base_language
 from workbench.core.sentences import Sentence
 from workbench.core.text import uncompressed_name
 from workbench.core.tokenising import TOKENISER_VERSION
 from workbench.corpora.importing import choose_rows, is_small, read_side, start_import
-from workbench.corpora.models import CorpusRecord, ParallelCorpus, Purpose, TextForm
+from workbench.corpora.models import CorpusPurpose, CorpusRecord, ParallelCorpus, TextForm
 from workbench.corpora.storage import Pair, pair_of
 from workbench.projects.base import ProjectForm
 from workbench.web.forms import FilesField, encoding_field, name_field, upload_bytes, upload_lines
@@ -31,11 +31,15 @@ class CorpusField(forms.ModelChoiceField[ParallelCorpus]):
     A test set with no reference is refused, unless `needs_target` is turned off.
     """
 
-    def __init__(self, purpose: Purpose | None = None, needs_target: bool = True, **kwargs: Any) -> None:
+    def __init__(
+        self, purpose: CorpusPurpose | None = None, needs_target: bool = True, **kwargs: Any
+    ) -> None:
         corpora = ParallelCorpus.objects.select_related("job").order_by("id")
         super().__init__(corpora.filter(purpose=purpose) if purpose else corpora, **kwargs)
         self.needs_target = needs_target
-        self.upload_purpose = purpose or Purpose.TRAINING  # what the page offers when there is no choice
+        self.upload_purpose = (
+            purpose or CorpusPurpose.TRAINING
+        )  # what the page offers when there is no choice
 
     def validate(self, corpus: ParallelCorpus | None) -> None:
         super().validate(corpus)
@@ -57,7 +61,7 @@ class CorpusForm(ProjectForm):
     preview_template = "corpora/preview.html"
     settings_classes = (ColumnSettings, PreparationSettings)
     advanced = ("documents", "encoding")
-    shown_when = {f"{name}_pairs": ("purpose", (Purpose.TRAINING.value,)) for name in HELD_OUT}
+    shown_when = {f"{name}_pairs": ("purpose", (CorpusPurpose.TRAINING.value,)) for name in HELD_OUT}
 
     source = forms.FileField(label="Source text, or a file with both languages")
     target = FilesField(
@@ -65,7 +69,9 @@ class CorpusForm(ProjectForm):
         label="Target text",
         help_text="For a development or test set, choose one file per reference. A test set may have none",
     )
-    purpose = forms.ChoiceField(choices=Purpose, initial=Purpose.TRAINING.value, widget=forms.RadioSelect)
+    purpose = forms.ChoiceField(
+        choices=CorpusPurpose, initial=CorpusPurpose.TRAINING.value, widget=forms.RadioSelect
+    )
     text_form = forms.ChoiceField(
         choices=TextForm,
         initial=TextForm.RAW.value,
@@ -86,7 +92,7 @@ class CorpusForm(ProjectForm):
             return
         data = self.cleaned_data
         self.preparation = PreparationSettings.pick(data)
-        if self.preparation.held_out and data["purpose"] != Purpose.TRAINING:
+        if self.preparation.held_out and data["purpose"] != CorpusPurpose.TRAINING:
             raise InputError("Only training text can be split. Change the purpose, or split nothing off.")
         files = [File(file.name, upload_bytes(file)) for file in (data["source"], *data["target"])]
         languages = [
@@ -98,11 +104,13 @@ class CorpusForm(ProjectForm):
             languages,
             ColumnSettings.pick(data),
             data["encoding"],
-            needs_target=data["purpose"] == Purpose.TRAINING,
+            needs_target=data["purpose"] == CorpusPurpose.TRAINING,
         )
         if file := data["documents"]:
             self.parallel = with_documents(self.parallel, upload_lines(file, data["encoding"]), file.name)
-        if len(self.parallel.sides) - 1 > (1 if data["purpose"] == Purpose.TRAINING else MAX_REFERENCES):
+        if len(self.parallel.sides) - 1 > (
+            1 if data["purpose"] == CorpusPurpose.TRAINING else MAX_REFERENCES
+        ):
             raise InputError(f"Training text has one target text, and other sets at most {MAX_REFERENCES}.")
         self.corpus = ParallelCorpus(
             project=self.project,
@@ -175,7 +183,7 @@ class CorpusForm(ProjectForm):
         return start_import(self.corpus, self.parallel, self.preparation)
 
 
-def table_language(code: str) -> Language:
+def table_language(code: str) -> ColumnLanguage:
     """With the names by which a table's header may call it."""
     known: Any = LANG_INFO.get(base := base_language(code), {})
     names = (
@@ -183,7 +191,7 @@ def table_language(code: str) -> Language:
         if base == "zh"
         else [known[key] for key in ("name", "name_local") if key in known]
     )
-    return Language(code, [base, *names])
+    return ColumnLanguage(code, [base, *names])
 
 
 def default_name(filename: str) -> str:

@@ -9,12 +9,12 @@ from django.db import transaction
 from workbench.core import store
 from workbench.core.compute.arrays import Array
 from workbench.core.corpus import Bitext, Corpus, pack_words, unpack_words
-from workbench.core.formats.preparing import PreparationSettings, Prepared, prepare
+from workbench.core.formats.preparing import PreparationSettings, PreparedRows, prepare
 from workbench.core.formats.sides import FileSide, Parallel
 from workbench.core.progress import advance, note, tracked
 from workbench.core.tagging.factors import split_factors
 from workbench.core.tokenising import lowercaser, tokenize_lines
-from workbench.corpora.models import ParallelCorpus, Purpose, TextForm
+from workbench.corpora.models import CorpusPurpose, ParallelCorpus, TextForm
 from workbench.corpora.storage import KIND, label_arrays, side_arrays
 from workbench.jobs import queue
 from workbench.jobs.running import claim, perform
@@ -59,7 +59,7 @@ def start_import(
                     project=corpus.project,
                     job=corpus.job,
                     name=f"{corpus.name[:90]}, {part}",
-                    purpose=Purpose.EVALUATION,
+                    purpose=CorpusPurpose.EVALUATION,
                     text_form=corpus.text_form,
                     pairs=pairs,
                     record=corpus.record.model_copy(update={"part": part}),
@@ -85,7 +85,7 @@ def read_side(corpus: ParallelCorpus, number: int, side: FileSide) -> list[Corpu
     return [words.map_words(lowercaser(language, corpus.tokeniser)) if corpus.lowercased else words, *factors]
 
 
-def choose_rows(sides: Sequence[list[Corpus]], preparation: PreparationSettings) -> Prepared:
+def choose_rows(sides: Sequence[list[Corpus]], preparation: PreparationSettings) -> PreparedRows:
     """Filter, sample and split the sides that `read_side` gave."""
     return prepare(_first_pair(sides), preparation)
 

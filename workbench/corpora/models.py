@@ -13,7 +13,7 @@ from workbench.jobs.models import Result
 from workbench.jobs.records import RecordField, ResultRecord
 
 
-class Purpose(models.TextChoices):
+class CorpusPurpose(models.TextChoices):
     TRAINING = "training", "Training text"
     EVALUATION = "evaluation", "Development or test set"
 
@@ -45,7 +45,7 @@ class CorpusRecord(ResultRecord):
 class ParallelCorpus(Result):
     holds_text = True
 
-    purpose = models.CharField(max_length=10, choices=Purpose)
+    purpose = models.CharField(max_length=10, choices=CorpusPurpose)
     text_form = models.CharField(max_length=10, choices=TextForm)
     lowercased = models.BooleanField(default=False)  # on request, or because it came without capitals
     pairs = models.PositiveIntegerField()
@@ -90,9 +90,11 @@ class ParallelCorpus(Result):
 
     def seen_in_training(self) -> list[dict[str, Any]]:
         """For an evaluation set: the lines whose source also stands in each training corpus."""
-        if self.purpose != Purpose.EVALUATION:
+        if self.purpose != CorpusPurpose.EVALUATION:
             return []
-        others = [other for other in self.of(self.project).filter(purpose=Purpose.TRAINING) if other.ready]
+        others = [
+            other for other in self.of(self.project).filter(purpose=CorpusPurpose.TRAINING) if other.ready
+        ]
         source = self.source_side
         lines = (
             (other, np.flatnonzero((source.rows_in(other.source_side) >= 0) & (source.lengths > 0)) + 1)

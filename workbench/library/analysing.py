@@ -10,7 +10,7 @@ from translation.engine.findings.glossary import entries_of, read_glossary
 from translation.engine.findings.settings import JOINT, KINDS, AlignerChoice
 from workbench.core.errors import InputError
 from workbench.core.formats.sides import File
-from workbench.core.formats.tables import Language
+from workbench.core.formats.text_tables import ColumnLanguage
 from workbench.core.sentences import Sentence
 from workbench.core.text import require_parallel
 from workbench.library.arguments import (
@@ -26,7 +26,7 @@ from workbench.library.arguments import (
     listed,
     text_of,
 )
-from workbench.library.tables import html_table
+from workbench.library.html_tables import html_table
 
 Record = dict[str, Any]
 
@@ -163,7 +163,9 @@ def _named(outputs: Iterable[Any]) -> dict[str, Sentences]:
 def _term_pairs(glossary: Any, codes: Languages) -> list[tuple[str, str]]:
     if is_path(glossary):
         path = file_at(glossary, "glossary")
-        return read_glossary(File(str(path), path.read_bytes()), [Language(code, [code]) for code in codes])
+        return read_glossary(
+            File(str(path), path.read_bytes()), [ColumnLanguage(code, [code]) for code in codes]
+        )
     pairs = listed(glossary.items() if isinstance(glossary, Mapping) else glossary, "glossary", "pairs")
     for pair in pairs:
         match pair:

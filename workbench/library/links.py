@@ -12,7 +12,7 @@ from workbench.core.errors import InputError
 from workbench.core.sentences import Sentence
 from workbench.core.tokenising import is_right_to_left
 from workbench.library.arguments import GivenPairs, PathLike, calling, path_of
-from workbench.library.tables import html_table, more
+from workbench.library.html_tables import html_table, more
 
 SHOWN_PAIRS = 5
 NO_TEXT = Sentence("", ())

@@ -11,7 +11,7 @@ from translation.engine.misfits import MisfitCheck
 from workbench.core.errors import InputError
 from workbench.core.progress import note
 from workbench.library.arguments import Sentences, calling, is_path, lines_of, listed
-from workbench.library.tables import html_table
+from workbench.library.html_tables import html_table
 
 
 class OutputScores(dict[str, Measurement]):

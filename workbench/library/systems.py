@@ -25,8 +25,8 @@ from workbench.library.arguments import (
     path_of,
     text_of,
 )
+from workbench.library.html_tables import SHOWN_ROWS, html_table
 from workbench.library.link_arguments import GivenLinks, links_of
-from workbench.library.tables import SHOWN_ROWS, html_table
 from workbench.library.tuning import eval_set_of
 
 

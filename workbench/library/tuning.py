@@ -24,8 +24,8 @@ from workbench.library.arguments import (
     path_of,
     text_of,
 )
+from workbench.library.html_tables import html_table
 from workbench.library.link_arguments import GivenGold, GivenLinks, gold_of, links_of
-from workbench.library.tables import html_table
 
 
 @dataclass(frozen=True, repr=False)

@@ -5,9 +5,9 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from alignment.engine.contract import Aligned, Task
+from alignment.engine.contract import Aligned, AlignTask
 from alignment.engine.discriminative.candidates import Repeats
-from alignment.engine.discriminative.model import Hints, Model, Penalties
+from alignment.engine.discriminative.model import Hints, LinkCosts, Penalties
 from alignment.engine.discriminative.search import search
 from alignment.engine.discriminative.tables import (
     Occurrences,
@@ -35,7 +35,7 @@ HINT_SCALE = 4.0  # brings the hints' weights near 1, since SPSA moves all weigh
 POSSIBLE_STRENGTH = 0.5
 
 
-def run(task: Task) -> Aligned:
+def run(task: AlignTask) -> Aligned:
     """The aligner as the table of aligners calls it."""
     has_extra = task.extra is not None
     untuned = DiscriminativeSettings(EXTENDED if has_extra else PAPER, task.settings.threshold)
@@ -93,7 +93,7 @@ class Aligner:
             wanted = self._first_copies if rows is None else self._first_copies[rows]
             return self.search(self.second_model(weights, first), weights.settings, wanted)
 
-    def search(self, model: Model, settings: DiscriminativeSettings, rows: Array | None = None) -> Links:
+    def search(self, model: LinkCosts, settings: DiscriminativeSettings, rows: Array | None = None) -> Links:
         """One pass over `rows`, or over all. The copies of a repeated pair are empty here."""
         wanted = self.text.alignable
         if rows is not None:
@@ -101,10 +101,10 @@ class Aligner:
         links = search(self.index, self.repeats, model, wanted, settings.link_beam, settings.link_margin)
         return links if rows is None else links.select(rows)
 
-    def first_model(self, weights: Weights) -> Model:
+    def first_model(self, weights: Weights) -> LinkCosts:
         """Equation 1 of Lambert et al. (2009). `weights.FEATURES` says what the short names mean."""
         weight = weights.of_pass(1)
-        return Model(
+        return LinkCosts(
             association=self._costs[FORWARD] + weight["a2"] * self._costs[REVERSE],
             ceiling=HINT_CEILING * (1 + weight["a2"]),
             link_bonus=self._link_bonus(weight),
@@ -114,11 +114,11 @@ class Aligner:
             hints=self._hints(weight),
         )
 
-    def second_model(self, weights: Weights, first: Links) -> Model:
+    def second_model(self, weights: Weights, first: Links) -> LinkCosts:
         """Equation 2. Costs are read as log10 odds, so the threshold shifts the link bonus."""
         weight, settings = weights.of_pass(2), weights.settings
         costs = relative_link_costs(self.index, self._occurrences, self._meetings, first, settings.discount)
-        return Model(
+        return LinkCosts(
             association=costs,
             ceiling=HINT_CEILING,
             link_bonus=self._link_bonus(weight) - math.log10(settings.threshold / (1 - settings.threshold)),

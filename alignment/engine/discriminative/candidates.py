@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from alignment.engine.discriminative.model import FERTILITIES, SOURCE, TARGET, Model
+from alignment.engine.discriminative.model import FERTILITIES, SOURCE, TARGET, LinkCosts
 from alignment.engine.generative.cells import Cells, sentence_pair
 from workbench.core.compute.arrays import Array
 from workbench.core.compute.kernels import step
@@ -22,7 +22,7 @@ Three = tuple[np.float32, np.float32, np.float32]
 SORT_GAPS = (8929, 3905, 1750, 701, 301, 132, 57, 23, 10, 4, 1)
 
 
-class Candidates(NamedTuple):
+class CandidateSpace(NamedTuple):
     """Space for one pair's candidates. They take the places from 1, between two sentinels."""
 
     places: Array  # PLACE [side, place], sorted by word and then partner
@@ -33,7 +33,7 @@ class Candidates(NamedTuple):
     next_place: Array  # by target position
 
     @classmethod
-    def with_room(cls, cells: int) -> "Candidates":
+    def with_room(cls, cells: int) -> "CandidateSpace":
         return cls(
             places=np.empty((2, cells + 2), PLACE),
             order=np.empty(cells, np.int64),
@@ -52,7 +52,7 @@ class Repeats(NamedTuple):
 
 
 @step(_nrt=False)
-def find_candidates(found: Candidates, model: Model, cells: Cells, repeats: Repeats, row: int) -> int:
+def find_candidates(found: CandidateSpace, model: LinkCosts, cells: Cells, repeats: Repeats, row: int) -> int:
     """Fill `found` for a row, and return the number of candidates."""
     source, target, pairs = sentence_pair(cells, row)
     for cell in range(len(pairs)):
@@ -72,7 +72,7 @@ def find_candidates(found: Candidates, model: Model, cells: Cells, repeats: Repe
 
 
 @step(_nrt=False)
-def _rank_words(found: Candidates, source_repeats: Array, target_repeats: Array) -> None:
+def _rank_words(found: CandidateSpace, source_repeats: Array, target_repeats: Array) -> None:
     """Find the costs of each word's three best partners. A repeated word counts as one partner."""
     width, lowest, never = len(target_repeats), found.lowest, np.float32(np.inf)
     for j in range(width):
@@ -98,7 +98,7 @@ def _three_lowest(best: Three, cost: np.float32) -> Three:
 
 
 @step(_nrt=False)
-def _list_by_source(found: Candidates, model: Model, row: int, height: int, width: int) -> int:
+def _list_by_source(found: CandidateSpace, model: LinkCosts, row: int, height: int, width: int) -> int:
     """List the hinted links and each word's best ones, but none that makes every alignment worse.
 
     A new link never lessens the crossings and fills at most a hole on each side, and no link gains a word
@@ -125,7 +125,7 @@ def _list_by_source(found: Candidates, model: Model, row: int, height: int, widt
 
 
 @step(_nrt=False)
-def _list_by_target(found: Candidates, count: int, width: int) -> None:
+def _list_by_target(found: CandidateSpace, count: int, width: int) -> None:
     """Make the target's list by a counting sort, and give both lists sentinels that cross no link."""
     places, next_place = found.places, found.next_place
     for j in range(width + 1):
@@ -146,7 +146,7 @@ def _list_by_target(found: Candidates, count: int, width: int) -> None:
 
 
 @step(_nrt=False)
-def _order(found: Candidates, count: int, height: int, width: int) -> None:
+def _order(found: CandidateSpace, count: int, height: int, width: int) -> None:
     """Sort by what a link costs on its own, and equal ones by their distance from the diagonal."""
     order = found.order
     for place in range(1, count + 1):

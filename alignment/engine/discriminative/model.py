@@ -25,7 +25,7 @@ class Penalties(NamedTuple):
     hole: float
 
 
-class Model(NamedTuple):
+class LinkCosts(NamedTuple):
     association: Array  # float32 by word pair number; an infinite cost rules the pair out
     ceiling: float  # the highest association cost of a hinted link
     link_bonus: float

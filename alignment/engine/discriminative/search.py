@@ -16,8 +16,8 @@ import numpy as np
 from numba import int64
 from numba.cpython.unsafe.numbers import leading_zeros, trailing_zeros
 
-from alignment.engine.discriminative.candidates import PLACE_MASK, Candidates, Repeats, find_candidates
-from alignment.engine.discriminative.model import FERTILITIES, SOURCE, TARGET, Model, Penalties
+from alignment.engine.discriminative.candidates import PLACE_MASK, CandidateSpace, Repeats, find_candidates
+from alignment.engine.discriminative.model import FERTILITIES, SOURCE, TARGET, LinkCosts, Penalties
 from alignment.engine.generative.cells import CellIndex, Cells
 from alignment.engine.link_keys import POSITION_BITS, links_of
 from alignment.engine.links import Links
@@ -51,7 +51,7 @@ def _blocks_for(candidates: int) -> int:
 
 
 def search(
-    index: CellIndex, repeats: Repeats, model: Model, wanted: Array, size: int, margin: float
+    index: CellIndex, repeats: Repeats, model: LinkCosts, wanted: Array, size: int, margin: float
 ) -> Links:
     """The best links found for each row in the mask `wanted`. Other rows get none."""
 
@@ -59,7 +59,7 @@ def search(
         rows = start + np.flatnonzero(wanted[start:stop])
         areas = cells.offsets[rows + 1] - cells.offsets[rows]
         room = areas.max(initial=0)
-        found, beam = Candidates.with_room(room), Beam.with_room(size, margin, room)
+        found, beam = CandidateSpace.with_room(room), Beam.with_room(size, margin, room)
         keys = np.empty(areas.sum(), np.int64)
         return keys[: _align_rows(model, cells, repeats, rows, found, beam, keys)].copy()
 
@@ -68,7 +68,13 @@ def search(
 
 @kernel
 def _align_rows(
-    model: Model, cells: Cells, repeats: Repeats, rows: Array, found: Candidates, beam: Beam, keys: Array
+    model: LinkCosts,
+    cells: Cells,
+    repeats: Repeats,
+    rows: Array,
+    found: CandidateSpace,
+    beam: Beam,
+    keys: Array,
 ) -> int:
     """Write the key of each chosen link, and return how many there are."""
     used = 0
@@ -99,7 +105,7 @@ def _start_empty(beam: Beam, count: int, blocks: int) -> None:
 
 
 @step(_nrt=False)
-def _sweep(beam: Beam, found: Candidates, penalties: Penalties, count: int, blocks: int) -> None:
+def _sweep(beam: Beam, found: CandidateSpace, penalties: Penalties, count: int, blocks: int) -> None:
     """Start from the best hypothesis alone, and leave the new best in its rank."""
     bits, costs, slots = beam.bits, beam.costs, beam.slots
     live = 1
@@ -141,7 +147,7 @@ def _prune(beam: Beam, live: int, filled: int) -> int:
 
 @step(_nrt=False, forceinline=True)
 def _link_cost(
-    found: Candidates, penalties: Penalties, bits: Array, start: int, blocks: int, place: int
+    found: CandidateSpace, penalties: Penalties, bits: Array, start: int, blocks: int, place: int
 ) -> float:
     """How much more the hypothesis at `start` costs with a link than without it."""
     link = found.places[SOURCE, np.uint64(place)]
@@ -160,7 +166,7 @@ def _crossing(penalties: Penalties, target: int, next_target: int) -> float:
 
 
 @step(_nrt=False, forceinline=True)
-def _word_cost(found: Candidates, side: int, hole: float, bits: Array, start: int, place: int) -> float:
+def _word_cost(found: CandidateSpace, side: int, hole: float, bits: Array, start: int, place: int) -> float:
     """What a link adds to the fertility and hole costs of its word on one side.
 
     The nearest links on either hand decide both, so the walks stop early at a word with very many.

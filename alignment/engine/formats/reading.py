@@ -40,7 +40,7 @@ class Convention(NamedTuple):
     swapped: bool
 
 
-class Reading(NamedTuple):
+class Interpretation(NamedTuple):
     """A file's links under one convention."""
 
     links: Links
@@ -60,7 +60,7 @@ class Reading(NamedTuple):
 class AmbiguousBaseError(InputError):
     """Both bases fit. `readings` holds the 0-based and the 1-based one, for a page to show and ask."""
 
-    readings: tuple[Reading, ...] = ()
+    readings: tuple[Interpretation, ...] = ()
 
 
 def read_links(
@@ -94,7 +94,7 @@ def interpret(
     *,
     numbers: Array | None = None,
     flag: str = "the base option",
-) -> Reading:
+) -> Interpretation:
     """The one reading of a file that fits the text and the settings.
 
     `numbers` are the pairs' sentence numbers, where they have any; without the text they also tell how
@@ -210,7 +210,7 @@ def _range_error(file: LinkFile, rows: Array, text: Bitext, convention: Conventi
     return InputError.at(file.name, file.line[link], cause, remedy)
 
 
-def _read(file: LinkFile, rows: Array, pairs: int, convention: Convention) -> Reading:
+def _read(file: LinkFile, rows: Array, pairs: int, convention: Convention) -> Interpretation:
     """Set the NULL links apart. GIZA gives NULL every word that is left over, which is nobody's judgment."""
     source, target = _positions(file, convention)
 
@@ -232,4 +232,4 @@ def _read(file: LinkFile, rows: Array, pairs: int, convention: Convention) -> Re
     links = distinct(real, 0)
     if len(marks) and file.format != GIZA:
         links = replace(links, nulls=distinct(marks, -NULL))
-    return Reading(links, file.format, *convention, len(source) - len(real))
+    return Interpretation(links, file.format, *convention, len(source) - len(real))

@@ -5,10 +5,10 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from alignment.engine.contract import BOTH, FORWARD_ONLY, Aligned, Task
+from alignment.engine.contract import BOTH, FORWARD_ONLY, Aligned, AlignTask
 from alignment.engine.generative.cells import CellIndex
 from alignment.engine.generative.ibm1 import FORWARD, REVERSE, LexicalCounts, reestimate, train_ibm1
-from alignment.engine.giza.direction import LEAST_REACH, Classes, Counts, Direction, Model
+from alignment.engine.giza.direction import LEAST_REACH, Classes, Counts, Direction, DirectionParameters
 from alignment.engine.giza.hmm import Hmm
 from alignment.engine.giza.ibm2 import Ibm2
 from alignment.engine.giza.ibm4 import Ibm4
@@ -28,7 +28,7 @@ LINKING_SHARE = 0.1
 VERSION = 2  # of the algorithm, in the key of shared links
 
 
-def run(task: Task) -> Aligned:
+def run(task: AlignTask) -> Aligned:
     """The chain as the table of aligners calls it."""
     joined, direction = join_gold(task.text, task.gold), task.settings.direction
     forward, reverse = align_directions(joined.text, task.method, task.settings)
@@ -79,7 +79,7 @@ class Chain:
             Direction(column, probabilities, nulls, alignments[column], reach)
             for column, nulls in ((FORWARD, target_null), (REVERSE, source_null))
         ]
-        self.models: Sequence[Model] = [Ibm2(direction) for direction in self.directions]
+        self.models: Sequence[DirectionParameters] = [Ibm2(direction) for direction in self.directions]
 
     def train(self, name: str, iterations: int) -> None:
         """Go on to the model with this name."""

@@ -59,7 +59,7 @@ class DirectedPair(NamedTuple):
     reach: int  # the direction's
 
 
-class Model(Protocol):
+class DirectionParameters(Protocol):
     """One direction's parameters besides the lexicon."""
 
     def new_counts(self) -> Counts: ...

@@ -9,10 +9,10 @@ import numpy as np
 from alignment.engine.gold import join_pairs
 from alignment.engine.joint.decoding import Evidence
 from alignment.engine.joint.entry import JointSettings
-from alignment.engine.joint.evidence import Candidates, Prepared, log_odds
-from alignment.engine.joint.kinds import frequent_marks, word_kinds
+from alignment.engine.joint.evidence import DescribedCells, PreparedText, log_odds
 from alignment.engine.joint.levels import Vocabulary
 from alignment.engine.joint.network import Inputs, Network, fit
+from alignment.engine.joint.word_kinds import frequent_marks, word_kinds
 from alignment.engine.link_keys import found_in, keys_of, unpack
 from alignment.engine.links import Links
 from workbench.core.compute.arrays import Array
@@ -39,11 +39,11 @@ class Conventions(NamedTuple):
         marks = {"source_marks": pack_words(self.source_marks), "target_marks": pack_words(self.target_marks)}
         return {**marks, **self.network._asdict(), "shift": self.shift}
 
-    def classifier(self, text: Bitext) -> Callable[[Candidates], Array]:
+    def classifier(self, text: Bitext) -> Callable[[DescribedCells], Array]:
         """A function that gives the confidence in candidates with the word ids of this text."""
         kinds = _kinds(text, self.source_marks, self.target_marks)
 
-        def confidence(candidates: Candidates) -> Array:
+        def confidence(candidates: DescribedCells) -> Array:
             inputs = _inputs(candidates, kinds)
             return self.network.probabilities(inputs._replace(prior=inputs.prior + self.shift))
 
@@ -53,10 +53,10 @@ class Conventions(NamedTuple):
 class Lesson:
     """The candidates of gold pairs, each marked as Sure, Possible or no link. There must be a pair."""
 
-    def __init__(self, prepared: Prepared, gold: Links) -> None:
+    def __init__(self, prepared: PreparedText, gold: Links) -> None:
         self.text, self.gold = prepared.text.text, gold
-        chunks = prepared.text.index.map(partial(Candidates.of, prepared))
-        self.candidates = Candidates(*map(np.concatenate, zip(*chunks, strict=True)))
+        chunks = prepared.text.index.map(partial(DescribedCells.of, prepared))
+        self.candidates = DescribedCells(*map(np.concatenate, zip(*chunks, strict=True)))
         self.rows = unpack(self.candidates.keys)[0]
         self.sure = found_in(self.candidates.keys, keys_of(gold.where(gold.sure)))
         self.possible = found_in(self.candidates.keys, keys_of(gold)) & ~self.sure
@@ -103,6 +103,6 @@ def _kinds(text: Bitext, source_marks: Sequence[str], target_marks: Sequence[str
     return word_kinds(text.source.words, source_marks), target + KINDS * (target > 0)
 
 
-def _inputs(candidates: Candidates, kinds: tuple[Array, Array]) -> Inputs:
+def _inputs(candidates: DescribedCells, kinds: tuple[Array, Array]) -> Inputs:
     both = np.stack((kinds[0][candidates.source_words], kinds[1][candidates.target_words]), axis=1)
     return Inputs(log_odds(candidates.mean), candidates.features, both)

@@ -22,7 +22,7 @@ AROUND = [*BESIDE, (0, 3), (0, -3), (3, 0), (-3, 0), (1, 1), (-1, -1), (1, -1), 
 
 
 @dataclass(frozen=True, eq=False)
-class Prepared:
+class PreparedText:
     """A text, with a model in its word ids and pair numbers."""
 
     text: LevelledText
@@ -106,7 +106,7 @@ class Posteriors(NamedTuple):
         return Posteriors(*cells, directions)
 
 
-class Candidates(NamedTuple):
+class DescribedCells(NamedTuple):
     """Cells as a classifier sees them. Each array has an item for each."""
 
     keys: Array
@@ -117,7 +117,7 @@ class Candidates(NamedTuple):
     target_words: Array
 
     @classmethod
-    def of(cls, prepared: Prepared, cells: Cells, start: int, stop: int) -> "Candidates":
+    def of(cls, prepared: PreparedText, cells: Cells, start: int, stop: int) -> "DescribedCells":
         grid = Grid(cells, start, stop, MARGIN)
         found = Posteriors.of(prepared.parameters, cells, start, stop).widened(grid)
         rows, source, target, directions = found
@@ -139,8 +139,8 @@ class Candidates(NamedTuple):
         table = np.array(features, np.float32).T
         return cls(found.keys(start), found.mean, found.lean, table, source_words, target_words)
 
-    def select(self, items: Array) -> "Candidates":
-        return Candidates(*(array[items] for array in self))
+    def select(self, items: Array) -> "DescribedCells":
+        return DescribedCells(*(array[items] for array in self))
 
 
 def _surroundings(found: Posteriors, grid: Grid) -> list[Array]:

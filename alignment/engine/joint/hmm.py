@@ -7,8 +7,8 @@ import numpy as np
 from alignment.engine.generative.cells import ONE, Cells, sentence_pair
 from alignment.engine.generative.ibm1 import FORWARD, REVERSE
 from alignment.engine.generative.trellis import SUMS, ZERO, Trellis, forward_backward, padded
-from alignment.engine.joint.kinds import frequent_marks, word_kinds
 from alignment.engine.joint.levels import Vocabulary
+from alignment.engine.joint.word_kinds import frequent_marks, word_kinds
 from workbench.core.compute.arrays import Array
 from workbench.core.compute.kernels import kernel, step
 

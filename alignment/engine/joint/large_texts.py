@@ -15,11 +15,11 @@ import numpy as np
 
 from alignment.engine.generative.cells import ONE, PairTable, spans_of
 from alignment.engine.joint.hmm import KINDS, OTHER_WORDS, Parameters, WordOrder, null_odds
-from alignment.engine.joint.kinds import frequent_marks, word_kinds
 from alignment.engine.joint.levels import LevelledText, Stems, levels_of
 from alignment.engine.joint.lexicon import count_levels
 from alignment.engine.joint.stored import KnownWords, StoredHmms, StoredLevel
 from alignment.engine.joint.training import HMM_ITERATIONS, expect, train
+from alignment.engine.joint.word_kinds import frequent_marks, word_kinds
 from alignment.engine.link_keys import run_starts
 from workbench.core.compute.arrays import Array, offsets_of
 from workbench.core.corpus import Bitext

@@ -12,7 +12,7 @@ from alignment.engine.joint import large_texts
 from alignment.engine.joint.conventions import Conventions, Lesson
 from alignment.engine.joint.decoding import Evidence
 from alignment.engine.joint.entry import KIND, JointSettings
-from alignment.engine.joint.evidence import Candidates, Posteriors, Prepared
+from alignment.engine.joint.evidence import DescribedCells, Posteriors, PreparedText
 from alignment.engine.joint.hmm import WordOrder
 from alignment.engine.joint.levels import STEM_LETTERS, LevelledText
 from alignment.engine.joint.stored import StoredHmms, StoredLevel
@@ -41,7 +41,7 @@ class JointModel(StoredHmms):
         return cls.train_prepared(text)[0]
 
     @classmethod
-    def train_prepared(cls, text: Bitext) -> tuple["JointModel", Prepared | None]:
+    def train_prepared(cls, text: Bitext) -> tuple["JointModel", PreparedText | None]:
         """The model, and what `prepare(text)` would give at a further cost, unless that is too large."""
         if large_texts.cell_offsets(text)[-1] > large_texts.WHOLE_CELLS:
             hmms, prepared = large_texts.train_in_shares(text), None
@@ -119,11 +119,11 @@ class JointModel(StoredHmms):
             shares.append(ratio(side.counts[unknown].sum(), len(side.tokens)))
         return max(shares)
 
-    def prepare(self, text: Bitext) -> Prepared:
+    def prepare(self, text: Bitext) -> PreparedText:
         """Look up all that the model knows about a text's words and word pairs."""
         return self.applied_to(LevelledText(text))
 
-    def decode(self, prepared: Prepared, settings: JointSettings | float) -> Links:
+    def decode(self, prepared: PreparedText, settings: JointSettings | float) -> Links:
         """The links of a prepared text, under decoding settings or just a threshold."""
         chosen, weigh = _as_settings(settings), self._weigher(prepared)
 
@@ -132,18 +132,18 @@ class JointModel(StoredHmms):
 
         return Links.joined([Evidence.joined([]).links(chosen, 0), *prepared.text.index.map(chunk)])
 
-    def evidence(self, prepared: Prepared, pairs: int) -> Evidence:
+    def evidence(self, prepared: PreparedText, pairs: int) -> Evidence:
         """All that `decode` chooses from in the first `pairs` rows, to keep and decode again."""
         found = Evidence.joined(prepared.text.index.map(self._weigher(prepared)))
         return Evidence(*(array[unpack(found.keys)[0] < pairs] for array in found))
 
-    def _weigher(self, prepared: Prepared) -> Callable[[Cells, int, int], Evidence]:
+    def _weigher(self, prepared: PreparedText) -> Callable[[Cells, int, int], Evidence]:
         """A function that gives the evidence for a span of rows."""
         classify = self.conventions.classifier(prepared.text.text) if self.conventions else None
 
         def weigh(cells: Cells, start: int, stop: int) -> Evidence:
             if classify:
-                candidates = Candidates.of(prepared, cells, start, stop)
+                candidates = DescribedCells.of(prepared, cells, start, stop)
                 return Evidence(candidates.keys, classify(candidates), candidates.lean)
             found = Posteriors.of(prepared.parameters, cells, start, stop)
             return Evidence(found.keys(start), found.mean, found.lean)

@@ -1,9 +1,9 @@
 """The joint aligner as the table of aligners calls it."""
 
-from alignment.engine.contract import Aligned, Task
+from alignment.engine.contract import Aligned, AlignTask
 from alignment.engine.gold import join_gold
 from alignment.engine.joint.decoding import EvidenceDecoder
-from alignment.engine.joint.evidence import Prepared
+from alignment.engine.joint.evidence import PreparedText
 from alignment.engine.joint.model import JointModel
 from alignment.engine.links import Links
 from alignment.engine.scores import score_links
@@ -13,7 +13,7 @@ from workbench.core.progress import note, stage
 SUSPECT_UNKNOWN_SHARE = 0.3
 
 
-def run(task: Task) -> Aligned:
+def run(task: AlignTask) -> Aligned:
     gold, scores, held_out = task.gold, None, None
     with stage("Training", 0 if task.model else 0.7):
         model, prepared = _untaught(task)
@@ -35,7 +35,7 @@ def run(task: Task) -> Aligned:
     return Aligned(links, scores, model, held_out)
 
 
-def decoder(task: Task) -> EvidenceDecoder:
+def decoder(task: AlignTask) -> EvidenceDecoder:
     with stage("Training", 0.8):
         model, prepared = _untaught(task)
     if task.gold and len(task.gold.text):
@@ -45,7 +45,7 @@ def decoder(task: Task) -> EvidenceDecoder:
     return EvidenceDecoder(evidence, len(task.text))
 
 
-def _untaught(task: Task) -> tuple[JointModel, Prepared | None]:
+def _untaught(task: AlignTask) -> tuple[JointModel, PreparedText | None]:
     """The given model or a new one, as in `train_prepared`. Gold sentences may follow the text's own."""
     if task.model is None:
         return JointModel.train_prepared(join_gold(task.text, task.gold).text)

@@ -7,7 +7,7 @@ from functools import cached_property, partial
 import numpy as np
 
 from alignment.engine.generative.cells import ABSENT, PairTable
-from alignment.engine.joint.evidence import Prepared
+from alignment.engine.joint.evidence import PreparedText
 from alignment.engine.joint.hmm import NULL_ODDS, OTHER_WORDS, Parameters, WordOrder
 from alignment.engine.joint.levels import Level, LevelledText, Pairs
 from alignment.engine.joint.lexicon import LevelCounts, WordCounts, affinities
@@ -90,13 +90,13 @@ class StoredHmms:
     source: WordOrder
     target: WordOrder
 
-    def applied_to(self, text: LevelledText) -> Prepared:
+    def applied_to(self, text: LevelledText) -> PreparedText:
         counts = list(map(StoredLevel.counts_for, self.levels, text.levels))
         known, words, longest = self.levels[0], text.levels[0], text.index.longest
         source = _for_words(self.source, known.source_words.ids_of(words.source.words)).reaching(longest)
         target = _for_words(self.target, known.target_words.ids_of(words.target.words)).reaching(longest)
         word_counts = counts[0].source, counts[0].target
-        return Prepared(text, Parameters(affinities(text, counts), source, target), *word_counts)
+        return PreparedText(text, Parameters(affinities(text, counts), source, target), *word_counts)
 
 
 def _for_words(order: WordOrder, ids: Array) -> WordOrder:

@@ -7,7 +7,7 @@ import numpy as np
 
 from alignment.engine.generative.cells import ONE, Cells, sentence_pair
 from alignment.engine.generative.ibm1 import FORWARD, REVERSE
-from alignment.engine.joint.evidence import Prepared
+from alignment.engine.joint.evidence import PreparedText
 from alignment.engine.joint.hmm import Parameters, WordOrder, new_jump_counts, posteriors
 from alignment.engine.joint.levels import LevelledText
 from alignment.engine.joint.lexicon import affinities, count_levels
@@ -34,7 +34,7 @@ class WordTallies(NamedTuple):
     jumps: Array  # see `new_jump_counts`
 
 
-def train(text: LevelledText, hmm_iterations: int = HMM_ITERATIONS) -> tuple[StoredHmms, Prepared]:
+def train(text: LevelledText, hmm_iterations: int = HMM_ITERATIONS) -> tuple[StoredHmms, PreparedText]:
     """The trained HMMs, and what applying them to this text would give at a further cost.
 
     Arrays with an item for each word pair are most of the memory, so each is dropped as soon as it is spent.
@@ -66,7 +66,7 @@ def train(text: LevelledText, hmm_iterations: int = HMM_ITERATIONS) -> tuple[Sto
             stored = list(map(StoredLevel.of, text.levels, counts))
         return_freed_memory()
         table = affinities(text, counts)
-    prepared = Prepared(
+    prepared = PreparedText(
         text, Parameters(table, source, target), stored[0].counts.source, stored[0].counts.target
     )
     return StoredHmms(stored, source, target), prepared

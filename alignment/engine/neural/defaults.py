@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from alignment.engine.neural.catalogue import LABSE, MINILM
-from alignment.engine.neural.features import Candidates
+from alignment.engine.neural.features import CandidateCells
 from workbench.core.compute.arrays import Array
 
 FILE = Path(__file__).with_name("defaults.json")
@@ -27,7 +27,7 @@ def logistic(log_odds: Array) -> Array:
     return (1 + np.tanh(log_odds / 2)) / 2
 
 
-def default_log_odds(found: Candidates, weight_set: str) -> Array:
+def default_log_odds(found: CandidateCells, weight_set: str) -> Array:
     """For each candidate, the log odds that it is a link."""
     return found.features @ _weights(weight_set, found.names)
 

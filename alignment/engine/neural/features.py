@@ -31,7 +31,7 @@ class CorpusView(NamedTuple):
     target_frequencies: Array
 
 
-class Candidates(NamedTuple):
+class CandidateCells(NamedTuple):
     """Cells in ascending order."""
 
     source: Array
@@ -65,7 +65,7 @@ class _View(NamedTuple):
         return np.concatenate((edge, values, edge))[self.own + (1 + step)]
 
 
-def candidates(source: Profile, target: Profile, corpus: CorpusView | None = None) -> Candidates:
+def candidates(source: Profile, target: Profile, corpus: CorpusView | None = None) -> CandidateCells:
     """Neither sentence may be empty."""
     cosines = Similarities.between(source, target)
     sharp, soft = posteriors(cosines.overall, SHARP), posteriors(cosines.overall, SOFT)
@@ -97,7 +97,7 @@ def candidates(source: Profile, target: Profile, corpus: CorpusView | None = Non
             )
 
     table = np.array([*shared.values(), *sided[0].values(), *sided[1].values()], np.float32).T
-    return Candidates(
+    return CandidateCells(
         rows, columns, forward[cells], reverse[cells], literalness, (*shared, *sided[0], *sided[1]), table
     )
 

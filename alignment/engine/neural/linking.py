@@ -7,7 +7,7 @@ import numpy as np
 
 from alignment.engine.neural.encoder import Encoded
 from alignment.engine.neural.model import NeuralModel
-from alignment.engine.neural.reading import ROUND_WORDS, Reading, map_pairs, spans
+from alignment.engine.neural.reading import ROUND_WORDS, EncodedPair, map_pairs, spans
 from alignment.engine.neural.similarity import Profile
 from workbench.core.compute.arrays import Array
 from workbench.core.corpus import Bitext, Corpus
@@ -52,7 +52,7 @@ class SourceLinker:
                 if row not in encoded:
                     return _unlinked(text.source.lengths[row], text.target.lengths[row])
                 source, target = map(Profile, encoded[row])
-                return self._linked(Reading.of(source, target, view(row), self._model.encoder))
+                return self._linked(EncodedPair.of(source, target, view(row), self._model.encoder))
 
             return map_pairs(link_row, rows)
 
@@ -71,7 +71,7 @@ class SourceLinker:
             row: (known[one], known[other]) for row, one, other in zip(rows, sources, targets, strict=True)
         }
 
-    def _linked(self, reading: Reading) -> PairEvidence:
+    def _linked(self, reading: EncodedPair) -> PairEvidence:
         cells, cosines = reading.candidates, reading.vectors[0] @ reading.vectors[1].T
         return PairEvidence(
             source=cells.source,

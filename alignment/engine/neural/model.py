@@ -20,8 +20,8 @@ from alignment.engine.neural.catalogue import DEFAULT_ENCODER
 from alignment.engine.neural.encoder import Encoder
 from alignment.engine.neural.entry import KIND, THRESHOLD, NeuralSettings
 from alignment.engine.neural.pieces import evidence_in_pieces
-from alignment.engine.neural.reading import UNFAMILIAR, Reading, read_pairs
-from alignment.engine.neural.teaching import Corrector, Lesson
+from alignment.engine.neural.reading import UNFAMILIAR, EncodedPair, read_pairs
+from alignment.engine.neural.teaching import Corrector, NeuralLesson
 from workbench.core import store
 from workbench.core.compute.arrays import Array, digest
 from workbench.core.corpus import Bitext
@@ -44,7 +44,7 @@ class NeuralModel:
     background: Background | None = None
     corrector: Corrector | None = None
     # The gold pairs that it was just taught, so that they need not be encoded again. It is not saved.
-    lesson: Lesson | None = field(default=None, repr=False)
+    lesson: NeuralLesson | None = field(default=None, repr=False)
 
     @classmethod
     def pretrained(cls, encoder: str = DEFAULT_ENCODER) -> "NeuralModel":
@@ -106,7 +106,7 @@ class NeuralModel:
         with stage("Reading the gold pairs", 0.8):
             readings = list(read_pairs(text, self.open_encoder(), self.background, lambda each: each))
         with stage("Learning from the gold links", 0.2):
-            lesson = Lesson(text, gold.links.select(rows), readings)
+            lesson = NeuralLesson(text, gold.links.select(rows), readings)
             return replace(self, corrector=lesson.learn(), lesson=lesson)
 
     def held_out_links(self, text: Bitext, settings: NeuralSettings) -> Links:
@@ -159,11 +159,11 @@ class NeuralModel:
             )
         return Evidence.joined([_moved(weighed[row].evidence, row) for row in sorted(weighed)])
 
-    def confidence(self, reading: Reading) -> Array:
+    def confidence(self, reading: EncodedPair) -> Array:
         """For each of a pair's candidates, the probability that it is a link."""
         return self.corrector.confidence(reading) if self.corrector else defaults.logistic(reading.log_odds)
 
-    def _weigh_pair(self, reading: Reading) -> _WeighedPair:
+    def _weigh_pair(self, reading: EncodedPair) -> _WeighedPair:
         cells, confidence = reading.candidates, self.confidence(reading)
         kept = confidence >= LEAST_CONFIDENCE
         keys = pack(np.array(0), cells.source[kept], cells.target[kept])

@@ -10,7 +10,7 @@ from alignment.engine.neural.background import Background
 from alignment.engine.neural.cache import Identity
 from alignment.engine.neural.defaults import default_log_odds, logistic, set_name
 from alignment.engine.neural.encoder import Encoder
-from alignment.engine.neural.features import Candidates, CorpusView, candidates, log_odds_of
+from alignment.engine.neural.features import CandidateCells, CorpusView, candidates, log_odds_of
 from alignment.engine.neural.similarity import LAST, Profile
 from workbench.core.compute.arrays import Array
 from workbench.core.compute.threads import map_chunks, thread_count, using_threads
@@ -26,17 +26,19 @@ MOST_THREADS = 4  # for features, which are mostly Python and take 130 MB for a 
 UNFAMILIAR, FAMILIAR = 0.3, 0.5
 
 
-class Reading(NamedTuple):
+class EncodedPair(NamedTuple):
     """A pair as the classifiers see it."""
 
-    candidates: Candidates
+    candidates: CandidateCells
     log_odds: Array  # for each candidate, before any gold links correct them
     lean: Array  # for each candidate, the forward posterior less the reverse one
     words: tuple[Sequence[str], Sequence[str]]  # of the source and of the target
     vectors: tuple[Array, Array]  # likewise, each [word, dimension]
 
     @classmethod
-    def of(cls, source: Profile, target: Profile, corpus: CorpusView | None, encoder: Identity) -> "Reading":
+    def of(
+        cls, source: Profile, target: Profile, corpus: CorpusView | None, encoder: Identity
+    ) -> "EncodedPair":
         """With a corpus, a pair in which the encoder finds little in common is left to the joint aligner."""
         found = candidates(source, target, corpus)
         log_odds = default_log_odds(found, set_name(encoder.digest, with_corpus=corpus is not None))
@@ -52,7 +54,7 @@ class Reading(NamedTuple):
 
 
 def read_pairs(
-    text: Bitext, encoder: Encoder, background: Background | None, use: Callable[[Reading], T]
+    text: Bitext, encoder: Encoder, background: Background | None, use: Callable[[EncodedPair], T]
 ) -> Iterator[T]:
     """`use(reading)` for each pair in turn, computed on all threads. Every pair must be alignable."""
     view = background.viewer(text) if background and len(text) else lambda row: None
@@ -65,7 +67,7 @@ def read_pairs(
 
         def read(place: int) -> T:
             source, target = Profile(encoded[2 * place]), Profile(encoded[2 * place + 1])
-            return use(Reading.of(source, target, view(rows[place]), encoder.identity))
+            return use(EncodedPair.of(source, target, view(rows[place]), encoder.identity))
 
         with stage("", 0.1):
             return map_pairs(read, range(len(rows)))

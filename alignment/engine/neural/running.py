@@ -1,6 +1,6 @@
 """The neural aligner as the table of aligners calls it."""
 
-from alignment.engine.contract import Aligned, Task
+from alignment.engine.contract import Aligned, AlignTask
 from alignment.engine.gold import join_gold
 from alignment.engine.joint.decoding import EvidenceDecoder
 from alignment.engine.links import Links
@@ -12,7 +12,7 @@ from workbench.core.errors import InputError
 from workbench.core.progress import stage
 
 
-def run(task: Task) -> Aligned:
+def run(task: AlignTask) -> Aligned:
     model, gold, scores, held_out = _model(task), task.gold, None, None
     if gold and len(gold.text):
         with stage("Cross-validating", 0.2 * _gold_share(task)):
@@ -28,13 +28,13 @@ def run(task: Task) -> Aligned:
     return Aligned(links, scores, model, held_out, model.encoder._asdict())
 
 
-def decoder(task: Task) -> EvidenceDecoder:
+def decoder(task: AlignTask) -> EvidenceDecoder:
     model = _model(task)
     with stage("Aligning", 1):
         return EvidenceDecoder(model.evidence(task.text), len(task.text))
 
 
-def _model(task: Task) -> NeuralModel:
+def _model(task: AlignTask) -> NeuralModel:
     """The given model, with its own encoder, or a new one; taught, if there is gold."""
     with stage("Preparing", 0.1):
         if task.model and task.settings.encoder != DEFAULT_ENCODER:
@@ -46,7 +46,7 @@ def _model(task: Task) -> NeuralModel:
         return model.taught(task.gold)
 
 
-def _gold_share(task: Task) -> float:
+def _gold_share(task: AlignTask) -> float:
     pairs = len(task.gold.text) if task.gold else 0
     return ratio(pairs, pairs + len(task.text))
 

@@ -14,13 +14,13 @@ import numpy as np
 from alignment.engine.gold import join_pairs
 from alignment.engine.joint.decoding import Evidence
 from alignment.engine.joint.entry import JointSettings
-from alignment.engine.joint.kinds import frequent_marks, word_kinds
 from alignment.engine.joint.levels import Vocabulary
 from alignment.engine.joint.network import Inputs, Network, fit
+from alignment.engine.joint.word_kinds import frequent_marks, word_kinds
 from alignment.engine.link_keys import found_in, keys_of, pack, unpack
 from alignment.engine.links import Links
 from alignment.engine.neural.defaults import logistic
-from alignment.engine.neural.reading import Reading
+from alignment.engine.neural.reading import EncodedPair
 from workbench.core import store
 from workbench.core.compute.arrays import Array
 from workbench.core.compute.threads import run_together
@@ -34,7 +34,7 @@ FOLDS = 5
 HALF_TRUST = 200  # the Sure links at which the networks' correction is followed half way
 
 
-class Language(NamedTuple):
+class WordDescriber(NamedTuple):
     """How one side's words are described to the networks. It is learned from text, not from links."""
 
     marks: Sequence[str]  # the frequent words and endings
@@ -42,7 +42,7 @@ class Language(NamedTuple):
     components: Array  # [dimension, component]
 
     @classmethod
-    def of(cls, readings: Sequence[Reading], side: int) -> "Language":
+    def of(cls, readings: Sequence[EncodedPair], side: int) -> "WordDescriber":
         counts = Counter(word.casefold() for reading in readings for word in reading.words[side])
         marks = frequent_marks(Vocabulary(list(counts), np.array(list(counts.values()))), KINDS)
         vectors = np.concatenate([reading.vectors[side] for reading in readings])
@@ -53,14 +53,14 @@ class Language(NamedTuple):
         return cls(marks, centre, (axes[:, -COMPONENTS:] / (2 * spread)).astype(np.float32))
 
     @classmethod
-    def from_arrays(cls, arrays: Mapping[str, Array]) -> "Language":
+    def from_arrays(cls, arrays: Mapping[str, Array]) -> "WordDescriber":
         return cls(unpack_words(arrays["marks"]), arrays["centre"], arrays["components"])
 
     def to_arrays(self) -> dict[str, Array]:
         return {"marks": pack_words(self.marks), "centre": self.centre, "components": self.components}
 
 
-def _inputs(reading: Reading, languages: Sequence[Language]) -> Inputs:
+def _inputs(reading: EncodedPair, languages: Sequence[WordDescriber]) -> Inputs:
     found = reading.candidates
     features, kinds = [found.features, reading.log_odds[:, None] / 4], []
     for side, (language, places) in enumerate(zip(languages, (found.source, found.target), strict=True)):
@@ -73,12 +73,12 @@ def _inputs(reading: Reading, languages: Sequence[Language]) -> Inputs:
 class Corrector(NamedTuple):
     """What gold links taught."""
 
-    languages: Sequence[Language]  # the source's and the target's
+    languages: Sequence[WordDescriber]  # the source's and the target's
     networks: Sequence[Network]
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, Array]) -> "Corrector":
-        languages = [Language.from_arrays(store.part(f"language{side}", arrays)) for side in range(2)]
+        languages = [WordDescriber.from_arrays(store.part(f"language{side}", arrays)) for side in range(2)]
         return cls(languages, [Network(**store.part(f"network{n}", arrays)) for n in range(NETWORKS)])
 
     def to_arrays(self) -> dict[str, Array]:
@@ -89,20 +89,20 @@ class Corrector(NamedTuple):
             arrays |= store.prefixed(f"network{number}", network._asdict())
         return arrays
 
-    def confidence(self, reading: Reading) -> Array:
+    def confidence(self, reading: EncodedPair) -> Array:
         return self.probabilities(_inputs(reading, self.languages))
 
     def probabilities(self, inputs: Inputs) -> Array:
         return np.mean([network.probabilities(inputs) for network in self.networks], axis=0)
 
 
-class Lesson:
+class NeuralLesson:
     """Gold pairs, read once for learning, for cross-validation and for their own links."""
 
-    def __init__(self, text: Bitext, gold: Links, readings: Sequence[Reading]) -> None:
+    def __init__(self, text: Bitext, gold: Links, readings: Sequence[EncodedPair]) -> None:
         """There must be a pair, and a reading for each."""
         self.text, self._readings = text, {reading.words: reading for reading in readings}
-        self._languages = [Language.of(readings, side) for side in range(2)]
+        self._languages = [WordDescriber.of(readings, side) for side in range(2)]
         inputs = [_inputs(reading, self._languages) for reading in readings]
         self._inputs = Inputs(*map(np.concatenate, zip(*inputs, strict=True)))
         cells = [reading.candidates for reading in readings]
@@ -114,7 +114,7 @@ class Lesson:
         self._sure = found_in(self._keys, keys_of(gold.where(gold.sure)))
         self._possible = found_in(self._keys, keys_of(gold)) & ~self._sure
 
-    def reading_of(self, text: Bitext, row: int) -> Reading | None:
+    def reading_of(self, text: Bitext, row: int) -> EncodedPair | None:
         """The reading of a text's pair, if that is one of the gold pairs, case and all."""
         return self._readings.get((tuple(text.source.sentence(row)), tuple(text.target.sentence(row))))
 

@@ -41,7 +41,7 @@ class OwnLinks(PairLinks):
     aided: bool = False  # they were shown suggested or earlier links
 
 
-class Agreement(BaseModel):
+class AnnotatorAgreement(BaseModel):
     first: str
     second: str
     pairs: int  # that both linked unaided
@@ -61,7 +61,7 @@ class Making(BaseModel):
     guidelines: str = ""
     lines: list[int] = []  # for each pair, its line in the text that it was drawn from
     annotators: dict[str, list[OwnLinks]] = {}  # by pseudonym
-    agreement: list[Agreement] = []
+    agreement: list[AnnotatorAgreement] = []
     adjudicated: list[int] = []  # pairs, from 1
     merged_by_rule: int = 0  # pairs on which annotators differ, and nobody adjudicated
     doubtful_included: int = 0

@@ -9,7 +9,7 @@ from alignment.engine.links import Links
 from alignment.engine.publishing.contents import (
     DESCRIPTION_FILE,
     PAIRS_FILE,
-    Agreement,
+    AnnotatorAgreement,
     Making,
     PairLinks,
     Publication,
@@ -54,7 +54,7 @@ def _files(publication: Publication) -> Iterator[tuple[str, str]]:
 
 def _making_files(making: Making, text: Bitext) -> Iterator[tuple[str, str]]:
     yield "guidelines.md", making.guidelines
-    rows = [list(Agreement.model_fields), *(row.model_dump().values() for row in making.agreement)]
+    rows = [list(AnnotatorAgreement.model_fields), *(row.model_dump().values() for row in making.agreement)]
     yield "agreement.csv", csv_text(rows)
     for pseudonym, pairs in making.annotators.items():
         yield f"annotators/{pseudonym}.jsonl", _records(pairs)

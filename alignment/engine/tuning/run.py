@@ -11,8 +11,8 @@ from alignment.engine.statistics import link_statistics
 from alignment.engine.tuning.checkpoint import Checkpoint
 from alignment.engine.tuning.history import Evaluation, Finalist, RunState, best_evaluation
 from alignment.engine.tuning.objective import FObjective, Objective
+from alignment.engine.tuning.point_search import search_for
 from alignment.engine.tuning.result import TuningResult, tuning_result
-from alignment.engine.tuning.searches import search_for
 from alignment.engine.tuning.settings import CONFIRMED, F_OBJECTIVE, TuneSettings
 from workbench.core.compute.arrays import Array
 from workbench.core.corpus import MAX_ALIGNED_WORDS, Bitext

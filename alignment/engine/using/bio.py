@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 import numpy as np
 
 from alignment.engine.links import Links
-from alignment.engine.using.carrying import Span, carry_spans
+from alignment.engine.using.carrying import LabelledSpan, carry_spans
 from workbench.core.corpus import Corpus
 from workbench.core.errors import InputError
 
@@ -33,9 +33,9 @@ def require_bio(labels: Corpus, name: str) -> None:
             raise InputError.at(name, line, f"{label[:40]!r} is not a BIO label", "Write O, B-TYPE or I-TYPE")
 
 
-def spans_of(labels: Sequence[str]) -> list[Span]:
+def spans_of(labels: Sequence[str]) -> list[LabelledSpan]:
     """A span may also begin with I-, as in the CoNLL-2003 files. Its label keeps the hyphen."""
-    spans: list[Span] = []
+    spans: list[LabelledSpan] = []
     open_label = None
     for word, label in enumerate(labels):
         if label == OUTSIDE:
@@ -43,7 +43,7 @@ def spans_of(labels: Sequence[str]) -> list[Span]:
             continue
         mark, kind = label[0], label[1:]
         start = spans.pop().start if mark in CONTINUING and kind == open_label else word
-        spans.append(Span(start, word + 1, kind))
+        spans.append(LabelledSpan(start, word + 1, kind))
         open_label = None if mark in CLOSING else kind
     return spans
 

@@ -18,13 +18,15 @@ NOBODY = -1  # in place of a token
 LINKED_INSIDE, UNLINKED, LINKED_OUTSIDE = 4, -1, -4
 
 
-class Span(NamedTuple):
+class LabelledSpan(NamedTuple):
     start: int
     end: int  # exclusive
     label: str
 
 
-def carry_spans(spans: Sequence[Span], links: Links, row: int, target_length: int) -> list[Span]:
+def carry_spans(
+    spans: Sequence[LabelledSpan], links: Links, row: int, target_length: int
+) -> list[LabelledSpan]:
     """One pair's spans on its target, in order. Each stays in one piece, and no two overlap.
 
     A span is lost if none of its words is linked, or if better linked spans take all their partners.
@@ -39,13 +41,13 @@ def carry_spans(spans: Sequence[Span], links: Links, row: int, target_length: in
     for span in spans:
         inside = slice(bisect_left(source, span.start), bisect_left(source, span.end))
         partners.append(set(compress(target[inside], sure[inside])) or set(target[inside]))
-    carried: list[Span] = []
+    carried: list[LabelledSpan] = []
     taken: set[int] = set()
     for number in sorted(range(len(spans)), key=lambda number: -len(partners[number])):
         if free := partners[number] - taken:
             start, end = _best_stretch(free, gains, taken)
             taken.update(range(start, end))
-            carried.append(Span(start, end, spans[number].label))
+            carried.append(LabelledSpan(start, end, spans[number].label))
     return sorted(carried)
 
 

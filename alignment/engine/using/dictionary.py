@@ -16,7 +16,7 @@ from workbench.core.languages import fold_case, lowercase
 EXAMPLE_WORDS = 12  # the best example is a sentence of about this length: it has context, and reads quickly
 
 
-class Entry(NamedTuple):
+class DictionaryEntry(NamedTuple):
     source: str
     target: str
     links: int  # how often the two words are linked
@@ -41,9 +41,9 @@ class Dictionary:
     def __len__(self) -> int:
         return len(self.counts)
 
-    def entries(self, numbers: Array) -> Iterator[Entry]:
+    def entries(self, numbers: Array) -> Iterator[DictionaryEntry]:
         return map(
-            Entry,
+            DictionaryEntry,
             map(self.text.source.words.__getitem__, self.source[numbers].tolist()),
             map(self.text.target.words.__getitem__, self.target[numbers].tolist()),
             self.counts[numbers].tolist(),

@@ -12,10 +12,10 @@ from pydantic import BaseModel, Field, FiniteFloat, Json, NonNegativeInt, TypeAd
 
 from annotation.engine.ratings.contents import (
     RatedOutput,
+    RatedTexts,
     Rating,
     Ratings,
     TextFinder,
-    Texts,
     placed,
     require_few_judges,
     require_few_rows,
@@ -38,7 +38,7 @@ ROWS_SEARCHED = 20
 DECIMAL_CELLS = ("score", "start_time", "end_time")
 
 
-class Span(BaseModel):
+class AppraiseSpan(BaseModel):
     """Its indices count UTF-16 units, as the judge's browser did, and the end is inclusive."""
 
     start_i: NonNegativeInt | Literal["missing"]
@@ -47,7 +47,7 @@ class Span(BaseModel):
     error_type: str | list[str] | None = None
 
 
-class Row(NamedTuple):
+class AppraiseRow(NamedTuple):
     judge: str
     system: str
     segment: Annotated[int, Field(ge=0, lt=10**9)]  # a line, from 0
@@ -57,7 +57,7 @@ class Row(NamedTuple):
     score: FiniteFloat
     document: str
     flag: str
-    spans: Json[list[Span]]
+    spans: Json[list[AppraiseSpan]]
     start_time: FiniteFloat
     end_time: FiniteFloat
 
@@ -83,7 +83,7 @@ def read_appraise(
         _require_on_scale(row.score, labels.scheme, file, number)
         key = row.segment, row.system
         if key not in outputs:
-            texts = find_texts(row.system, row.segment) if find_texts else Texts()
+            texts = find_texts(row.system, row.segment) if find_texts else RatedTexts()
             named = DOMAIN_IN_NAME.match(row.document)
             domain = texts.source.domain or (named[1] if named else "")
             outputs[key] = RatedOutput(row.system, row.segment, texts, row.document, domain)
@@ -96,9 +96,9 @@ def read_appraise(
     return Ratings(ordered, labels.scheme, systems_of(ordered), chosen)
 
 
-def _counted_rows(lines: Sequence[str], file: str) -> dict[Languages, list[tuple[int, Row]]]:
+def _counted_rows(lines: Sequence[str], file: str) -> dict[Languages, list[tuple[int, AppraiseRow]]]:
     """Each language pair's rows, with their line numbers. Of a judge's rows for an output, the latest."""
-    latest: dict[tuple[object, ...], tuple[int, Row]] = {}
+    latest: dict[tuple[object, ...], tuple[int, AppraiseRow]] = {}
     left_out: Counter[str] = Counter()
     for number, row in _rows(lines, file):
         key = row.source_language, row.target_language, row.segment, row.system, row.judge
@@ -117,20 +117,20 @@ def _counted_rows(lines: Sequence[str], file: str) -> dict[Languages, list[tuple
         raise InputError.at(file, None, "no row scores a real output", "Give a file with TGT rows")
     if left_out:
         note(f"Rows left out: {', '.join(f'{count:,} {reason}' for reason, count in left_out.items())}.")
-    found: dict[Languages, list[tuple[int, Row]]] = {}
+    found: dict[Languages, list[tuple[int, AppraiseRow]]] = {}
     for number, row in latest.values():
         found.setdefault((row.source_language.lower(), row.target_language.lower()), []).append((number, row))
     return found
 
 
-def _rows(lines: Sequence[str], file: str) -> Iterator[tuple[int, Row]]:
+def _rows(lines: Sequence[str], file: str) -> Iterator[tuple[int, AppraiseRow]]:
     """A title or header that somebody added is passed over. A faulty first row is refused like any other."""
     delimiter = delimiter_of(lines)
     if delimiter is None:
         raise InputError.at(file, None, "no row has TGT or BAD in its fourth cell", "Give Appraise's CSV")
     reader = csv.reader((f"{line}\n" for line in lines), delimiter=delimiter, skipinitialspace=True)
     rows = dropwhile(_is_heading, reader)
-    parse = TypeAdapter(Row).validate_python
+    parse = TypeAdapter(AppraiseRow).validate_python
     try:
         for count, cells in enumerate(rows, 1):
             number = reader.line_num
@@ -158,11 +158,11 @@ def _is_heading(cells: Sequence[str]) -> bool:
 def _cleaned(cells: Sequence[str], file: str, number: int) -> dict[str, str]:
     """A row's cells by name, without the apostrophes that keep a spreadsheet from running them."""
     cells = [cell[1:] if cell[:1] == "'" and FORMULA.match(cell[1:]) else cell.strip() for cell in cells]
-    width = len(Row._fields)
+    width = len(AppraiseRow._fields)
     if len(cells) < width or any(cells[width:]):
         cause = f"the row has {len(cells)} cells, but Appraise writes {width}"
         raise InputError.at(file, number, cause, "Mend the row or remove it")
-    return dict(zip(Row._fields, cells, strict=False))
+    return dict(zip(AppraiseRow._fields, cells, strict=False))
 
 
 def _require_on_scale(score: float, scheme: Scheme, file: str, number: int) -> None:
@@ -175,7 +175,7 @@ def _require_on_scale(score: float, scheme: Scheme, file: str, number: int) -> N
         raise InputError.at(file, number, cause, "Mend the row, or choose another scheme")
 
 
-def _tag(span: Span, texts: Texts, labels: Labels, number: int) -> Tag:
+def _tag(span: AppraiseSpan, texts: RatedTexts, labels: Labels, number: int) -> Tag:
     category = "/".join(span.error_type) if isinstance(span.error_type, list) else span.error_type or ""
     label = labels.read(category, span.severity, number)
     if span.start_i == "missing" or span.end_i == "missing":
@@ -206,7 +206,7 @@ def appraise_lines(ratings: Ratings) -> Iterator[str]:
     )
 
 
-def _span(tag: Tag, texts: Texts) -> dict[str, Any]:
+def _span(tag: Tag, texts: RatedTexts) -> dict[str, Any]:
     """The format marks the output alone, so whatever stands on another side is an omission."""
     label = {"severity": tag.severity.lower() or "undecided", "error_type": tag.category or None}
     if tag.side != "output":

@@ -19,7 +19,7 @@ MAX_NAME = 200
 NO_TEXT = Sentence("", ())
 
 
-class Texts(NamedTuple):
+class RatedTexts(NamedTuple):
     """What a judge read. The fields are named as a tag names its side."""
 
     source: Sentence = NO_TEXT
@@ -32,7 +32,7 @@ class Texts(NamedTuple):
 
 
 # Looks up a system's output for a line (from 0) in a test set, for the formats that hold no text.
-TextFinder = Callable[[str, int], Texts]
+TextFinder = Callable[[str, int], RatedTexts]
 
 
 class Rating(NamedTuple):
@@ -49,7 +49,7 @@ class RatedOutput:
 
     system: str
     line: int  # from 0
-    texts: Texts
+    texts: RatedTexts
     document: str = ""
     domain: str = ""
     ratings: list[Rating] = field(default_factory=list)

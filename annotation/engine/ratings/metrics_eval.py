@@ -12,10 +12,10 @@ from pydantic import BaseModel, FiniteFloat, NonNegativeInt, ValidationError
 
 from annotation.engine.ratings.contents import (
     RatedOutput,
+    RatedTexts,
     Rating,
     Ratings,
     TextFinder,
-    Texts,
     placed,
     require_few_judges,
     require_few_rows,
@@ -41,7 +41,7 @@ class Error(BaseModel):
     is_source_error: bool = False
 
 
-class Entry(BaseModel):
+class SegmentRating(BaseModel):
     errors: list[Error]
     score: FiniteFloat | None = None  # ours: the judge's, on the scheme's scale
 
@@ -66,7 +66,7 @@ def read_metrics_eval(
         for number, line, system, judge, entry in rows:
             require_few_rows(count := count + 1, file, number)
             if (line, system) not in outputs:
-                texts = find_texts(system, line) if find_texts else Texts()
+                texts = find_texts(system, line) if find_texts else RatedTexts()
                 outputs[line, system] = RatedOutput(
                     system, line, texts, texts.source.document, texts.source.domain
                 )
@@ -88,7 +88,7 @@ def read_metrics_eval(
     return Ratings(ordered, labels.scheme, systems_of(ordered))
 
 
-def _likely_scheme(entries: Iterable[Entry]) -> Scheme:
+def _likely_scheme(entries: Iterable[SegmentRating]) -> Scheme:
     """MQM's errors have categories and its ratings have no score. Anything else is taken for ESA.
 
     Source errors weigh as in Google's published scores, unless the file says that they weigh nothing.
@@ -104,7 +104,7 @@ def _likely_scheme(entries: Iterable[Entry]) -> Scheme:
 
 def _entries(
     lines: Sequence[str], file: str, segments: int | None
-) -> Iterator[tuple[int, int, str, str, Entry]]:
+) -> Iterator[tuple[int, int, str, str, SegmentRating]]:
     """Each rating's line in the file, line in the test set, system, judge and contents.
 
     A row without a judge is by the one whom the file is named after.
@@ -129,16 +129,16 @@ def _entries(
             raise InputError.at(file, None, cause, "Give a line for every segment, with None where unrated")
 
 
-def _entry(text: str, file: str, number: int) -> Entry:
+def _entry(text: str, file: str, number: int) -> SegmentRating:
     try:
-        return Entry.model_validate_json(text)
+        return SegmentRating.model_validate_json(text)
     except ValidationError as error:
         first = error.errors()[0]
         cause = f"the rating is faulty ({'.'.join(map(str, first['loc']))}: {first['msg'].lower()})"
         raise InputError.at(file, number, cause, "Mend the line") from error
 
 
-def _tag(error: Error, texts: Texts, labels: Labels, number: int) -> Tag:
+def _tag(error: Error, texts: RatedTexts, labels: Labels, number: int) -> Tag:
     side = "source" if error.is_source_error else "output"
     label = labels.read(error.category or "", error.severity or "undecided", number)
     if labels.scheme.omission_mark and error.is_source_error and error.start == error.end:
@@ -178,5 +178,5 @@ def _cells(rated: RatedOutput, turn: int, scheme: Scheme) -> list[str]:
                 start=start, end=end, **label, score=scheme.weight(tag), is_source_error=tag.side != "output"
             )
         )
-    entry = Entry(errors=errors, score=rating.score)
+    entry = SegmentRating(errors=errors, score=rating.score)
     return [entry.model_dump_json(exclude={"score"} if rating.score is None else None), rating.judge]

@@ -14,9 +14,9 @@ from pydantic import BaseModel, Field, FiniteFloat, ValidationError
 
 from annotation.engine.ratings.contents import (
     RatedOutput,
+    RatedTexts,
     Rating,
     Ratings,
-    Texts,
     placed,
     require_few_judges,
     require_few_rows,
@@ -27,7 +27,7 @@ from annotation.engine.ratings.labels import Labels, says_no_error
 from annotation.engine.ratings.marks import marked, span_in, unmarked
 from annotation.engine.schemes import MISSING, MQM, NO_ERROR, PUBLISHED_MQM, Scheme, Tag
 from workbench.core.errors import InputError
-from workbench.core.formats.spreadsheets import Table
+from workbench.core.formats.spreadsheets import DelimitedFile
 from workbench.core.progress import note
 from workbench.core.sentences import Sentence, Token
 
@@ -101,7 +101,7 @@ def read_mqm(lines: Sequence[str], file: str, scheme: Scheme | None = None) -> R
 
 def _rows(lines: Sequence[str], file: str) -> Iterator[tuple[int, dict[str, str], Extras]]:
     """Each row's line number, cells and extras, without the attention checks."""
-    table = Table(lines, file, REQUIRED, plain_tabs=not _is_quoted_as_csv(lines))
+    table = DelimitedFile(lines, file, REQUIRED, plain_tabs=not _is_quoted_as_csv(lines))
     columns = {name: table.column(name) for name in HEADER}
     columns |= {old: table.column(new) for old, new in NAMES_SINCE_2023.items() if columns[old] is None}
     # Since 2023 a segment is known by its place in its document, and `globalSegId` may be 0 throughout.
@@ -160,7 +160,9 @@ class _Draft:
     def __init__(self, row: Mapping[str, str], extras: Extras) -> None:
         self.row, self.domain = row, extras.domain
         cells = _cells_by_side(row, extras)
-        self.texts = Texts(**{side: _cut(unmarked(cells[side]), extras.tokens.get(side)) for side in cells})
+        self.texts = RatedTexts(
+            **{side: _cut(unmarked(cells[side]), extras.tokens.get(side)) for side in cells}
+        )
         self.tags: dict[str, list[Tag]] = {}  # by rater
         self.scores: dict[str, float] = {}
         self.unplaced = 0
@@ -207,7 +209,7 @@ def mqm_lines(ratings: Ratings) -> Iterator[str]:
         said_once |= _about_output(rated)
         for rating in rated.ratings:
             for tag in rating.tags or [Tag("output", 0, 0, NO_ERROR, NO_ERROR)]:
-                texts = {side: _marked_side(rated.texts, side, tag) for side in Texts._fields}
+                texts = {side: _marked_side(rated.texts, side, tag) for side in RatedTexts._fields}
                 extras = said_once | _about_tag(tag, texts["reference"]) | {"score": rating.score}
                 metadata = Metadata(workbench=Extras.model_validate(extras))
                 severity = tag.severity or ("undecided" if ratings.scheme.severities else "")
@@ -232,7 +234,7 @@ def _places_in_documents(outputs: Sequence[RatedOutput]) -> dict[int, int]:
 def _about_output(rated: RatedOutput) -> dict[str, Any]:
     """The extras of an output's first row. The reference is there only if some tag needs it."""
     sides = {"source", "output", *(tag.side for rating in rated.ratings for tag in rating.tags)}
-    texts = {side: rated.texts.of(side) for side in Texts._fields if side in sides}
+    texts = {side: rated.texts.of(side) for side in RatedTexts._fields if side in sides}
     tokens = {side: text.words for side, text in texts.items() if text.words != TOKEN.findall(text.raw)}
     reference = marked(texts["reference"].raw) if "reference" in texts else ""
     return {"domain": rated.domain, "tokens": tokens, "reference": reference}
@@ -244,7 +246,7 @@ def _about_tag(tag: Tag, marked_reference: str) -> dict[str, str]:
     return {"reference": marked_reference} if tag.side == "reference" else {}
 
 
-def _marked_side(texts: Texts, side: str, tag: Tag) -> str:
+def _marked_side(texts: RatedTexts, side: str, tag: Tag) -> str:
     sentence = texts.of(side)
     has_span = tag.side == side and tag.start < tag.end
     return marked(sentence.raw, *tag.characters(sentence)) if has_span else marked(sentence.raw)

@@ -8,7 +8,7 @@ from django.http import QueryDict
 
 from annotation.campaigns.collected import Examples, Work, key_of
 from annotation.engine.human_scores import output_scores, uses_scale
-from annotation.engine.ratings.contents import Texts
+from annotation.engine.ratings.contents import RatedTexts
 from annotation.engine.schemes import Tag
 from annotation.engine.tagging import Reading, by_output, counted
 from annotation.kinds.errors.readings import readings
@@ -43,7 +43,7 @@ def sentences(work: Work, query: QueryDict) -> Examples:
 
     def fetch(page: Sequence[int]) -> list[dict[str, Any]]:
         texts = {
-            item.line_number: Texts(item.source, item.outputs[item.systems.index(system)], item.target)
+            item.line_number: RatedTexts(item.source, item.outputs[item.systems.index(system)], item.target)
             for item in work.items.filter(line__in=[line - 1 for line in page])
             if system in item.systems
         }
@@ -60,10 +60,10 @@ def _worst_first(work: Work, system: str) -> list[int]:
     ]
 
 
-def _row(line: int, texts: Texts, group: Sequence[Reading], wanted: Collection[str]) -> dict[str, Any]:
+def _row(line: int, texts: RatedTexts, group: Sequence[Reading], wanted: Collection[str]) -> dict[str, Any]:
     """Each side stands there twice: as tokens with their `marked` places, and in `raw` as people read it."""
     tags = [(reading, tag) for reading in group for tag in reading.tags if tag.category in wanted]
-    on_side = {side: [tag for _, tag in tags if tag.side == side] for side in Texts._fields}
+    on_side = {side: [tag for _, tag in tags if tag.side == side] for side in RatedTexts._fields}
     return {
         "line": line,
         **{side: texts.of(side).words for side in on_side},

@@ -7,12 +7,12 @@ from collections.abc import Callable, Iterator, Sequence
 from annotation.campaigns.collected import Work
 from annotation.campaigns.models import Campaign, Item, Task
 from annotation.engine.ratings.appraise import appraise_lines
-from annotation.engine.ratings.contents import RatedOutput, Rating, Ratings, Texts
+from annotation.engine.ratings.contents import RatedOutput, RatedTexts, Rating, Ratings
 from annotation.engine.ratings.metrics_eval import SUFFIX, metrics_eval_files
 from annotation.engine.ratings.mqm import mqm_lines
 from annotation.engine.schemes import Scheme, Tag
 from annotation.engine.tagging import by_output, counted
-from annotation.kinds.base import Export, Row
+from annotation.kinds.base import ResultFile, Row
 from annotation.kinds.errors import report, scores
 from annotation.kinds.errors.readings import readings
 from translation.engine.rank_tables import RankTables
@@ -32,7 +32,7 @@ def task_rows(item: Item, task: Task, systems: Sequence[str | None]) -> Iterator
         texts = item.source.raw, item.target.raw, system, item.outputs[output].raw
         for record in sheet.get("tags", []):
             tag = Tag.from_record(record)
-            sentence = Texts(item.source, item.outputs[output], item.target).of(tag.side)
+            sentence = RatedTexts(item.source, item.outputs[output], item.target).of(tag.side)
             span = tag.side, tag.start, tag.end, tag.text(sentence)
             details = record["origin"], *tag.characters(sentence), sheet.get("score")
             yield (*texts, tag.category, tag.severity, *span, *details)
@@ -53,7 +53,7 @@ def _ratings(work: Work) -> Ratings:
                 rated = RatedOutput(
                     system=system,
                     line=item.line,
-                    texts=Texts(item.source, output, item.target),
+                    texts=RatedTexts(item.source, output, item.target),
                     document=document,
                     domain=item.domain,
                     ratings=[Rating(reading.tagger, reading.tags, reading.score) for reading in by_judge],
@@ -76,8 +76,8 @@ def _ratings_zip(work: Work) -> bytes:
 
 def _ranking_export(
     label: str, table: Callable[[RankTables], Table], write: Callable[[Table], str]
-) -> Export:
-    return Export(
+) -> ResultFile:
+    return ResultFile(
         label, lambda work: write(table(scores.rank_tables(scores.report(work)))), scores.has_scores
     )
 
@@ -99,13 +99,15 @@ EXPORTS = {
     "ranking.tex": _ranking_export("Ranking, LaTeX", RankTables.ranking_table, as_latex),
     "head-to-head.csv": _ranking_export("Head to head, CSV", RankTables.pairs_table, as_csv),
     "head-to-head.tex": _ranking_export("Head to head, LaTeX", RankTables.head_to_head_table, as_latex),
-    "judges.csv": Export("Judges, CSV", lambda work: csv_text(scores.judge_rows(work)), scores.has_scores),
-    "table.csv": Export("Error table, CSV", lambda work: csv_text(report.table(work)), _has_spans),
-    "chart.svg": Export(
+    "judges.csv": ResultFile(
+        "Judges, CSV", lambda work: csv_text(scores.judge_rows(work)), scores.has_scores
+    ),
+    "table.csv": ResultFile("Error table, CSV", lambda work: csv_text(report.table(work)), _has_spans),
+    "chart.svg": ResultFile(
         "Chart, SVG", lambda work: chart_svg(report.chart(report.counts(work))), _has_categories
     ),
-    "scores.csv": Export("Sentence scores, CSV", lambda work: csv_text(scores.sentence_rows(work))),
-    "mqm.tsv": Export("MQM TSV", lambda work: "".join(mqm_lines(_ratings(work)))),
-    "esa.csv": Export("Appraise's CSV", lambda work: "".join(appraise_lines(_ratings(work))), _has_scale),
-    "ratings.zip": Export("mt-metrics-eval's ratings", _ratings_zip),
+    "scores.csv": ResultFile("Sentence scores, CSV", lambda work: csv_text(scores.sentence_rows(work))),
+    "mqm.tsv": ResultFile("MQM TSV", lambda work: "".join(mqm_lines(_ratings(work)))),
+    "esa.csv": ResultFile("Appraise's CSV", lambda work: "".join(appraise_lines(_ratings(work))), _has_scale),
+    "ratings.zip": ResultFile("mt-metrics-eval's ratings", _ratings_zip),
 }

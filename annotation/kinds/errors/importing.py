@@ -11,11 +11,18 @@ from django import forms
 from annotation.campaigns.models import Campaign
 from annotation.campaigns.schemes import project_schemes
 from annotation.engine.groups import MAX_SYSTEMS
-from annotation.engine.ratings.contents import NO_TEXT, RatedOutput, Rating, Texts
+from annotation.engine.ratings.contents import NO_TEXT, RatedOutput, RatedTexts, Rating
 from annotation.engine.ratings.reading import APPRAISE, FORMATS, MQM_TSV, format_of, read_ratings
 from annotation.engine.schemes import Scheme
 from annotation.kinds.answers import Answer
-from annotation.kinds.imports import Contents, Entry, Files, Importer, judged_set_field, languages_field
+from annotation.kinds.imports import (
+    AnsweredItem,
+    Contents,
+    Files,
+    Importer,
+    judged_set_field,
+    languages_field,
+)
 from translation.outputs.comparison import Comparison
 from workbench.core.errors import InputError
 from workbench.core.progress import note
@@ -103,15 +110,15 @@ class _TestSet:
         number = ord(named[1] or "A") - ord("A") if named else None
         return number if number is not None and number < self.corpus.references else None
 
-    def texts(self, system: str, line: int) -> Texts:
+    def texts(self, system: str, line: int) -> RatedTexts:
         if line >= self.pairs:
-            return Texts()  # the form refuses such a file, and names its last line
+            return RatedTexts()  # the form refuses such a file, and names its last line
         references, output = self._references(line), NO_TEXT
         if system in self.outputs:
             output = self.comparison.sentence(self.outputs[system], line)
         elif (number := self._reference_number(system)) is not None:
             output = references[number]
-        return Texts(self._source(line), output, references[0] if references else NO_TEXT)
+        return RatedTexts(self._source(line), output, references[0] if references else NO_TEXT)
 
     def check_names(self, systems: Sequence[str]) -> None:
         times = Counter(output.name for output in self.comparison.outputs)  # version 0.1 allowed namesakes
@@ -133,7 +140,7 @@ class _TestSet:
             )
 
 
-def _entry(rated: RatedOutput) -> Entry:
+def _entry(rated: RatedOutput) -> AnsweredItem:
     source, output, reference = rated.texts
     fields = {
         "line": rated.line,
@@ -142,7 +149,7 @@ def _entry(rated: RatedOutput) -> Entry:
         "outputs": [output],
         "extra": {"names": [rated.document, *rated.numbers]} if rated.numbers else {},
     }
-    return Entry([rated.system], fields, [(rating.judge, _answer(rating)) for rating in rated.ratings])
+    return AnsweredItem([rated.system], fields, [(rating.judge, _answer(rating)) for rating in rated.ratings])
 
 
 def _answer(rating: Rating) -> Answer:

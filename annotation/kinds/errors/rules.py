@@ -11,10 +11,10 @@ from annotation.campaigns.schemes import scheme_of
 from annotation.engine.schemes import MISSING, Scheme
 from annotation.kinds.answers import Answer, parse, require
 from annotation.kinds.base import Adjudication, Feedback, Rules
-from annotation.kinds.content import output_titles, shown_reference, translations
 from annotation.kinds.errors.answers import Mark, Sheet, TagAnswer
 from annotation.kinds.errors.checks import finds
 from annotation.kinds.errors.validation import checked_sheet, with_source_errors_shared
+from annotation.kinds.item_text import output_titles, shown_reference, translations
 from workbench.core.sentences import Sentence
 
 

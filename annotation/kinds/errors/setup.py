@@ -13,10 +13,10 @@ from annotation.campaigns.planting import words_of
 from annotation.campaigns.schemes import project_schemes, scheme_field
 from annotation.engine.schemes import Scheme
 from annotation.engine.suggested_tags import finding_tag, suggest_tags
-from annotation.kinds.content import shown_reference
 from annotation.kinds.errors.answers import Mark, Sheet, TagAnswer
 from annotation.kinds.errors.checks import claimed_faults, with_fault
 from annotation.kinds.errors.guidelines import default_guidelines
+from annotation.kinds.item_text import shown_reference
 from annotation.kinds.outputs import OutputSetup, Texts
 from translation.outputs.models import Output
 from workbench.core.errors import InputError

@@ -6,7 +6,7 @@ from annotation.campaigns.collected import Work
 from annotation.campaigns.models import Item, Task
 from annotation.engine.judgments import Judgment
 from annotation.engine.wmt import ranking_lines
-from annotation.kinds.base import Export, Row
+from annotation.kinds.base import ResultFile, Row
 from annotation.kinds.judgments import report
 from workbench.core.formats.spreadsheets import csv_text
 
@@ -36,6 +36,6 @@ def _wmt(work: Work) -> str:
 
 
 EXPORTS = {
-    "table.csv": Export("Preference table, CSV", lambda work: csv_text(report.table(work))),
-    "wmt.csv": Export("WMT ranking CSV", _wmt),
+    "table.csv": ResultFile("Preference table, CSV", lambda work: csv_text(report.table(work))),
+    "wmt.csv": ResultFile("WMT ranking CSV", _wmt),
 }

@@ -10,7 +10,14 @@ from annotation.campaigns.models import Campaign
 from annotation.engine.groups import group_members, ungroup
 from annotation.engine.judgments import VERDICTS, Judgments
 from annotation.engine.wmt import choose_languages, is_ranking_file, read_rankings
-from annotation.kinds.imports import Contents, Entry, Files, Importer, judged_set_field, languages_field
+from annotation.kinds.imports import (
+    AnsweredItem,
+    Contents,
+    Files,
+    Importer,
+    judged_set_field,
+    languages_field,
+)
 from workbench.core.errors import InputError
 from workbench.projects.models import Project
 
@@ -55,7 +62,9 @@ class RankingImporter(Importer):
             systems = (row.first, row.second) if in_order else (row.second, row.first)
             answer = answer_for[row.verdict if in_order else -row.verdict]
             answers[row.sentence - first_number, systems].append((row.judge, answer))
-        entries = [Entry(systems, {"line": line}, own) for (line, systems), own in sorted(answers.items())]
+        entries = [
+            AnsweredItem(systems, {"line": line}, own) for (line, systems), own in sorted(answers.items())
+        ]
         named = zip(("source_language", "target_language"), languages, strict=True)
         return Contents(
             entries=entries,

@@ -5,7 +5,7 @@ from typing import Any
 from annotation.campaigns.models import Task
 from annotation.kinds.answers import Answer, parse, require
 from annotation.kinds.base import Feedback, Rules
-from annotation.kinds.content import translations
+from annotation.kinds.item_text import translations
 from annotation.kinds.judgments.answers import VerdictAnswer
 from translation.engine.analysis.differences import differing
 

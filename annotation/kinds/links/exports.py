@@ -12,8 +12,8 @@ from alignment.engine.links import Gold, Links
 from annotation.campaigns.collected import Work
 from annotation.campaigns.models import Item, Task
 from annotation.engine.merging import RULES
-from annotation.engine.pairs import Pair, merged_links
-from annotation.kinds.base import Export, Row
+from annotation.engine.pairs import FinishedPair, merged_links
+from annotation.kinds.base import ResultFile, Row
 from annotation.kinds.links import report
 from annotation.kinds.links.report import text_of
 from workbench.core.formats.spreadsheets import csv_text
@@ -37,7 +37,7 @@ def _link_archive(format: str, work: Work) -> bytes:
     file = io.BytesIO()
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
 
-        def add(folder: str, own: Sequence[Pair], links: Links) -> None:
+        def add(folder: str, own: Sequence[FinishedPair], links: Links) -> None:
             for name, text in _files(format, own, Gold(text_of([items[pair.item] for pair in own]), links)):
                 archive.writestr(f"{folder}/{name}", text)
 
@@ -51,7 +51,7 @@ def _link_archive(format: str, work: Work) -> bytes:
     return file.getvalue()
 
 
-def _files(format: str, pairs: Sequence[Pair], gold: Gold) -> Iterator[tuple[str, str]]:
+def _files(format: str, pairs: Sequence[FinishedPair], gold: Gold) -> Iterator[tuple[str, str]]:
     """The name and text of each file in a folder."""
     for name, side in (("source.txt", gold.text.source), ("target.txt", gold.text.target)):
         yield (
@@ -67,8 +67,8 @@ def _files(format: str, pairs: Sequence[Pair], gold: Gold) -> Iterator[tuple[str
 
 EXPORTS = {
     **{
-        f"{format}.zip": Export(f"Links as {label.partition(':')[0]}", partial(_link_archive, format))
+        f"{format}.zip": ResultFile(f"Links as {label.partition(':')[0]}", partial(_link_archive, format))
         for format, label in FORMATS.items()
     },
-    "table.csv": Export("Agreement table, CSV", lambda work: csv_text(report.table(work))),
+    "table.csv": ResultFile("Agreement table, CSV", lambda work: csv_text(report.table(work))),
 }

@@ -14,7 +14,7 @@ from alignment.gold.models import GoldSet
 from annotation.campaigns.collected import Work
 from annotation.campaigns.models import Campaign, Item
 from annotation.engine.merging import RULES
-from annotation.engine.pairs import Pair
+from annotation.engine.pairs import FinishedPair
 from annotation.kinds.links.making import making_of
 from annotation.kinds.links.report import finished_pairs, open_questions, pairs_and_items
 from annotation.kinds.links.versions import (
@@ -106,7 +106,7 @@ def _name(campaign: Campaign, typed: str, part: str, earlier: GoldSet | None) ->
     return f"{(typed or campaign.name)[:85]} {'' if part == WHOLE else part}".strip()
 
 
-def _provenance(pairs: Sequence[Pair]) -> dict[str, Any]:
+def _provenance(pairs: Sequence[FinishedPair]) -> dict[str, Any]:
     return {
         "annotators": sorted({name for pair in pairs for name in pair.answers}),
         "adjudicated_pairs": sum(pair.adjudicated is not None for pair in pairs),
@@ -185,7 +185,7 @@ class FreezeForm(ProjectForm):
         return Frozen(campaign, made, open_questions(finished_pairs(self.work)))
 
 
-def _standing(pairs: Sequence[Pair]) -> str:
+def _standing(pairs: Sequence[FinishedPair]) -> str:
     counts = open_questions(pairs)
     return (
         f"Finished pairs: {len(pairs):,}. Of them, {counts['flagged']:,} flagged, "

@@ -25,13 +25,13 @@ class LinkGrowth(Growth):
 
     def plan(
         self, campaign: Campaign, sentences: int, among: Sequence[int], outputs: Sequence[Output]
-    ) -> Callable[[], building.Built]:
+    ) -> Callable[[], building.BuiltItems]:
         items = pairs_to_link(campaign, _more_rows(campaign, sentences, among))
         known = gold_items(campaign, [*campaign.items.all(), *items]) if campaign.options.checks else iter(())
         items += building.more_checks(campaign, known, campaign.record.regular_items + len(items))
         if campaign.options.suggestions:
             suggestions.suggest_at_first(campaign, items)
-        return lambda: building.Built(items, repeated=0)
+        return lambda: building.BuiltItems(items, repeated=0)
 
 
 def _more_rows(campaign: Campaign, sentences: int, among: Sequence[int]) -> list[int]:

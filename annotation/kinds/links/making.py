@@ -7,18 +7,20 @@ from typing import Any
 
 from django.utils import timezone
 
-from alignment.engine.publishing.contents import Agreement, Making, OwnLinks
+from alignment.engine.publishing.contents import AnnotatorAgreement, Making, OwnLinks
 from alignment.gold.publishing import without_people
 from annotation.campaigns.collected import Work
 from annotation.campaigns.models import Campaign, Participant
 from annotation.campaigns.settings import COMFORTABLE_WORDS, MAX_WORDS
 from annotation.engine.merging import RULES, link_agreement
-from annotation.engine.pairs import Pair
+from annotation.engine.pairs import FinishedPair
 from annotation.kinds.links.setup import LinkSetup
 from annotation.kinds.links.teaching import chosen_aligner
 
 
-def making_of(work: Work, pairs: Sequence[Pair], lines: Sequence[int], origin: Mapping[str, Any]) -> Making:
+def making_of(
+    work: Work, pairs: Sequence[FinishedPair], lines: Sequence[int], origin: Mapping[str, Any]
+) -> Making:
     """`lines` are the campaign's lines, from 0, of the set's pairs, and `pairs` those that people finished.
 
     `origin` is the set's record.
@@ -50,7 +52,7 @@ def making_of(work: Work, pairs: Sequence[Pair], lines: Sequence[int], origin: M
         annotators={
             pseudonym: own_links[name] for name, pseudonym in pseudonyms.items() if name in own_links
         },
-        agreement=[Agreement(**row._asdict()) for row in link_agreement(unaided)],
+        agreement=[AnnotatorAgreement(**row._asdict()) for row in link_agreement(unaided)],
         adjudicated=[number_of[pair.line] for pair in pairs if pair.adjudicated is not None],
         merged_by_rule=origin["pairs_merged_by_rule"],
         doubtful_included=sum(pair.doubtful for pair in pairs),

@@ -11,18 +11,18 @@ from annotation.campaigns.collected import AIDED, Examples, Work, kept, key_of
 from annotation.campaigns.models import Item, Purpose, Task
 from annotation.campaigns.trail import Revision
 from annotation.engine.merging import LinkAgreement, disputed, link_agreement
-from annotation.engine.pairs import LinkList, Pair, null_links
+from annotation.engine.pairs import FinishedPair, LinkList, null_links
 from annotation.kinds.links.carrying import carried_links
 from workbench.core.corpus import Bitext, Corpus
 
 
 @kept
-def finished_pairs(work: Work) -> list[Pair]:
+def finished_pairs(work: Work) -> list[FinishedPair]:
     """In the order of the corpus."""
     return pairs_of(work, work.finished(Purpose.ADJUDICATION))
 
 
-def pairs_of(work: Work, finished: QuerySet[Task]) -> list[Pair]:
+def pairs_of(work: Work, finished: QuerySet[Task]) -> list[FinishedPair]:
     """The pairs of some of the work's finished tasks."""
     tasks = finished.order_by("item__line", "pk")
     columns = (
@@ -35,9 +35,9 @@ def pairs_of(work: Work, finished: QuerySet[Task]) -> list[Pair]:
         "item__split",
         "item__wanted",
     )
-    pairs: dict[int, Pair] = {}
+    pairs: dict[int, FinishedPair] = {}
     for person, purpose, answer, aided, item, line, split, wanted in tasks.values_list(*columns).iterator():
-        pair = pairs.setdefault(item, Pair(item, line + 1, split or Item.Split.DEV.value, wanted))
+        pair = pairs.setdefault(item, FinishedPair(item, line + 1, split or Item.Split.DEV.value, wanted))
         if purpose == Purpose.ADJUDICATION:
             pair.adjudicated = answer["links"]
             continue
@@ -60,7 +60,7 @@ def pairs_of(work: Work, finished: QuerySet[Task]) -> list[Pair]:
     return list(pairs.values())
 
 
-def pairs_and_items(work: Work) -> tuple[list[Pair], dict[int, Item]]:
+def pairs_and_items(work: Work) -> tuple[list[FinishedPair], dict[int, Item]]:
     """The finished pairs, and by id the items whose tokens they count.
 
     A correction between the two readings would put links on other words, so then both are read again.
@@ -74,13 +74,13 @@ def pairs_and_items(work: Work) -> tuple[list[Pair], dict[int, Item]]:
         work = Work(work.campaign, work.without)
 
 
-def pairs_as_in_corpus(work: Work) -> list[Pair]:
+def pairs_as_in_corpus(work: Work) -> list[FinishedPair]:
     """The finished pairs, with the links of corrected ones carried back to the tokens of the corpus."""
     pairs, items = pairs_and_items(work)
     return [_carried_back(pair, items[pair.item]) for pair in pairs]
 
 
-def _carried_back(pair: Pair, item: Item) -> Pair:
+def _carried_back(pair: FinishedPair, item: Item) -> FinishedPair:
     """Without the "no translation" marks, which an alignment set has no use for."""
     answers, adjudicated = pair.answers, pair.adjudicated
     for correction in reversed(item.corrections_since(0)):
@@ -123,7 +123,7 @@ def _with_unsettled_flags(work: Work) -> set[int]:
     return unsettled | set(proposing.values_list("item", flat=True))
 
 
-def open_questions(pairs: Sequence[Pair]) -> dict[str, int]:
+def open_questions(pairs: Sequence[FinishedPair]) -> dict[str, int]:
     """How many pairs are not plainly settled, for each reason. A pair may have several."""
     return {
         "flagged": sum(pair.flagged for pair in pairs),
@@ -149,7 +149,7 @@ def summary(work: Work) -> dict[str, Any]:
     }
 
 
-def _agreement(pairs: Iterable[Pair]) -> list[LinkAgreement]:
+def _agreement(pairs: Iterable[FinishedPair]) -> list[LinkAgreement]:
     """Two people who accept the same suggestions agree with the aligner, so such answers stay out."""
     return link_agreement(pair.unaided for pair in pairs if len(pair.unaided) > 1)
 

@@ -9,8 +9,8 @@ from annotation.campaigns.models import Item, Purpose, Task
 from annotation.engine.merging import Cell, disputed, merge
 from annotation.engine.retokenising import SIDES, Edit
 from annotation.kinds.answers import Answer, parse, require
-from annotation.kinds.base import Adjudication, Difference, Feedback, Proposals, Rules
-from annotation.kinds.content import for_editor
+from annotation.kinds.base import Adjudication, AnswerDifference, Feedback, Proposals, Rules
+from annotation.kinds.item_text import for_editor
 from annotation.kinds.links.answers import LinkAnswer, stored_answer, strengths
 from annotation.kinds.links.carrying import carried_answer, without_replaced_words
 from annotation.kinds.links.checks import traps, with_traps
@@ -64,10 +64,10 @@ class LinkRules(Rules):
     def describe(self, task: Task, answer: Answer) -> list[str]:
         return list(self._statements(task.item, answer).values())
 
-    def difference(self, task: Task, before: Answer, after: Answer) -> Difference:
+    def difference(self, task: Task, before: Answer, after: Answer) -> AnswerDifference:
         """By places, since a link may move between two words that are spelled alike."""
         old, new = (self._statements(task.item, answer) for answer in (before, after))
-        return Difference(
+        return AnswerDifference(
             [text for key, text in new.items() if key not in old],
             [text for key, text in old.items() if key not in new],
         )

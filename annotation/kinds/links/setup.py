@@ -10,7 +10,7 @@ from alignment.engine.table import DEFAULT_METHOD
 from alignment.gold.models import GoldSet
 from alignment.sets.models import AlignmentSet
 from annotation.campaigns import building
-from annotation.campaigns.choosing import Choice, choose_rows, fitting_rows, parse_lines, share_of
+from annotation.campaigns.choosing import ChosenRows, choose_rows, fitting_rows, parse_lines, share_of
 from annotation.campaigns.models import Campaign, Item
 from annotation.campaigns.settings import MAX_SENTENCES, MAX_WORDS
 from annotation.kinds.base import Setup
@@ -23,7 +23,7 @@ from workbench.core.corpus import Corpus
 from workbench.core.errors import InputError
 from workbench.core.sentences import Sentence
 from workbench.corpora.forms import CorpusField
-from workbench.corpora.models import ParallelCorpus, Purpose
+from workbench.corpora.models import CorpusPurpose, ParallelCorpus
 from workbench.projects.models import Project
 
 
@@ -79,10 +79,12 @@ class LinkSetup(Setup):
     def guidelines(self, campaign: Campaign) -> str:
         return files(__package__).joinpath("guidelines.md").read_text("utf-8")
 
-    def build(self, campaign: Campaign) -> building.Built:
+    def build(self, campaign: Campaign) -> building.BuiltItems:
         options, (sides, _) = campaign.options, _text_of(campaign)
         if campaign.revises:  # also its repeated pairs, each of which has links of its own
-            choice = Choice(fitting_rows(sides, campaign.rows, options)[: options.size], spare=[], repeated=0)
+            choice = ChosenRows(
+                fitting_rows(sides, campaign.rows, options)[: options.size], spare=[], repeated=0
+            )
         else:
             choice = choose_rows(sides, campaign.rows, options, spare=0, short_first=options.short_first)
         items = pairs_to_link(campaign, choice.rows)
@@ -91,7 +93,7 @@ class LinkSetup(Setup):
             give_drafts(campaign.revises, items)
         elif options.suggestions:
             suggestions.suggest_at_first(campaign, items)
-        return building.Built(items, choice.repeated)
+        return building.BuiltItems(items, choice.repeated)
 
     def answers_changed(self, campaign: Campaign) -> None:
         suggestions.learn_if_due(campaign)
@@ -153,7 +155,7 @@ def _text_to_link(
 ) -> ParallelCorpus:
     if alignment and chosen not in (None, alignment.corpus):
         raise InputError(f"“{alignment}” aligns “{alignment.corpus}”. Choose that text, or no alignment set.")
-    training = ParallelCorpus.of(project).filter(purpose=Purpose.TRAINING)
+    training = ParallelCorpus.of(project).filter(purpose=CorpusPurpose.TRAINING)
     corpus = alignment.corpus if alignment else chosen or training.last()
     if corpus is None:
         raise InputError("There is no training text to link. Upload one on the Corpora page.")

@@ -10,11 +10,11 @@ from django import forms
 from alignment.engine.methods import load_model
 from alignment.engine.settings import AlignSettings
 from alignment.engine.table import DEFAULT_METHOD, METHODS
-from alignment.sets.encoders import EncoderField
+from alignment.sets.allowed_encoders import EncoderField
 from annotation.campaigns.models import Campaign
 from workbench.core.corpus import Bitext
 from workbench.core.progress import stage
-from workbench.corpora.models import ParallelCorpus, Purpose
+from workbench.corpora.models import CorpusPurpose, ParallelCorpus
 
 
 def aligner_fields(label: str) -> dict[str, forms.Field]:
@@ -55,5 +55,5 @@ def _training_text(campaign: Campaign) -> Bitext:
         return campaign.corpus.text.bitext
     assert campaign.revises
     own = campaign.revises.gold.text
-    training = ParallelCorpus.of(campaign.project).filter(purpose=Purpose.TRAINING).last()
+    training = ParallelCorpus.of(campaign.project).filter(purpose=CorpusPurpose.TRAINING).last()
     return training.text.bitext + own if training and training.ready else own

@@ -7,7 +7,7 @@ from alignment.engine.gold_changes import changes_between
 from alignment.engine.links import Gold, Link, Links
 from alignment.gold.models import GoldSet, Predecessor
 from annotation.campaigns.models import Campaign, Item, Purpose
-from annotation.engine.pairs import Pair, null_links
+from annotation.engine.pairs import FinishedPair, null_links
 from annotation.kinds.answers import Answer
 from annotation.kinds.links.revising import gold_answer
 from workbench.core.corpus import Bitext, Corpus
@@ -24,7 +24,7 @@ class FrozenPair(NamedTuple):
     nulls: Sequence[Link]
 
     @classmethod
-    def merged(cls, item: Item, pair: Pair, rule: str) -> "FrozenPair":
+    def merged(cls, item: Item, pair: FinishedPair, rule: str) -> "FrozenPair":
         return cls(item.line, item.source, item.target, pair.merged(rule), pair.merged_nulls(rule))
 
     @classmethod

@@ -9,9 +9,9 @@ from pydantic import BaseModel, Field
 from annotation.campaigns.collected import Examples
 from annotation.campaigns.models import Campaign, Task
 from annotation.kinds.answers import parse
-from annotation.kinds.base import Export, Feedback, Kind, Report, Rules
-from annotation.kinds.content import translations
-from annotation.kinds.imports import Contents, Entry, Importer
+from annotation.kinds.base import Feedback, Kind, Report, ResultFile, Rules
+from annotation.kinds.imports import AnsweredItem, Contents, Importer
+from annotation.kinds.item_text import translations
 from annotation.kinds.outputs import OutputSetup
 from annotation.kinds.table import KINDS
 from tests.annotation.campaigns.people import MARKS, SYSTEMS, tag
@@ -79,7 +79,7 @@ class PickImporter(Importer):
     def read(self, campaign, files):
         lines = next(iter(files.values()))
         return Contents(
-            [Entry([name], {"line": n}, [("x", {"best": 0})]) for n, name in enumerate(lines)],
+            [AnsweredItem([name], {"line": n}, [("x", {"best": 0})]) for n, name in enumerate(lines)],
             {},
             sorted(set(lines)),
         )
@@ -101,7 +101,7 @@ PICKS = Kind(
         template="annotation/results/page.html",
         examples=lambda work, query: Examples("Picks", [1], lambda lines: [{"line": n} for n in lines]),
         examples_template="annotation/results/sentences.html",
-        exports={"winners.txt": Export("Winners", lambda work: " ".join(wins(work)["wins"]))},
+        exports={"winners.txt": ResultFile("Winners", lambda work: " ".join(wins(work)["wins"]))},
         columns=["best"],
         rows=lambda item, task, systems: [[systems[task.answer["best"]]]],
         marks=lambda answer: [answer["best"]],

@@ -16,7 +16,7 @@ from translation.engine.findings.settings import KINDS
 from translation.engine.findings.translations import Words
 from workbench.core.corpus import Corpus
 from workbench.core.formats.sides import File
-from workbench.core.formats.tables import Language
+from workbench.core.formats.text_tables import ColumnLanguage
 from workbench.core.sentences import sentences_of
 
 GLOSSARY = [
@@ -123,7 +123,7 @@ def test_a_phrase_inside_tokens_stays_within_a_line():
 @pytest.mark.parametrize("header", ["Term,Translation,Note", "Source term,Target term,Note"])
 def test_a_glossarys_own_headers_are_no_terms(header):
     file = File("terms.csv", f"{header}\nbank,banka,noun\n".encode())
-    assert read_glossary(file, [Language("en"), Language("cs")]) == [("bank", "banka")]
+    assert read_glossary(file, [ColumnLanguage("en"), ColumnLanguage("cs")]) == [("bank", "banka")]
 
 
 def test_a_phrase_is_found_however_it_was_cut_and_in_its_other_forms():

@@ -4,7 +4,7 @@ import re
 import pytest
 from sacrebleu import corpus_bleu
 
-from alignment.engine.tuning.searches import WeightSearch
+from alignment.engine.tuning.point_search import WeightSearch
 from tests.translation.studies.toy import COMPARISON, TUNING, rows, texts, write_study
 from translation.engine.studies.file import read_study
 

@@ -12,12 +12,12 @@ from scipy.stats import pearsonr
 from tests.translation.studies.toy import COMPARISON, noisy, rows, texts, write_study
 from translation.engine.metrics.scoring import Measurement
 from translation.engine.studies import claims, lambert
-from translation.engine.studies.data import Built, Time, sample_rows
+from translation.engine.studies.data import BuiltSystem, Time, sample_rows
 from translation.engine.studies.file import read_study
 from translation.engine.studies.measures import Gap, Seeded, correlation, gap
 from translation.engine.studies.plan import Align, Build, Tune, make_plan
 from translation.engine.studies.report import make_report
-from translation.engine.studies.settings import Setup
+from translation.engine.studies.settings import StudySetup
 from workbench.core.corpus import Bitext
 from workbench.core.formats.latex import as_latex
 from workbench.core.formats.report_tables import as_csv, column, shown, table
@@ -26,10 +26,10 @@ HOSTILE = r"[a] 100% & $x_1^2$ #1 \input{nothing} ~<|>`" + '"-- Rīga Ķekava ą
 
 
 def test_each_design_defaults_to_its_paper():
-    first = make_plan(Setup.pick({}), ["dev", "gold_dev"])
+    first = make_plan(StudySetup.pick({}), ["dev", "gold_dev"])
     assert [len(first.of(kind)) for kind in (Tune, Align, Build)] == [9, 10, 60]
     assert {(run.settings.features, run.settings.evaluations) for run in first.of(Tune)} == {("paper", 80)}
-    second = make_plan(Setup.pick({"design": "system-comparison"}), [])
+    second = make_plan(StudySetup.pick({"design": "system-comparison"}), [])
     assert {step.settings.values.schedule for step in second.of(Align)} == {"2x4,hx5,4x4"}
     used = {
         (own.system[:2], own.optimizer, own.lm_smoothing, step.alignment.settings.values.symmetrize)
@@ -40,7 +40,7 @@ def test_each_design_defaults_to_its_paper():
 
 
 def test_the_best_two_runs_on_development_data_are_kept():
-    sets = {step.name: step for step in make_plan(Setup.pick({}), ["dev"]).of(Align)}
+    sets = {step.name: step for step in make_plan(StudySetup.pick({}), ["dev"]).of(Align)}
     scores = ([30, 31], [35, 20], [30, 33])
     histories = {run: [{"score": s} for s in own] for run, own in zip(sets["PB1"].runs, scores, strict=True)}
     assert [
@@ -68,7 +68,7 @@ class Misleading:
         dev = self.dev if favoured and step.settings.seed == 2 else noisy(self.dev, 9)
         side = {"lowercase": True, "tags": {"description": "classes"}}
         outputs = {"dev": dev, "test": ["nothing"] * len(self.test) if favoured else self.test}
-        return Built({"source": side, "target": side}, outputs, 0)
+        return BuiltSystem({"source": side, "target": side}, outputs, 0)
 
     def time(self, step):
         return Time(1.0, 2.0)

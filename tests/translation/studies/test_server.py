@@ -9,8 +9,8 @@ from tests.alignment.neural.conftest import encoder  # noqa: F401 - a fixture
 from tests.annotation.campaigns.people import CLEAN, Worker, tag
 from tests.translation.studies.toy import COMPARISON, TUNING, rows, texts, write_study
 from tests.web import upload
-from translation.engine.studies.data import Built
-from translation.engine.studies.measures import Scoring
+from translation.engine.studies.data import BuiltSystem
+from translation.engine.studies.measures import StudyScorer
 from translation.outputs.comparison import Comparison
 from translation.outputs.models import Output
 from translation.studies.jobs import _held_out
@@ -160,9 +160,9 @@ def test_a_set_of_the_first_tokeniser_scores_alike_in_the_report_and_on_its_page
     test_set.record.tokeniser = 1
     written = ["işık i̇yi."]  # the first tokeniser's lower case
     data = SimpleNamespace(sets={"test": _held_out(test_set)}, target=SimpleNamespace(language="tr"))
-    results = SimpleNamespace(built=lambda step: Built({}, {"test": written}, 0))
+    results = SimpleNamespace(built=lambda step: BuiltSystem({}, {"test": written}, 0))
     assert Comparison(test_set).reference_lines() == [written]
-    assert Scoring(data, results).measure([None], "test", ["chrf"])["chrf"].mean == 100
+    assert StudyScorer(data, results).measure([None], "test", ["chrf"])["chrf"].mean == 100
 
 
 def test_a_study_aligns_with_the_servers_first_encoder(encoder, start, run_jobs, researcher, settings):  # noqa: F811

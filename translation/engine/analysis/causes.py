@@ -16,7 +16,7 @@ class Cause(StrEnum):
     NO_BETTER = "no-better"
 
 
-class Option(NamedTuple):
+class UnitOption(NamedTuple):
     """A translation that the model has for a unit's source words, or for a part of them."""
 
     number: int  # in the model
@@ -52,7 +52,7 @@ class Goal:
             return bool(places_of(self.expected, target))
         return bool(target) and any(places_of(target, reference) for reference in self.references)
 
-    def prefers(self, option: Option) -> bool:
+    def prefers(self, option: UnitOption) -> bool:
         """By a reference, a better option stands in it, loses no right word, and mends something."""
         if not self._holds(option.target):
             return False
@@ -66,7 +66,7 @@ class Goal:
         return words >= self.right and (brings or (keeps_most and not self.is_met))
 
 
-def cause_of(unit: Unit, seen: bool, better: Sequence[Option]) -> Cause:
+def cause_of(unit: Unit, seen: bool, better: Sequence[UnitOption]) -> Cause:
     """`seen` says whether the training text has the unit's source words."""
     if unit.copied:
         return Cause.NEVER_EXTRACTED if seen else Cause.UNKNOWN

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from translation.engine.analysis.causes import Option
+from translation.engine.analysis.causes import UnitOption
 from translation.engine.analysis.differences import Tokens, places_of
 from translation.engine.lm.automaton import score_sentences
 from translation.engine.lm.model import LanguageModel
@@ -28,7 +28,7 @@ MAX_PART = 7  # source words
 UNKNOWN_TAG = ""  # of a word that a tuple system copied
 
 
-class Place(NamedTuple):
+class UsedUnit(NamedTuple):
     """One unit of a translated sentence."""
 
     source: Factored  # the sentence alone, as the system was given it
@@ -65,7 +65,7 @@ class _Side(NamedTuple):
     streams: Mapping[str, _Stream]  # by feature
 
 
-def options_at(system: System, place: Place, expected: Tokens = ()) -> list[Option]:
+def options_at(system: System, place: UsedUnit, expected: Tokens = ()) -> list[UnitOption]:
     """The best options for the unit's source words and for each part of them, best first.
 
     The unit itself and the best options with the `expected` words are among them, however they rank. A whole
@@ -84,7 +84,7 @@ def options_at(system: System, place: Place, expected: Tokens = ()) -> list[Opti
     return sorted(options, key=lambda option: (not option.whole, -option.score))
 
 
-def _best(system: System, side: _Side, place: Place, expected: Tokens) -> list[Option]:
+def _best(system: System, side: _Side, place: UsedUnit, expected: Tokens) -> list[UnitOption]:
     scores = sum(system.weights[name] * column for name, column in side.features.items())
     ranked = np.argsort(-np.asarray(scores), kind="stable")
     wanted = ranked[_holding(side.target.select(side.rows).compact(), expected)[ranked]][:KEPT]
@@ -100,7 +100,7 @@ def _best(system: System, side: _Side, place: Place, expected: Tokens) -> list[O
         number, target = int(side.numbers[rows[index]]), targets[index]
         if rank < KEPT or number == place.unit.number or (expected and places_of(expected, target)):
             own = {name: float(column[index]) for name, column in features.items()}
-            options.append(Option(number, side.source, target, own, float(totals[index]), whole))
+            options.append(UnitOption(number, side.source, target, own, float(totals[index]), whole))
     return options
 
 
@@ -112,7 +112,7 @@ def _holding(text: Corpus, words: Tokens) -> Array:
     return holding
 
 
-def _phrase_sides(system: System, model: PhraseModel, place: Place) -> Iterator[_Side]:
+def _phrase_sides(system: System, model: PhraseModel, place: UsedUnit) -> Iterator[_Side]:
     read, source = _source_to_look_up(system, place)
     phrases, found, vocabulary = model.candidates(source)
     target = Corpus(found.words, offsets_of(found.lengths), vocabulary)
@@ -146,7 +146,7 @@ def _phrase_sides(system: System, model: PhraseModel, place: Place) -> Iterator[
             yield _Side(place.unit.source[start:stop], found.units[rows], rows, target, own, streams)
 
 
-def _source_to_look_up(system: System, place: Place) -> tuple[list[int], Factored]:
+def _source_to_look_up(system: System, place: UsedUnit) -> tuple[list[int], Factored]:
     """Positions and their text: the unit's, or the sentence's if the other units' tags are needed."""
     positions = list(range(len(place.source.words.tokens))) if system.tag_lm else place.unit.positions
     sentence, bounds = system.source.prepare(place.source, system.settings), offsets_of([len(positions)])
@@ -155,7 +155,7 @@ def _source_to_look_up(system: System, place: Place) -> tuple[list[int], Factore
     )
 
 
-def _orientations(place: Place) -> Iterator[int]:
+def _orientations(place: UsedUnit) -> Iterator[int]:
     """The unit's columns of REORDERING: towards the phrase before it, and towards any after it."""
     spans = [range(-1, 0), *(range(unit.positions[0], unit.positions[-1] + 1) for unit in place.units)]
     pairs = zip(spans[place.at :], spans[place.at + 1 :], (0, FORWARD), strict=False)
@@ -164,7 +164,7 @@ def _orientations(place: Place) -> Iterator[int]:
         yield first_column + (MONOTONE if later.start == earlier.stop else swapped)
 
 
-def _tuple_sides(system: System, model: TupleModel, place: Place) -> Iterator[_Side]:
+def _tuple_sides(system: System, model: TupleModel, place: UsedUnit) -> Iterator[_Side]:
     table, unit = model.scorers.table, place.unit
     ids = table.source.ids(unit.number)
     streams = {"language_model": _Stream(system.lm, [own.target for own in place.units], table.target)}
@@ -185,7 +185,7 @@ def _tuple_sides(system: System, model: TupleModel, place: Place) -> Iterator[_S
             yield _Side(unit.source[start:stop], rows, rows, table.target, features, streams)
 
 
-def _tuple_scores(model: TupleModel, place: Place, rows: Array) -> Array:
+def _tuple_scores(model: TupleModel, place: UsedUnit, rows: Array) -> Array:
     """The tuple model's score of the whole sentence with each of these tuples in the unit's place."""
     table = model.scorers.table
     ids = [table.ngrams.unknown if unit.copied else table.ids[unit.number] for unit in place.units]

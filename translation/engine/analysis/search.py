@@ -7,7 +7,7 @@ from itertools import pairwise
 from translation.engine.analysis.differences import Tokens
 
 
-class Search:
+class TextSearch:
     """Ignores case, and the spaces that tokenisers put round punctuation and between Chinese words."""
 
     def __init__(self, text: str, whole_words: bool = False) -> None:

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from translation.engine.findings.finding import Finder, Marks, Run
-from translation.engine.findings.glossary import Entry
+from translation.engine.findings.finding import Finder, Marks, TokenRun
+from translation.engine.findings.glossary import GlossaryEntry
 from translation.engine.findings.linking import link_translations
 from translation.engine.findings.settings import KINDS, AlignerChoice
 from translation.engine.findings.survey import GlossaryCheck, Member, Survey, reference_members
@@ -52,7 +52,7 @@ def _spans(marks: Marks, row: int, sentence: Sentence) -> Iterator[dict[str, Any
     findings = marks.in_line(row) if marks.counts[row] else []
     covered = {place for run in findings for place in range(run.start, run.stop)}
     doubts = [
-        Run(place, place + 1, score)
+        TokenRun(place, place + 1, score)
         for place, score in enumerate(marks.scores_in(row).tolist())
         if score >= FAINTEST and place not in covered
     ]
@@ -74,7 +74,7 @@ def analyze(
     languages: tuple[str, str],
     settings: AlignerChoice,
     training: Bitext | None = None,
-    glossary: Sequence[Entry] = (),
+    glossary: Sequence[GlossaryEntry] = (),
 ) -> Analysis:
     """Check that the named outputs fit the source, link them, and set each among the others.
 

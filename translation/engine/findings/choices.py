@@ -8,7 +8,7 @@ import numpy as np
 
 from translation.engine.findings.phrases import Span, linked_places
 from translation.engine.findings.survey import Survey
-from translation.engine.findings.translations import Linked, family_of, hashes, lemma_of
+from translation.engine.findings.translations import LinkedTranslation, family_of, hashes, lemma_of
 from workbench.core.languages import fold_case
 
 STEM_SHARE = 0.6  # of a word's letters, with which its other forms are expected to start
@@ -62,7 +62,7 @@ class Choice:
         words = self.survey.translations[number].words.tokens.sentence(self.row)
         return [words[place] for place in self.places_in(number)]
 
-    def _key(self, translation: Linked) -> frozenset[int]:
+    def _key(self, translation: LinkedTranslation) -> frozenset[int]:
         return frozenset(int(translation.renderings[span.start]) for span in self.spans) - {-1}
 
     @property

@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 
 from translation.engine.findings.company import Company
-from translation.engine.findings.translations import Linked, Words
+from translation.engine.findings.translations import LinkedTranslation, Words
 from workbench.core.compute.arrays import Array
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
@@ -86,11 +86,11 @@ def _shared_clues(company: Company, number: int, words: Words) -> Clues:
     }
 
 
-def _source_confidence(translation: Linked) -> Array:
+def _source_confidence(translation: LinkedTranslation) -> Array:
     return translation.of_source.confidence
 
 
-def _line_sizes(translation: Linked) -> Array:
+def _line_sizes(translation: LinkedTranslation) -> Array:
     return translation.words.line_sizes * translation.speaks
 
 

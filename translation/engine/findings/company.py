@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from translation.engine.findings.translations import HASH_BITS, Linked, Words
+from translation.engine.findings.translations import HASH_BITS, LinkedTranslation, Words
 from workbench.core.compute.arrays import Array
 
 MIXER = 1_000_003  # a prime, which makes the hash of two words depend on their order
@@ -42,16 +42,18 @@ def _lemma_pairs(words: Words) -> Array:
 class Company:
     """The outputs and references of one source. Each method leaves out the translation `number`."""
 
-    def __init__(self, source: Words, translations: Sequence[Linked]) -> None:
+    def __init__(self, source: Words, translations: Sequence[LinkedTranslation]) -> None:
         self.source, self.translations = source, translations
         self._speaks = np.array([own.speaks for own in translations])  # [translation, line]
-        self._sums: dict[Callable[[Linked], Array], Array] = {}
+        self._sums: dict[Callable[[LinkedTranslation], Array], Array] = {}
 
     def others(self, number: int) -> Array:
         """For each line, how many others have translated it."""
         return self._speaks.sum(axis=0) - self._speaks[number]
 
-    def mean(self, number: int, measure: Callable[[Linked], Array], rows: Array | None = None) -> Array:
+    def mean(
+        self, number: int, measure: Callable[[LinkedTranslation], Array], rows: Array | None = None
+    ) -> Array:
         """The others' mean of a measure of each line, or item in `rows`. An empty line must measure 0."""
         if measure not in self._sums:
             self._sums[measure] = np.sum(list(map(measure, self.translations)), axis=0, dtype=float)

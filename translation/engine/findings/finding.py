@@ -11,7 +11,7 @@ from translation.engine.findings.clues import CLUES, probabilities
 from translation.engine.findings.company import Company
 from translation.engine.findings.numbers import Numbers, number_scores, numbers_of
 from translation.engine.findings.settings import KINDS
-from translation.engine.findings.translations import Linked, Words
+from translation.engine.findings.translations import LinkedTranslation, Words
 from translation.engine.findings.untranslated import Leftovers
 from workbench.core.compute.arrays import Array
 
@@ -20,7 +20,7 @@ from workbench.core.compute.arrays import Array
 LIKELY = {"missing": 0.2, "added": 0.1, "untranslated": 0.5, "number": 0.5}
 
 
-class Run(NamedTuple):
+class TokenRun(NamedTuple):
     """Tokens of one line."""
 
     start: int
@@ -62,11 +62,11 @@ class Marks:
         """The findings of each line."""
         return np.bincount(self.words.rows[self._runs[0]], minlength=len(self.words))
 
-    def in_line(self, row: int) -> list[Run]:
+    def in_line(self, row: int) -> list[TokenRun]:
         starts, stops, scores = self._runs
         first, last = self.words.tokens.offsets[row : row + 2].tolist()
         own = range(*np.searchsorted(starts, (first, last)))
-        return [Run(int(starts[n]) - first, int(stops[n]) - first, float(scores[n])) for n in own]
+        return [TokenRun(int(starts[n]) - first, int(stops[n]) - first, float(scores[n])) for n in own]
 
     def scores_in(self, row: int) -> Array:
         offsets = self.words.tokens.offsets
@@ -79,7 +79,7 @@ Findings = dict[str, Marks]  # by kind
 class Finder:
     """Finds each translation's errors when they are first asked for. All of them are its company."""
 
-    def __init__(self, source: Words, translations: Sequence[Linked], method: str) -> None:
+    def __init__(self, source: Words, translations: Sequence[LinkedTranslation], method: str) -> None:
         self.source, self.translations, self.method = source, translations, method
         self._company = Company(source, translations)
         self._found: dict[int, Findings] = {}

@@ -7,12 +7,12 @@ from typing import NamedTuple
 import regex
 
 from translation.engine.findings.phrases import Index, Span, index_of, linked_places
-from translation.engine.findings.translations import Linked, Words, lemma_of
+from translation.engine.findings.translations import LinkedTranslation, Words, lemma_of
 from translation.engine.misfits import HAS_UNSPACED
 from workbench.core.errors import InputError
 from workbench.core.formats.reading import read_files
 from workbench.core.formats.sides import File
-from workbench.core.formats.tables import ColumnSettings, Language
+from workbench.core.formats.text_tables import ColumnLanguage, ColumnSettings
 from workbench.core.languages import fold_case
 from workbench.core.sentences import sentences_of
 
@@ -27,24 +27,25 @@ class Wording(NamedTuple):
     lemmas: Sequence[str]
 
 
-class Entry(NamedTuple):
+class GlossaryEntry(NamedTuple):
     source: Wording
     targets: Sequence[Wording]  # any of them is right
 
 
-class Use(NamedTuple):
+class TermUse(NamedTuple):
     """An occurrence of an entry's source term."""
 
-    entry: Entry
+    entry: GlossaryEntry
     span: Span
 
 
 def read_glossary(
-    file: File, languages: Sequence[Language], encoding: str = "utf-8"
+    file: File, languages: Sequence[ColumnLanguage], encoding: str = "utf-8"
 ) -> list[tuple[str, str]]:
     """The source and target terms in any file that holds parallel text, such as TSV, CSV, xlsx or TMX."""
     languages = [
-        Language(code, [*names, *headers]) for (code, names), headers in zip(languages, HEADERS, strict=True)
+        ColumnLanguage(code, [*names, *headers])
+        for (code, names), headers in zip(languages, HEADERS, strict=True)
     ]
     source, *targets = read_files([file], languages, ColumnSettings(), encoding, needs_target=False).sides
     if not targets:
@@ -55,7 +56,7 @@ def read_glossary(
 
 def entries_of(
     pairs: Iterable[tuple[str, str]], languages: Sequence[str], tokenized: bool = False
-) -> list[Entry]:
+) -> list[GlossaryEntry]:
     """A source term that is given twice may be translated in either way. A language may be ""."""
     pairs = [(one.strip(), other.strip()) for one, other in pairs if one.strip() and other.strip()]
     if not 0 < len(pairs) <= MAX_ENTRIES:
@@ -63,10 +64,10 @@ def entries_of(
     if long := next((term for pair in pairs for term in pair if len(term) > MAX_TERM_CHARACTERS), None):
         raise InputError(f"A term has at most {MAX_TERM_CHARACTERS} characters. “{long[:40]}…” has more.")
     sources, targets = map(_wordings, zip(*dict.fromkeys(pairs), strict=True), languages, [tokenized] * 2)
-    entries: dict[str, Entry] = {}
+    entries: dict[str, GlossaryEntry] = {}
     for source, target in zip(sources, targets, strict=True):
-        known = entries.get(key := fold_case(source.text), Entry(source, []))
-        entries[key] = Entry(known.source, [*known.targets, target])
+        known = entries.get(key := fold_case(source.text), GlossaryEntry(source, []))
+        entries[key] = GlossaryEntry(known.source, [*known.targets, target])
     return list(entries.values())
 
 
@@ -88,10 +89,10 @@ def _in_translation(index: Index, term: Wording) -> list[Span]:
     return index.find_inside(term.text) if runs_on else index.find(*term)
 
 
-def uses_of(entries: Iterable[Entry], source: Words) -> list[Use]:
+def uses_of(entries: Iterable[GlossaryEntry], source: Words) -> list[TermUse]:
     """In the order of the text. Where terms overlap, as “bank” and “central bank” do, the longer counts."""
     index = index_of(source)
-    found = [Use(entry, span) for entry in entries for span in _in_source(index, entry.source)]
+    found = [TermUse(entry, span) for entry in entries for span in _in_source(index, entry.source)]
     taken: set[int] = set()
     uses = []
     for use in sorted(found, key=lambda use: use.span.start - use.span.stop):
@@ -101,13 +102,13 @@ def uses_of(entries: Iterable[Entry], source: Words) -> list[Use]:
     return sorted(uses, key=lambda use: use.span)
 
 
-def misses_of(uses: Sequence[Use], source: Words, translation: Linked) -> list[Use]:
+def misses_of(uses: Sequence[TermUse], source: Words, translation: LinkedTranslation) -> list[TermUse]:
     """The uses whose line lacks the entry's translation, in any form.
 
     A translation that stands once serves one use. Links only tell which, so a wrong link changes no count.
     """
     index, words = index_of(translation.words), translation.words
-    by_entry = defaultdict[str, list[Use]](list)
+    by_entry = defaultdict[str, list[TermUse]](list)
     for use in uses:
         by_entry[use.entry.source.text].append(use)
     missed = []
@@ -121,7 +122,7 @@ def misses_of(uses: Sequence[Use], source: Words, translation: Linked) -> list[U
             places = {place - int(words.tokens.offsets[row]) for place in range(*span)}
             counts[row] += offered[row].isdisjoint(places)
             offered[row] |= places
-        by_line = defaultdict[int, list[Use]](list)
+        by_line = defaultdict[int, list[TermUse]](list)
         for use in own:
             by_line[int(source.rows[use.span.start])].append(use)
         for row, wanted in by_line.items():

@@ -11,7 +11,7 @@ import numpy as np
 from alignment.engine.links import Links
 from alignment.engine.neural.entry import THRESHOLD
 from translation.engine.findings.settings import NEURAL, AlignerChoice
-from translation.engine.findings.translations import Linked, Support, Words
+from translation.engine.findings.translations import LinkedTranslation, Support, Words
 from workbench.core.compute.arrays import Array, offsets_of
 from workbench.core.corpus import Bitext, Corpus
 from workbench.core.progress import note, stage
@@ -38,7 +38,7 @@ def link_translations(
     language: str,
     settings: AlignerChoice,
     training: Bitext | None = None,
-) -> Iterator[Linked]:
+) -> Iterator[LinkedTranslation]:
     """Link the source to each named translation in turn, so that the first can be shown before the last.
 
     `language` is the translations', or "". `joint` learns from all of them and from any `training` text, so
@@ -107,7 +107,7 @@ def _joint(source: Corpus, translations: Sequence[Corpus], training: Bitext | No
     return align
 
 
-def _linked(text: Bitext, cells: _Cells, language: str) -> Linked:
+def _linked(text: Bitext, cells: _Cells, language: str) -> LinkedTranslation:
     links, confidence = cells.links, cells.links.confidence
     assert confidence is not None
 
@@ -119,7 +119,7 @@ def _linked(text: Bitext, cells: _Cells, language: str) -> Linked:
         return Support(posterior, best, best if likeness is None else likeness.astype(np.float32))
 
     source_likeness, target_likeness = cells.likeness or (None, None)
-    return Linked.of(
+    return LinkedTranslation.of(
         text,
         Words.of(text.target, language),
         links.where(confidence >= THRESHOLD),

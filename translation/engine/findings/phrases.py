@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from translation.engine.findings.translations import Linked, Words, hashes
+from translation.engine.findings.translations import LinkedTranslation, Words, hashes
 from workbench.core.compute.arrays import Array
 from workbench.core.languages import fold_case
 
@@ -107,7 +107,7 @@ def _places(keys: Array) -> dict[int, Array]:
     return {key: order[start:stop] for key, start, stop in bounds}
 
 
-def linked_places(source: Words, translation: Linked, span: Span) -> list[int]:
+def linked_places(source: Words, translation: LinkedTranslation, span: Span) -> list[int]:
     """The places in the translation's line that are linked to a source span, in order."""
     row = int(source.rows[span.start])
     first, links = source.tokens.offsets[row], translation.links
@@ -116,7 +116,7 @@ def linked_places(source: Words, translation: Linked, span: Span) -> list[int]:
     return sorted(set(links.target[own][inside].tolist()))
 
 
-def linked_text(source: Words, translation: Linked, span: Span) -> str:
+def linked_text(source: Words, translation: LinkedTranslation, span: Span) -> str:
     """The words that are linked to a source span, with … where others stand between them."""
     places, first = (
         linked_places(source, translation, span),
@@ -128,14 +128,14 @@ def linked_text(source: Words, translation: Linked, span: Span) -> str:
     return " ".join(parts)
 
 
-def rendering_key(translation: Linked, span: Span) -> str:
+def rendering_key(translation: LinkedTranslation, span: Span) -> str:
     """It is the same for the forms of one rendering, in every translation."""
     families = sorted(set(translation.renderings[span.start : span.stop].tolist()) - {-1})
     return "-".join(f"{family:x}" for family in families) or UNLINKED
 
 
 def renderings_of(
-    source: Words, translation: Linked, spans: Sequence[Span], most: int | None = None
+    source: Words, translation: LinkedTranslation, spans: Sequence[Span], most: int | None = None
 ) -> list[Rendering]:
     """How a translation rendered these occurrences, commonest first."""
     groups = defaultdict[str, list[Span]](list)

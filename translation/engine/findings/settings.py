@@ -21,15 +21,15 @@ class AlignerChoice(Settings):
     encoder: str = option(DEFAULT_ENCODER, NeuralSettings.options()["encoder"].help, advanced=False)
 
 
-class Kind(NamedTuple):
+class FindingKind(NamedTuple):
     side: Literal["source", "output"]  # where its words stand
     label: str  # of one finding
     plural: str
 
 
 KINDS = {
-    "missing": Kind("source", "Likely omitted", "Likely omissions"),
-    "added": Kind("output", "Likely added", "Likely additions"),
-    "untranslated": Kind("output", "Likely untranslated", "Likely untranslated"),
-    "number": Kind("output", "Likely changed number", "Likely changed numbers"),
+    "missing": FindingKind("source", "Likely omitted", "Likely omissions"),
+    "added": FindingKind("output", "Likely added", "Likely additions"),
+    "untranslated": FindingKind("output", "Likely untranslated", "Likely untranslated"),
+    "number": FindingKind("output", "Likely changed number", "Likely changed numbers"),
 }

@@ -11,7 +11,7 @@ from translation.engine.findings import glossary, terms
 from translation.engine.findings.finding import Finder
 from translation.engine.findings.phrases import Span, index_of, linked_text, renderings_of
 from translation.engine.findings.settings import KINDS
-from translation.engine.findings.translations import Linked, Words
+from translation.engine.findings.translations import LinkedTranslation, Words
 from translation.engine.metrics import bootstrap
 from translation.engine.metrics.significance import MIN_SENTENCES, paired_bootstrap
 from workbench.core.compute.arrays import Array
@@ -40,7 +40,7 @@ class Survey:
         """`documents` names each line's, or has "" for it."""
         self.finder, self.members, self.documents = finder, members, documents
         self.source: Words = finder.source
-        self.translations: Sequence[Linked] = finder.translations
+        self.translations: Sequence[LinkedTranslation] = finder.translations
         self.outputs = [number for number, own in enumerate(members) if own.output is not None]
         self.references = [number for number, own in enumerate(members) if own.output is None]
 
@@ -153,15 +153,15 @@ class Survey:
 class GlossaryCheck:
     """How far each of a survey's translations follows a glossary."""
 
-    def __init__(self, survey: Survey, entries: Sequence[glossary.Entry]) -> None:
+    def __init__(self, survey: Survey, entries: Sequence[glossary.GlossaryEntry]) -> None:
         self.survey, self.entries = survey, entries
         self.missed = cache(self._missed)
 
     @cached_property
-    def uses(self) -> list[glossary.Use]:
+    def uses(self) -> list[glossary.TermUse]:
         return glossary.uses_of(self.entries, self.survey.source)
 
-    def _missed(self, number: int) -> list[glossary.Use]:
+    def _missed(self, number: int) -> list[glossary.TermUse]:
         return glossary.misses_of(self.uses, self.survey.source, self.survey.translations[number])
 
     def accuracy(self, numbers: Sequence[int]) -> list[Json]:
@@ -189,7 +189,7 @@ class GlossaryCheck:
             )
         return table
 
-    def describe(self, number: int, use: glossary.Use) -> Json:
+    def describe(self, number: int, use: glossary.TermUse) -> Json:
         """A miss, with the words that the translation has in the term's place."""
         source = self.survey.source
         return {

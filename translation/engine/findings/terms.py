@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from translation.engine.findings.phrases import Span
-from translation.engine.findings.translations import DIGITS, HASH_BITS, NO_SCRIPT, Linked, Words
+from translation.engine.findings.translations import DIGITS, HASH_BITS, NO_SCRIPT, LinkedTranslation, Words
 from workbench.core.compute.arrays import Array
 
 FEWEST_OCCURRENCES = 3
@@ -31,7 +31,7 @@ class Unsteady(NamedTuple):
     translation: int
 
 
-def disputed_terms(source: Words, translations: Sequence[Linked], most: int) -> list[Disputed]:
+def disputed_terms(source: Words, translations: Sequence[LinkedTranslation], most: int) -> list[Disputed]:
     """The words that each translation renders in a way of its own, and keeps to.
 
     A word ranks by how much more often a translation agrees with itself than with another, times the
@@ -52,7 +52,11 @@ def disputed_terms(source: Words, translations: Sequence[Linked], most: int) -> 
 
 
 def unsteady_terms(
-    source: Words, translations: Sequence[Linked], documents: Array, among: Sequence[int], most: int
+    source: Words,
+    translations: Sequence[LinkedTranslation],
+    documents: Array,
+    among: Sequence[int],
+    most: int,
 ) -> list[Unsteady]:
     """The words that a translation renders in several ways within a document, while the others keep to one.
 
@@ -69,7 +73,7 @@ def unsteady_terms(
     return [Unsteady(_term(source, places[terms == term]), among[number]) for number, term in found]
 
 
-def _function_words(source: Words, translations: Sequence[Linked]) -> Array:
+def _function_words(source: Words, translations: Sequence[LinkedTranslation]) -> Array:
     """For each token, whether its word is short and common, and no steady rendering makes it a term."""
     tokens = source.tokens
     common = tokens.counts >= max(FUNCTION_WORD_COUNT, FUNCTION_WORD_SHARE * len(tokens.tokens))
@@ -83,7 +87,9 @@ def _function_words(source: Words, translations: Sequence[Linked]) -> Array:
     return found
 
 
-def _repeated(source: Words, translations: Sequence[Linked], documents: Array) -> tuple[Array, Array]:
+def _repeated(
+    source: Words, translations: Sequence[LinkedTranslation], documents: Array
+) -> tuple[Array, Array]:
     """The places of the content words that recur in their document, and a number for each such term."""
     wanted = source.per_token(source.sizes > 2) & ~source.in_script(DIGITS, NO_SCRIPT)
     places = np.flatnonzero(wanted & ~_function_words(source, translations))

@@ -145,7 +145,7 @@ class Support(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Linked:
+class LinkedTranslation:
     """An output or a reference."""
 
     words: Words

@@ -14,7 +14,7 @@ import numpy as np
 
 from translation.engine.lm.automaton import build_automaton, levels_of
 from translation.engine.lm.model import LanguageModel
-from translation.engine.lm.ngrams import MARKS, MAX_ORDER, START, Level
+from translation.engine.lm.ngrams import MARKS, MAX_ORDER, START, NgramLevel
 from workbench.core.compute.arrays import Array
 from workbench.core.errors import InputError
 from workbench.core.text import read_lines, split_tokens
@@ -163,7 +163,7 @@ def _read_section(
     return _Section(np.array(words, np.int32).reshape(-1, order), logs[:, 0], logs[:, 1])
 
 
-def _link(sections: list[_Section], ids: int) -> list[Level]:
+def _link(sections: list[_Section], ids: int) -> list[NgramLevel]:
     """Point each n-gram at its prefix, adding the prefixes that pruning removed. `ids` counts the word ids.
 
     An added prefix has NaN for its probability, which the automaton replaces by backing off.
@@ -182,6 +182,6 @@ def _link(sections: list[_Section], ids: int) -> list[Level]:
         backoff = np.zeros(len(distinct), np.float32)
         log_p[prefixes[n]], backoff[prefixes[n]] = section.log_p, section.backoff
         levels.append(
-            Level((distinct // ids).astype(np.int32), (distinct % ids).astype(np.int32), log_p, backoff)
+            NgramLevel((distinct // ids).astype(np.int32), (distinct % ids).astype(np.int32), log_p, backoff)
         )
     return levels

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from numba import int32, int64
 
-from translation.engine.lm.ngrams import END, MARKS, START, UNKNOWN, Level
+from translation.engine.lm.ngrams import END, MARKS, START, UNKNOWN, NgramLevel
 from workbench.core.compute.arrays import Array
 from workbench.core.compute.kernels import kernel, step
 from workbench.core.compute.sorting import pair_keys, stable_order
@@ -75,7 +75,7 @@ def _slot(automaton: Automaton, state: int, word: int) -> int:
     return slot
 
 
-def build_automaton(levels: list[Level]) -> Automaton:
+def build_automaton(levels: list[NgramLevel]) -> Automaton:
     """The automaton of n-grams whose prefixes are all present. Their suffixes need not be."""
     size = len(levels[0].word) - len(MARKS)
     numbers, backoffs = _number_states(levels)
@@ -92,7 +92,7 @@ def build_automaton(levels: list[Level]) -> Automaton:
     return automaton
 
 
-def _number_states(levels: list[Level]) -> tuple[list[Array], Array]:
+def _number_states(levels: list[NgramLevel]) -> tuple[list[Array], Array]:
     """Each n-gram's own state, or NO_CONTEXT if it needs none; and each state's backoff weight."""
     numbers, backoffs = [], [np.zeros(1, np.float32)]
     for level, longer in pairwise(levels):
@@ -103,7 +103,7 @@ def _number_states(levels: list[Level]) -> tuple[list[Array], Array]:
     return [*numbers, np.zeros(len(levels[-1].word), np.int32)], np.concatenate(backoffs)
 
 
-def _arcs(level: Level, context_states: Array, own_states: Array) -> Array:
+def _arcs(level: NgramLevel, context_states: Array, own_states: Array) -> Array:
     arcs = np.empty(len(level.word), ARC)
     arcs["state"], arcs["word"] = context_states[level.context], level.word
     arcs["log_p"], arcs["next"] = level.log_p, own_states
@@ -138,7 +138,7 @@ def score_sentences(automaton: Automaton, tokens: Array, offsets: Array, scores:
         scores[sentence] += advance(automaton, state, int32(automaton.end))[0]
 
 
-def levels_of(automaton: Automaton) -> list[Level]:
+def levels_of(automaton: Automaton) -> list[NgramLevel]:
     """The n-grams that the automaton was built from, each order sorted by context and word."""
     arcs = automaton.arcs[: automaton.end + 1]
     others = automaton.arcs[automaton.end + 1 :]
@@ -152,7 +152,7 @@ def levels_of(automaton: Automaton) -> list[Level]:
         own = arcs["next"] > last
         row_of_state[arcs["next"][own]] = np.flatnonzero(own)
         backoff = np.where(own, automaton.states["backoff"][arcs["next"]], np.float32(0))
-        levels.append(Level(context[by_context], arcs["word"], arcs["log_p"], backoff))
+        levels.append(NgramLevel(context[by_context], arcs["word"], arcs["log_p"], backoff))
         first, last = last + 1, last + int(own.sum())
         arcs = others[(others["state"] >= first) & (others["state"] <= last)]
     return levels

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from translation.engine.lm.ngrams import END, MARKS, START, UNKNOWN, Level
+from translation.engine.lm.ngrams import END, MARKS, START, UNKNOWN, NgramLevel
 from workbench.core.compute.arrays import Array, offsets_of
 from workbench.core.compute.sorting import number_pairs
 
@@ -13,7 +13,7 @@ FIRST_ORDER_WITHOUT_SINGLETONS = 3  # in an unmodified model
 
 
 class Estimate(NamedTuple):
-    levels: list[Level]
+    levels: list[NgramLevel]
     fallback_orders: list[int]  # where the counts of counts gave no discounts
 
 
@@ -117,16 +117,18 @@ def _backed_off(counts: list[_Counts], size: int) -> Estimate:
     return Estimate(_only(_levels(counts, probabilities, weights), stored), fallbacks)
 
 
-def _levels(counts: list[_Counts], probabilities: list[Array], weights: list[Array]) -> list[Level]:
+def _levels(counts: list[_Counts], probabilities: list[Array], weights: list[Array]) -> list[NgramLevel]:
     """`weights[n]` holds the backoff weights of the contexts of `counts[n]`."""
     backoffs = [*weights[1:], np.ones(len(probabilities[-1]))]
     return [
-        Level(ngrams.context, ngrams.word, np.log(p).astype(np.float32), np.log(backoff).astype(np.float32))
+        NgramLevel(
+            ngrams.context, ngrams.word, np.log(p).astype(np.float32), np.log(backoff).astype(np.float32)
+        )
         for ngrams, p, backoff in zip(counts, probabilities, backoffs, strict=True)
     ]
 
 
-def _only(levels: list[Level], kept: list[Array]) -> list[Level]:
+def _only(levels: list[NgramLevel], kept: list[Array]) -> list[NgramLevel]:
     """The unigrams, the n-grams in the masks, and their prefixes."""
     kept[0][:] = True
     for n in range(len(levels) - 1, 0, -1):
@@ -134,5 +136,5 @@ def _only(levels: list[Level], kept: list[Array]) -> list[Level]:
     chosen = [levels[0]]
     for level, mask, below in zip(levels[1:], kept[1:], kept, strict=False):
         renumbered = level._replace(context=(np.cumsum(below, dtype=np.int32) - 1)[level.context])
-        chosen.append(Level._make(column[mask] for column in renumbered))
+        chosen.append(NgramLevel._make(column[mask] for column in renumbered))
     return chosen

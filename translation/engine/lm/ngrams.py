@@ -12,7 +12,7 @@ MARKS = ("<unk>", "<s>", "</s>")
 MAX_ORDER = 6
 
 
-class Level(NamedTuple):
+class NgramLevel(NamedTuple):
     """The n-grams of one order. The unigrams are all the ids, in order, with the context 0."""
 
     context: Array  # int32: the row, one level down, of the n-gram without its last word

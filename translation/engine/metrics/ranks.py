@@ -22,7 +22,7 @@ from translation.engine.metrics.significance import (
 from workbench.core.compute.arrays import Array
 
 
-class Place(NamedTuple):
+class RankedSystem(NamedTuple):
     system: int  # its position among the scores that were given
     rank: tuple[int, int]  # the best and the worst that the tests allow
     cluster: int  # from 1
@@ -61,7 +61,7 @@ def best_first(scores: Array, higher_is_better: bool) -> Array:
     return np.argsort(np.round(-scores if higher_is_better else scores, DECIMALS), kind="stable")
 
 
-def places(scores: Array, differ: Array, higher_is_better: bool) -> list[Place]:
+def places(scores: Array, differ: Array, higher_is_better: bool) -> list[RankedSystem]:
     """Each system's ranks and cluster, best first.
 
     `differ[a, b]` says whether a test tells systems `a` and `b` apart, and is symmetric. A system's rank runs
@@ -73,7 +73,7 @@ def places(scores: Array, differ: Array, higher_is_better: bool) -> list[Place]:
     found, cluster = [], 1
     for place, system in enumerate(order.tolist()):
         above, below = int(beats[:, place].sum()), int(beats[place].sum())
-        found.append(Place(system, (1 + above, len(order) - below), cluster))
+        found.append(RankedSystem(system, (1 + above, len(order) - below), cluster))
         cluster += bool(beats[: place + 1, place + 1 :].all())
     return found
 
@@ -143,7 +143,7 @@ def _duel(first: str, second: str, differences: Array) -> Duel:
     )
 
 
-def _standing(system: str, scores: Array, place: Place, in_domain: dict[str, Array]) -> Standing:
+def _standing(system: str, scores: Array, place: RankedSystem, in_domain: dict[str, Array]) -> Standing:
     known = ~np.isnan(scores)
     own = scores[known]
     mean, margin = float(own.mean()), _margin(own)

@@ -34,7 +34,7 @@ class TextPhrases:
         before = offsets_of(tokens)
         return before[self.starts + self.lengths] > before[self.starts]
 
-    def words_without(self, parts: Sequence["Candidates"]) -> Array:
+    def words_without(self, parts: Sequence["PhraseCandidates"]) -> Array:
         """The one-word phrases that none of these candidates translates."""
         lacking = self.lengths == 1
         for part in parts:
@@ -43,7 +43,7 @@ class TextPhrases:
 
 
 @dataclass(frozen=True, eq=False)
-class Candidates:
+class PhraseCandidates:
     """Translations of phrases. All but `reordering` have a row for each."""
 
     phrases: Array  # which of the `TextPhrases` it translates
@@ -56,7 +56,7 @@ class Candidates:
     reordering: Array  # the six MSD scores, which many candidates share
 
     @classmethod
-    def copies(cls, phrases: Array, words: Array, tag: int | None) -> "Candidates":
+    def copies(cls, phrases: Array, words: Array, tag: int | None) -> "PhraseCandidates":
         """Pass one-word phrases through as these target words."""
         ones = np.ones(len(phrases), np.int32)
         tags = ones[:0] if tag is None else ones * tag
@@ -72,7 +72,7 @@ class Candidates:
         )
 
     @classmethod
-    def join(cls, parts: Sequence["Candidates"]) -> "Candidates":
+    def join(cls, parts: Sequence["PhraseCandidates"]) -> "PhraseCandidates":
         """All in one, whose numbers are int32 and whose scores are float32."""
         shifts = offsets_of([len(part.reordering) for part in parts]).tolist()
         tallies = [part.tallies + shift for part, shift in zip(parts, shifts, strict=False)]

@@ -7,7 +7,7 @@ import numpy as np
 
 from translation.engine.lm.model import LanguageModel
 from translation.engine.model import Hypotheses
-from translation.engine.phrases.candidates import Candidates, TextPhrases
+from translation.engine.phrases.candidates import PhraseCandidates, TextPhrases
 from translation.engine.phrases.context import score_alone
 from translation.engine.phrases.features import CONTEXTUAL, OWN, REORDERING, default_weights
 from translation.engine.phrases.hypotheses import Scoring
@@ -31,7 +31,7 @@ class PhraseDecoder:
     def __init__(
         self,
         phrases: TextPhrases,
-        candidates: Candidates,
+        candidates: PhraseCandidates,
         models: Sequence[tuple[LanguageModel, Sequence[str]]],
         settings: SystemSettings,
     ) -> None:

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from translation.engine.phrases.candidates import Candidates, TextPhrases
+from translation.engine.phrases.candidates import PhraseCandidates, TextPhrases
 from translation.engine.phrases.options import best_of_groups
 from translation.engine.phrases.translation_step import TranslationStep
 from translation.engine.search.trie import ABSENT
@@ -69,7 +69,7 @@ class LemmaPath:
 
     def translate(
         self, phrases: TextPhrases, wanted: Array, lemmas: Corpus, tags: Corpus, settings: SystemSettings
-    ) -> Candidates:
+    ) -> PhraseCandidates:
         """Candidates for the `wanted` phrases. Units and translation scores are the lemma step's."""
         found = self.lemmas.look_up(np.where(wanted, self.lemmas.numbers(phrases, lemmas), ABSENT), settings)
         by_phrase = offsets_of(np.bincount(found.phrases))
@@ -85,7 +85,7 @@ class LemmaPath:
             "generation_inverse": forms["inverse"].sum(axis=1),
             "generated": np.ones(len(rows)),
         }
-        return Candidates(
+        return PhraseCandidates(
             phrases=found.phrases[rows],
             units=found.units[rows],
             lengths=found.lengths[rows],
@@ -96,7 +96,7 @@ class LemmaPath:
             reordering=found.reordering,
         )
 
-    def _generate(self, found: Candidates, rows: Array) -> tuple[Array, Array]:
+    def _generate(self, found: PhraseCandidates, rows: Array) -> tuple[Array, Array]:
         """Every way to give these candidates' lemmas a form: the candidate, and a row of LONGEST forms."""
         lemmas = _padded(found, len(self.form_offsets) - 2)
         chosen = np.empty((len(rows), 0), np.int64)
@@ -117,7 +117,7 @@ class LemmaPath:
         return agreed, known.scores["phrase_direct"][order[np.searchsorted(known_keys[order], keys[agreed])]]
 
 
-def _padded(found: Candidates, filler: int) -> Array:
+def _padded(found: PhraseCandidates, filler: int) -> Array:
     """The candidates' words in rows of LONGEST."""
     rows = np.full((len(found.lengths), LONGEST), filler)
     rows[np.arange(LONGEST) < found.lengths[:, None]] = found.words

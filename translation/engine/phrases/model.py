@@ -9,7 +9,7 @@ import numpy as np
 
 from translation.engine.lm.model import LanguageModel
 from translation.engine.model import Factored
-from translation.engine.phrases.candidates import Candidates, TextPhrases
+from translation.engine.phrases.candidates import PhraseCandidates, TextPhrases
 from translation.engine.phrases.decoder import PhraseDecoder
 from translation.engine.phrases.factors import LemmaPath, combine
 from translation.engine.phrases.features import default_weights
@@ -76,19 +76,21 @@ class PhraseModel:
             models.append((self.tag_lm, self.lemma_path.tags.target.words))
         return PhraseDecoder(phrases, candidates, models, self.settings)
 
-    def candidates(self, source: Factored) -> tuple[TextPhrases, Candidates, Sequence[str]]:
+    def candidates(self, source: Factored) -> tuple[TextPhrases, PhraseCandidates, Sequence[str]]:
         """A text's phrases, all their translations, and the vocabulary that spells those."""
         phrases = TextPhrases.of(combine(*source), self.surface.table.longest)
         parts = [self.surface.look_up(self.surface.numbers(phrases, source.words), self.settings)]
         if self.lemma_path:
             parts.append(self._generated(self.lemma_path, source, phrases, phrases.words_without(parts)))
         unknown, copied = phrases.words_without(parts), source.words.renumber(self.surface.target.words)
-        parts.append(Candidates.copies(unknown, copied.tokens[phrases.starts[unknown]], self._copied_tag))
-        return phrases, Candidates.join(parts), copied.words
+        parts.append(
+            PhraseCandidates.copies(unknown, copied.tokens[phrases.starts[unknown]], self._copied_tag)
+        )
+        return phrases, PhraseCandidates.join(parts), copied.words
 
     def _generated(
         self, path: LemmaPath, source: Factored, phrases: TextPhrases, unknown: Array
-    ) -> Candidates:
+    ) -> PhraseCandidates:
         """The lemma path's candidates for the phrases that hold a rare or an `unknown` word."""
         assert source.lemmas is not None and source.tags is not None
         words = source.words.renumber(self.surface.source.words)

@@ -14,7 +14,7 @@ from workbench.core.compute.kernels import kernel
 
 class CandidateFeatures(NamedTuple):
     own: Array  # a row for each candidate: the features that need no context
-    tallies: Array  # as in `Candidates`
+    tallies: Array  # as in `PhraseCandidates`
     reordering: Array
     source_lengths: Array
     word_offsets: Array  # int32

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from translation.engine.phrases.candidates import Candidates, TextPhrases
+from translation.engine.phrases.candidates import PhraseCandidates, TextPhrases
 from translation.engine.phrases.features import REORDERING, TRANSLATION
 from translation.engine.phrases.scoring import (
     pair_counts,
@@ -44,14 +44,14 @@ class TranslationStep:
         found = spans[np.minimum(phrases.lengths, longest) - 1, phrases.starts]
         return np.where(phrases.lengths <= longest, found, ABSENT)
 
-    def look_up(self, numbers: Array, settings: SystemSettings) -> Candidates:
+    def look_up(self, numbers: Array, settings: SystemSettings) -> PhraseCandidates:
         """All translations of these phrases, in order. A candidate's phrase is an index into `numbers`."""
         rows, offsets = self.table.rows(numbers)
         entries = self.table.entries.take(rows)
         positions = span_positions(entries["target"], entries["target_length"])
         used = np.zeros(len(self.table.tallies), bool)
         used[entries["tally"]] = True
-        return Candidates(
+        return PhraseCandidates(
             phrases=row_numbers(offsets),
             units=rows,
             lengths=entries["target_length"],

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from alignment.engine.statistics import link_statistics
 from translation.engine.studies import figures, lambert
-from translation.engine.studies.measures import NOISE_RULE, Scoring, correlation, gap, gap_columns
+from translation.engine.studies.measures import NOISE_RULE, StudyScorer, correlation, gap, gap_columns
 from translation.engine.studies.plan import Align, Plan, Tune, percent
 from translation.engine.studies.sections import Figure, Section, section
 from translation.engine.studies.set_rows import GOLD_SCORES, SHAPE, SetRow, distinct, set_row
@@ -25,7 +25,7 @@ OF_SYSTEMS = {"units": "Phrases or tuples", "ambiguity": "Ambiguity", "untransla
 LINKS_AXIS = ("links", "Links in the training corpus")
 
 
-def findings(plan: Plan, scoring: Scoring) -> Iterator[Section]:
+def findings(plan: Plan, scoring: StudyScorer) -> Iterator[Section]:
     parts = [Part(plan, scoring, fraction) for fraction in tracked(plan.setup.study.parts)]
     whole, *smaller = parts
     yield section(
@@ -42,7 +42,7 @@ def findings(plan: Plan, scoring: Scoring) -> Iterator[Section]:
         yield section(f"On {percent(part.fraction)} of the corpus", tables, list(part.figures()))
 
 
-def _gold_notes(scoring: Scoring) -> Iterator[str]:
+def _gold_notes(scoring: StudyScorer) -> Iterator[str]:
     if "gold_dev" not in scoring.data.gold:
         yield "No development gold was given, so the aligner is not tuned to F: there is no F1 or F2."
     if "gold_test" not in scoring.data.gold:
@@ -52,7 +52,7 @@ def _gold_notes(scoring: Scoring) -> Iterator[str]:
 class Part:
     """The experiment on one fraction of the corpus."""
 
-    def __init__(self, plan: Plan, scoring: Scoring, fraction: float) -> None:
+    def __init__(self, plan: Plan, scoring: StudyScorer, fraction: float) -> None:
         self.plan, self.scoring, self.fraction = plan, scoring, fraction
         self.results, self.gold = scoring.results, scoring.data.gold.get("gold_test")
         self.systems = plan.setup.study.systems

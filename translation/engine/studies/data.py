@@ -10,7 +10,7 @@ from alignment.engine.tuning.result import TuningResult
 from translation.engine.evalset import EvalSet
 from translation.engine.model import TrainingSide
 from translation.engine.studies.plan import Align, Build, Step, Tune, percent
-from translation.engine.studies.settings import TUNING, Setup
+from translation.engine.studies.settings import TUNING, StudySetup
 from workbench.core.compute.arrays import Array
 from workbench.core.corpus import Bitext
 from workbench.core.errors import InputError
@@ -50,7 +50,7 @@ class MeasuredLinks(NamedTuple):
     encoder: Mapping[str, str] | None = None  # the name and revision of any pretrained model behind them
 
 
-class Built(NamedTuple):
+class BuiltSystem(NamedTuple):
     summary: Mapping[str, Any]  # the system's
     outputs: Mapping[str, Sequence[str]]  # tokenised lines, by set
     untranslated: int  # words of the test set's translation
@@ -61,14 +61,14 @@ class Time(NamedTuple):
     elapsed: float
 
 
-class Results(Protocol):
+class StepResults(Protocol):
     """The finished steps of a plan."""
 
     def tuned(self, step: Tune) -> TuningResult: ...
 
     def aligned(self, step: Align) -> MeasuredLinks: ...
 
-    def built(self, step: Build) -> Built: ...
+    def built(self, step: Build) -> BuiltSystem: ...
 
     def time(self, step: Step) -> Time: ...
 
@@ -85,7 +85,7 @@ def sample_rows(text: Bitext, fraction: float, seed: int) -> Array:
 
 
 def require_apart(
-    inputs: Mapping[str, T], setup: Setup, same_text: Callable[[T, T], bool] = operator.eq
+    inputs: Mapping[str, T], setup: StudySetup, same_text: Callable[[T, T], bool] = operator.eq
 ) -> None:
     """Refuse test data that also serves to choose."""
     if setup.study.design == TUNING and same_text(inputs["mert"], inputs["dev"]):

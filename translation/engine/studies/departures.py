@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from translation.engine.studies.data import StudyData
-from translation.engine.studies.settings import COMPARISON, TUNING, Setup
+from translation.engine.studies.settings import COMPARISON, TUNING, StudySetup
 
 BOTH = (
     "The aligners, language models, decoders and optimisers are the workbench's own, and not GIZA++, SRILM, "
@@ -38,10 +38,10 @@ PAPER_DATA = {
 }
 
 
-def departures(setup: Setup, data: StudyData, tags: dict[str, str]) -> Iterator[str]:
+def departures(setup: StudySetup, data: StudyData, tags: dict[str, str]) -> Iterator[str]:
     """What the user chose comes first. `tags` describes each side's tags, where some system used any."""
     design = setup.study.design
-    defaults = Setup.pick({"design": design}).record()
+    defaults = StudySetup.pick({"design": design}).record()
     for name, value in setup.record().items():
         if value != defaults[name]:
             yield f"The setting {name} is {value}, where the design's default is {defaults[name] or 'off'}."

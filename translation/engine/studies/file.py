@@ -15,7 +15,7 @@ from translation.engine.evalset import EvalSet
 from translation.engine.model import Factored, TrainingSide, Treebank
 from translation.engine.studies.data import GOLD, SETS, HeldOut, StudyData, require_apart, sample_size
 from translation.engine.studies.plan import Plan, make_plan
-from translation.engine.studies.settings import TREEBANKS, Setup, applies
+from translation.engine.studies.settings import TREEBANKS, StudySetup, applies
 from workbench.core.corpus import Bitext, Corpus
 from workbench.core.errors import InputError
 from workbench.core.options import Settings, option
@@ -49,7 +49,7 @@ def read_study(path: Path) -> tuple[Plan, StudyData]:
     values = _parse(path)
     try:
         _check_keys(values)
-        setup = Setup.pick(values | _fractions(values))
+        setup = StudySetup.pick(values | _fractions(values))
         files = _files(values, path.parent, setup.study.design)
         reader = _Reader(_languages(values["languages"]), TextSettings.pick(values))
         links = LinkSettings.pick({name: values.get(key) for key, name in LINK_KEYS.items()})
@@ -74,7 +74,7 @@ def _parse(path: Path) -> dict[str, Any]:
 
 
 def _check_keys(values: dict[str, Any]) -> None:
-    known = ["languages", *FILES, *TextSettings.options(), *LINK_KEYS, *Setup.options()]
+    known = ["languages", *FILES, *TextSettings.options(), *LINK_KEYS, *StudySetup.options()]
     for key in values:
         if key not in known:
             close = difflib.get_close_matches(key, known, n=1)

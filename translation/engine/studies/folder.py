@@ -10,9 +10,9 @@ from typing import Any
 
 from alignment.engine.links import Links
 from alignment.engine.tuning.result import TuningResult
-from translation.engine.studies.data import Built, MeasuredLinks, StudyData, Time
+from translation.engine.studies.data import BuiltSystem, MeasuredLinks, StudyData, Time
 from translation.engine.studies.plan import Align, Build, Plan, Sample, Step, Tune
-from translation.engine.studies.settings import Setup
+from translation.engine.studies.settings import StudySetup
 from workbench.core import store
 from workbench.core.compute.arrays import Array
 from workbench.core.errors import InputError
@@ -22,7 +22,7 @@ LINKS_KIND = "study's links"
 
 
 class Folder:
-    """Holds the results of one study's steps, as JSON files. It gives them as `data.Results` asks."""
+    """Holds the results of one study's steps, as JSON files. It gives them as `data.StepResults` asks."""
 
     def __init__(self, path: Path, plan: Plan, data: StudyData) -> None:
         """Start a new or empty folder, or take up one of the same settings and data.
@@ -35,7 +35,7 @@ class Folder:
             store.require_free(path)
             _write_json(path / IDENTITY, identity)
         # A setting that an earlier version lacked has its default.
-        known = Setup.pick({"design": plan.setup.study.design}).record() | _read_json(path / IDENTITY)
+        known = StudySetup.pick({"design": plan.setup.study.design}).record() | _read_json(path / IDENTITY)
         if all(self.kept(step)["done"] for step in plan.steps if not isinstance(step, Sample)):
             known["version"] = identity["version"]
         if differing := [name for name in identity | known if identity.get(name) != known.get(name)]:
@@ -72,8 +72,8 @@ class Folder:
         kept = self.kept(step)
         return MeasuredLinks(kept["statistics"], self.links(step, "gold_test"), kept.get("encoder"))
 
-    def built(self, step: Build) -> Built:
-        return Built(*map(self.kept(step).get, Built._fields))  # type: ignore[arg-type]
+    def built(self, step: Build) -> BuiltSystem:
+        return BuiltSystem(*map(self.kept(step).get, BuiltSystem._fields))  # type: ignore[arg-type]
 
     def time(self, step: Step) -> Time:
         kept = self.kept(step)

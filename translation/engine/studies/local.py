@@ -18,7 +18,7 @@ from alignment.engine.statistics import link_statistics
 from alignment.engine.tuning.history import RunState
 from translation.engine.model import Factored
 from translation.engine.recipes import build_system, tune_aligner
-from translation.engine.studies.data import Built, StudyData, Time, sample_rows
+from translation.engine.studies.data import BuiltSystem, StudyData, Time, sample_rows
 from translation.engine.studies.folder import Folder, write_text
 from translation.engine.studies.plan import Align, Build, Plan, Sample, Step, Tune, seconds_left
 from translation.engine.studies.runner import run_plan
@@ -126,7 +126,7 @@ class ThisProcess:
             outputs[name] = list(found.target.lines())
             write_text(self.folder.file(step, f".{name}.txt"), outputs[name])
         untranslated = system.coverage(found)["untranslated"]  # of the test set, which comes last
-        self.keep(step, Built(system.summary(), outputs, untranslated)._asdict())
+        self.keep(step, BuiltSystem(system.summary(), outputs, untranslated)._asdict())
 
     def write_link_files(self) -> None:
         """Each set's links in Pharaoh format, beside the tokenised text whose positions they count."""

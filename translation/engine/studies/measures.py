@@ -11,7 +11,7 @@ import numpy as np
 from translation.engine.common_form import CommonForm
 from translation.engine.metrics import bootstrap, significance
 from translation.engine.metrics.scoring import Measurement, score_outputs
-from translation.engine.studies.data import Results, StudyData
+from translation.engine.studies.data import StepResults, StudyData
 from translation.engine.studies.plan import Build
 from workbench.core.formats.report_tables import Column, column
 
@@ -83,10 +83,10 @@ def resampled_gap(own: bootstrap.Resampled, other: bootstrap.Resampled) -> Gap:
     return Gap(test.difference, interval, test.p, verdict)
 
 
-class Scoring:
+class StudyScorer:
     """Scores a study's outputs as their own pages do, and remembers each signature."""
 
-    def __init__(self, data: StudyData, results: Results) -> None:
+    def __init__(self, data: StudyData, results: StepResults) -> None:
         self.data, self.results = data, results
         self.signatures: dict[tuple[str, str], str] = {}  # by set and metric
 

@@ -11,7 +11,7 @@ from alignment.engine.settings import AlignSettings
 from alignment.engine.tuning.result import TuningResult
 from alignment.engine.tuning.settings import CONFIRMED, DECODING_EVALUATIONS, F_OBJECTIVE, TuneSettings
 from translation.engine.settings import SystemSettings
-from translation.engine.studies.settings import COMPARISON, TUNING, Setup
+from translation.engine.studies.settings import COMPARISON, TUNING, StudySetup
 from workbench.core.errors import InputError
 
 KEPT_RUNS = 2
@@ -109,7 +109,7 @@ S = TypeVar("S", bound=Step)
 
 @dataclass(frozen=True)
 class Plan:
-    setup: Setup
+    setup: StudySetup
     steps: tuple[Step, ...]
 
     def of(self, kind: type[S], fraction: float | None = None) -> list[S]:
@@ -120,7 +120,7 @@ class Plan:
         return sum(step.cost for step in self.steps)
 
 
-def make_plan(setup: Setup, given: Iterable[str]) -> Plan:
+def make_plan(setup: StudySetup, given: Iterable[str]) -> Plan:
     """`given` names the inputs that the study has, such as dev and gold_dev."""
     inputs = set(given)
     if setup.study.design == COMPARISON:
@@ -131,7 +131,7 @@ def make_plan(setup: Setup, given: Iterable[str]) -> Plan:
     return Plan(setup, tuple(step for part in parts for step in part))
 
 
-def _tuning(setup: Setup, fraction: float, has_gold: bool) -> Iterator[Step]:
+def _tuning(setup: StudySetup, fraction: float, has_gold: bool) -> Iterator[Step]:
     study = setup.study
     if fraction < 1:
         yield Sample("sample", fraction)
@@ -158,7 +158,7 @@ def _tuning(setup: Setup, fraction: float, has_gold: bool) -> Iterator[Step]:
             yield from _builds(setup, f"{system} on {alignment.name}", system, alignment, ("test",))
 
 
-def _run(setup: Setup, family: str, objective: str, seed: int, fraction: float) -> Tune:
+def _run(setup: StudySetup, family: str, objective: str, seed: int, fraction: float) -> Tune:
     study, to_f = setup.study, objective == F_OBJECTIVE
     settings = TuneSettings(
         features=study.features,
@@ -171,7 +171,7 @@ def _run(setup: Setup, family: str, objective: str, seed: int, fraction: float) 
     return Tune(name, fraction, settings, None if to_f else setup.system(objective, seed))
 
 
-def _joint_run(setup: Setup, family: str, system: str, fraction: float) -> Tune:
+def _joint_run(setup: StudySetup, family: str, system: str, fraction: float) -> Tune:
     """One run is enough, since it is always confirmed with fresh seeds."""
     seed, evaluations = setup.study.seed, min(setup.study.evaluations, DECODING_EVALUATIONS)
     settings = TuneSettings(
@@ -180,7 +180,7 @@ def _joint_run(setup: Setup, family: str, system: str, fraction: float) -> Tune:
     return Tune(f"{family} BLEU, {JOINT.name}", fraction, settings, setup.system(system, seed))
 
 
-def _comparison(setup: Setup, chosen_on: str) -> Iterator[Step]:
+def _comparison(setup: StudySetup, chosen_on: str) -> Iterator[Step]:
     study = setup.study
     heuristics = {"pb": study.pb_symmetrize, "nb": study.nb_symmetrize}
     sets = {family: Align(f"IBM4 {name}", 1.0, _ibm4(setup, name)) for family, name in heuristics.items()}
@@ -191,11 +191,13 @@ def _comparison(setup: Setup, chosen_on: str) -> Iterator[Step]:
         yield from _builds(setup, system, system, sets[system[:2]], (chosen_on, "test"))
 
 
-def _ibm4(setup: Setup, heuristic: str) -> AlignSettings:
+def _ibm4(setup: StudySetup, heuristic: str) -> AlignSettings:
     return AlignSettings(method="ibm4", schedule=setup.study.schedule, symmetrize=heuristic)
 
 
-def _builds(setup: Setup, name: str, system: str, alignment: Align, sets: tuple[str, ...]) -> Iterator[Build]:
+def _builds(
+    setup: StudySetup, name: str, system: str, alignment: Align, sets: tuple[str, ...]
+) -> Iterator[Build]:
     for seed in setup.study.all_seeds:
         yield Build(f"{name}, seed {seed}", alignment.fraction, setup.system(system, seed), alignment, sets)
 

@@ -7,26 +7,26 @@ from alignment.engine.settings import AlignSettings
 from translation.engine.metrics import bootstrap
 from translation.engine.metrics.table import METRICS
 from translation.engine.studies import alignment_tuning, system_comparison
-from translation.engine.studies.data import GOLD, Results, StudyData, Time
+from translation.engine.studies.data import GOLD, StepResults, StudyData, Time
 from translation.engine.studies.departures import departures
-from translation.engine.studies.measures import Scoring
+from translation.engine.studies.measures import StudyScorer
 from translation.engine.studies.plan import Align, Build, Plan, Tune
-from translation.engine.studies.sections import Report, section
-from translation.engine.studies.settings import PAPERS, TUNING, Setup
+from translation.engine.studies.sections import StudyReport, section
+from translation.engine.studies.settings import PAPERS, TUNING, StudySetup
 from workbench.core.corpus import Corpus
 from workbench.core.formats.report_tables import Cell, Table, Value, column, table
 from workbench.core.store import product_version
 
 
-def make_report(plan: Plan, data: StudyData, results: Results) -> Report:
-    design, scoring = plan.setup.study.design, Scoring(data, results)
+def make_report(plan: Plan, data: StudyData, results: StepResults) -> StudyReport:
+    design, scoring = plan.setup.study.design, StudyScorer(data, results)
     if design == TUNING:
         findings, winners = list(alignment_tuning.findings(plan, scoring)), []
     else:
-        comparison = system_comparison.Comparison(plan, scoring)
+        comparison = system_comparison.SixSystems(plan, scoring)
         findings, winners = list(comparison.findings()), [step.label for step in comparison.winners]
     total = _total([results.time(step) for step in plan.steps])
-    return Report(
+    return StudyReport(
         design=design,
         paper=PAPERS[design],
         languages=f"{data.source.language} to {data.target.language}",
@@ -59,7 +59,7 @@ def _warnings(plan: Plan, data: StudyData) -> Iterator[str]:
             yield f"The set {name} has {count:,} of the {len(test):,} test sentences, which flatters scores."
 
 
-def _tags(plan: Plan, results: Results) -> dict[str, str]:
+def _tags(plan: Plan, results: StepResults) -> dict[str, str]:
     tagged = [results.built(step).summary for step in plan.of(Build) if step.settings.uses_tags]
     return {side: own[side]["tags"]["description"] for own in tagged[:1] for side in ("source", "target")}
 
@@ -82,8 +82,8 @@ def _inputs(data: StudyData) -> Table:
     return table("inputs", "Inputs", columns, rows, note)
 
 
-def _settings(plan: Plan, results: Results) -> Table:
-    options = Setup.options()
+def _settings(plan: Plan, results: StepResults) -> Table:
+    options = StudySetup.options()
     rows = [[name, str(value), options[name].help] for name, value in plan.setup.record().items()]
     for run in plan.of(Tune)[:1]:
         used = run.settings.applicable().keys() - {*options, "objective", "method"}
@@ -102,7 +102,7 @@ def _settings(plan: Plan, results: Results) -> Table:
     )
 
 
-def _signatures(scoring: Scoring) -> Table:
+def _signatures(scoring: StudyScorer) -> Table:
     rows = [
         [name, METRICS[metric].label, signature] for (name, metric), signature in scoring.signatures.items()
     ]
@@ -115,7 +115,7 @@ def _total(times: Sequence[Time]) -> Time:
     return Time(sum(own.cpu or 0 for own in times) or None, sum(own.elapsed for own in times))
 
 
-def _steps(plan: Plan, results: Results) -> Table:
+def _steps(plan: Plan, results: StepResults) -> Table:
     times = [results.time(step) for step in plan.steps]
     rows: list[list[Cell | Value]] = [
         [Cell(value=step.title, link=step.label), *spent]

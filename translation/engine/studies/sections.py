@@ -20,7 +20,7 @@ class Section(TypedDict):
     figures: list[Figure]
 
 
-class Report(TypedDict):
+class StudyReport(TypedDict):
     design: str
     paper: str
     languages: str

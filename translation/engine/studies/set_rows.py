@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from alignment.engine.links import Links
 from alignment.engine.scores import score_links
 from alignment.engine.statistics import link_statistics
-from translation.engine.studies.measures import Scoring, Seeded
+from translation.engine.studies.measures import Seeded, StudyScorer
 from translation.engine.studies.plan import Align, Build, Plan
 from workbench.core.formats.report_tables import Cell
 
@@ -37,7 +37,7 @@ class SetRow(NamedTuple):
         return Cell(value=self.step.name, link=self.step.label)
 
 
-def set_row(step: Align, plan: Plan, scoring: Scoring) -> SetRow:
+def set_row(step: Align, plan: Plan, scoring: StudyScorer) -> SetRow:
     results, gold = scoring.results, scoring.data.gold.get("gold_test")
     statistics, links, _ = results.aligned(step)
     untuned = bool(step.runs) and not results.tuned(step.winner(results.tuned)).left_its_start

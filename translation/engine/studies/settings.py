@@ -120,7 +120,7 @@ def _parse_fractions(text: str) -> list[float]:
     return fractions
 
 
-class Setup(NamedTuple):
+class StudySetup(NamedTuple):
     """A study's own settings, and the others that all of its systems share."""
 
     study: StudySettings
@@ -133,7 +133,7 @@ class Setup(NamedTuple):
         return own | {name: spec for name, spec in SystemSettings.options().items() if name not in decided}
 
     @classmethod
-    def pick(cls, values: Mapping[str, Any]) -> "Setup":
+    def pick(cls, values: Mapping[str, Any]) -> "StudySetup":
         """From a study file, a form or a record. The settings of the other design are passed over."""
         design = StudySettings.pick({"design": values.get("design")}).design
         used = {name: values.get(name) for name in cls.options() if applies(name, design)}

@@ -9,7 +9,7 @@ import numpy as np
 from translation.engine.metrics.table import metric_labels
 from translation.engine.studies import khalilov
 from translation.engine.studies.data import StudyData
-from translation.engine.studies.measures import NOISE_RULE, Scoring, Seeded, gap, gap_columns
+from translation.engine.studies.measures import NOISE_RULE, Seeded, StudyScorer, gap, gap_columns
 from translation.engine.studies.plan import COMPARED, Build, Plan
 from translation.engine.studies.sections import Section, section
 from workbench.core.corpus import Corpus
@@ -19,7 +19,7 @@ from workbench.core.progress import tracked
 METRICS = ("bleu", "nist", "per", "wer")
 
 
-class Row(NamedTuple):
+class SystemRow(NamedTuple):
     builds: Sequence[Build]  # one for each seed
     dev: Seeded
     test: Mapping[str, Seeded]
@@ -29,15 +29,15 @@ class Row(NamedTuple):
         return self.builds[self.dev.scores.index(max(self.dev.scores))]
 
 
-class Comparison:
-    def __init__(self, plan: Plan, scoring: Scoring) -> None:
+class SixSystems:
+    def __init__(self, plan: Plan, scoring: StudyScorer) -> None:
         self.data = scoring.data
         self.chosen_on = plan.of(Build)[0].sets[0]
         self.rows = {}
         for system in tracked(COMPARED):
             builds = [step for step in plan.of(Build) if step.settings.system == system]
             dev = scoring.measure(builds, self.chosen_on)["bleu"]
-            self.rows[system] = Row(builds, dev, scoring.measure(builds, "test", METRICS))
+            self.rows[system] = SystemRow(builds, dev, scoring.measure(builds, "test", METRICS))
         self.best = [self._best(family) for family in ("pb", "nb")]
 
     def _best(self, family: str) -> str:

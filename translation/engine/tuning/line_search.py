@@ -17,7 +17,7 @@ NARROWEST = 1e-5  # of an interval worth stepping into; rounding alone opens nar
 LIST_BITS = 16  # of a hypothesis's place in its list, which the settings' bounds keep within this
 
 
-class Direction(NamedTuple):
+class SortedDirection(NamedTuple):
     """A direction with each list sorted along it. Sorting is the dear part, and every start shares it."""
 
     vector: Array
@@ -25,7 +25,7 @@ class Direction(NamedTuple):
     order: Array  # uint16: each list's places, by rising slope
 
     @classmethod
-    def along(cls, pool: Pool, vector: Array) -> "Direction":
+    def along(cls, pool: Pool, vector: Array) -> "SortedDirection":
         slopes = pool.project(vector)
         bits = slopes.view(np.int32)
         # Integers in the floats' order: a negative float has all but its sign bit turned over.
@@ -63,7 +63,7 @@ class LineSearch:
         self.envelope = Envelope(np.empty(longest, np.int64), np.empty(longest))
         self.corners = Corners(np.empty(len(pool)), *np.empty((2, len(pool)), np.int64))
 
-    def best_step(self, direction: Direction, reach: float) -> tuple[float, float]:
+    def best_step(self, direction: SortedDirection, reach: float) -> tuple[float, float]:
         """The middle of the best interval within `reach` either way, and its BLEU. The nearest wins a tie."""
         totals = np.zeros(WIDTH, np.int64)
         lines = (self.pool.lists, self.scores, direction.slopes, direction.order)
@@ -71,7 +71,7 @@ class LineSearch:
         count = _find_corners(lines, self.sentences, reach, self.envelope, corners, statistics, totals)
         return _best_interval(corners, np.argsort(corners.at[:count]), reach, statistics, totals)
 
-    def move(self, direction: Direction, distance: float) -> None:
+    def move(self, direction: SortedDirection, distance: float) -> None:
         self.weights = self.weights + distance * direction.vector
         _shift(self.pool.lists, self.sentences, self.scores, direction.slopes, np.float32(distance))
 

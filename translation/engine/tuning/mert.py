@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from translation.engine.tuning.line_search import Direction, LineSearch
+from translation.engine.tuning.line_search import LineSearch, SortedDirection
 from translation.engine.tuning.pool import Pool, normalized
 from translation.engine.tuning.starts import Start
 from workbench.core.compute.arrays import Array
@@ -17,7 +17,9 @@ GAIN = 1e-4  # in BLEU, that a pass must make for another to follow
 
 def optimize(pool: Pool, starts: list[Start], random: np.random.Generator) -> list[Array]:
     """The weights that each start climbs to."""
-    directions = run_together(*(partial(Direction.along, pool, vector) for vector in _vectors(pool, random)))
+    directions = run_together(
+        *(partial(SortedDirection.along, pool, vector) for vector in _vectors(pool, random))
+    )
     seeds = random.spawn(len(starts))
     return run_together(*(partial(_climb, pool, directions, *job) for job in zip(starts, seeds, strict=True)))
 
@@ -30,7 +32,7 @@ def _vectors(pool: Pool, random: np.random.Generator) -> list[Array]:
     return axes + [normalized(random.normal(size=len(scales)) * scales) for _ in axes]
 
 
-def _climb(pool: Pool, directions: list[Direction], start: Start, random: np.random.Generator) -> Array:
+def _climb(pool: Pool, directions: list[SortedDirection], start: Start, random: np.random.Generator) -> Array:
     search = LineSearch(pool, start.sentences, start.weights)
     best = 0.0
     for _ in range(SWEEPS):

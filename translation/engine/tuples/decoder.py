@@ -17,7 +17,7 @@ from translation.engine.tuples.search import (
     SOURCE_TAGS,
     SPAN,
     Details,
-    Problem,
+    WeightedText,
     new_search,
     run_search,
     score_rows,
@@ -56,7 +56,7 @@ class GraphDecoder:
         decode_sentence = partial(self._decode_sentence, self._problem(weights), n_best)
         return decode_text(decode_sentence, len(self.bounds) - 1, self.options, weights)
 
-    def _problem(self, chosen_weights: Array) -> Problem:
+    def _problem(self, chosen_weights: Array) -> WeightedText:
         """Weigh what needs no context, and rank each group's options by their estimates."""
         weights = np.zeros(len(FEATURES))
         weights[self.columns] = chosen_weights
@@ -71,9 +71,9 @@ class GraphDecoder:
         spans = self.spans.copy()
         spans["score"] = (self.details.span_features * of_edges).sum(axis=1)
         spans["estimate"] = spans["score"] + guesses[SOURCE_TAGS]
-        return Problem(spans, self.stacks, choices, self.streams, weights=of_models, beam=self.beam)
+        return WeightedText(spans, self.stacks, choices, self.streams, weights=of_models, beam=self.beam)
 
-    def _decode_sentence(self, problem: Problem, n_best: int, row: int) -> SentenceList:
+    def _decode_sentence(self, problem: WeightedText, n_best: int, row: int) -> SentenceList:
         start, stop = self.bounds[row : row + 2]
         nodes = range(self.bound_nodes[row], self.bound_nodes[row + 1] + 1)
         search = new_search(start, stop, nodes, self.beam, self.most_spans)

@@ -13,7 +13,7 @@ from translation.engine.tuples.decoder import GraphDecoder
 from translation.engine.tuples.extraction import reordered
 from translation.engine.tuples.graph import chain, input_graph
 from translation.engine.tuples.options import TUPLE_FEATURES, Scorers
-from translation.engine.tuples.rules import Rules
+from translation.engine.tuples.rules import ReorderingRules
 from translation.engine.tuples.smr import Reorderer
 from translation.engine.tuples.table import TupleTable
 from workbench.core.compute.arrays import Array
@@ -48,7 +48,7 @@ class TupleModel:
     settings: SystemSettings
     scorers: Scorers
     counts: Mapping[str, Any]
-    rules: Mapping[str, Rules]  # of nb-graph, by the factor that they match
+    rules: Mapping[str, ReorderingRules]  # of nb-graph, by the factor that they match
     reorderer: Reorderer | None  # of nb-smr
 
     @classmethod
@@ -67,7 +67,10 @@ class TupleModel:
             settings,
             Scorers(table, arrays["lexicon"], lm, tag_lm, source_tag_lm),
             record["counts"],
-            {factor: Rules.from_arrays(part(f"rules.{factor}", arrays)) for factor in record["rules"]},
+            {
+                factor: ReorderingRules.from_arrays(part(f"rules.{factor}", arrays))
+                for factor in record["rules"]
+            },
             Reorderer.from_arrays(reorderer) if reorderer else None,
         )
 

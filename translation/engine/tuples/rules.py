@@ -54,7 +54,7 @@ def reordered_blocks(order: Array, longest: int) -> Blocks:
 
 
 @dataclass(frozen=True, eq=False)
-class Rules:
+class ReorderingRules:
     symbols: list[str]  # the tags or words, by id
     trie: Array  # of the rules' sequences
     sequences: Array  # the sequence with number n in the trie has the rules sequences[n]:sequences[n + 1]
@@ -62,7 +62,7 @@ class Rules:
     probabilities: Array
 
     @classmethod
-    def learn(cls, text: Corpus, blocks: Blocks, min_count: int, min_probability: float) -> "Rules":
+    def learn(cls, text: Corpus, blocks: Blocks, min_count: int, min_probability: float) -> "ReorderingRules":
         """A rule's probability is its count divided by (its sequence's count + 1)."""
         examples, _, counts = number_pairs(number_rows(blocks.text(text))[1], number_rows(blocks.orders)[1])
         blocks, counts = blocks.select(examples[counts >= min_count]), counts[counts >= min_count]
@@ -74,7 +74,7 @@ class Rules:
         return cls(list(text.words), trie, sequences, blocks.orders.select(kept), probabilities[kept])
 
     @classmethod
-    def from_arrays(cls, arrays: Mapping[str, Array]) -> "Rules":
+    def from_arrays(cls, arrays: Mapping[str, Array]) -> "ReorderingRules":
         symbols, orders = unpack_words(arrays["symbols"]), Corpus.from_arrays(arrays, "orders")
         return cls(symbols, arrays["trie"], arrays["sequences"], orders, arrays["probabilities"])
 

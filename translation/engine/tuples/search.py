@@ -47,7 +47,7 @@ class Stream(NamedTuple):
     ids: Array
 
 
-class Problem(NamedTuple):
+class WeightedText(NamedTuple):
     """A text under one set of weights."""
 
     spans: Array  # SPAN, by goal
@@ -93,7 +93,7 @@ def new_search(start: int, stop: int, nodes: range, beam: int, most_spans: int) 
 
 
 @kernel(_nrt=False)
-def run_search(problem: Problem, search: Search) -> tuple[int, int]:
+def run_search(problem: WeightedText, search: Search) -> tuple[int, int]:
     """Write the lattice. Gives the number of arcs, and the goal."""
     _estimate_futures(problem, search)
     write_arc(search.arcs, int64(0), 0.0, int32(NONE), int32(NONE), int32(NONE))
@@ -109,7 +109,7 @@ def run_search(problem: Problem, search: Search) -> tuple[int, int]:
 
 
 @step(_nrt=False)
-def _estimate_futures(problem: Problem, search: Search) -> None:
+def _estimate_futures(problem: WeightedText, search: Search) -> None:
     """Give each node the best estimate of a path from it to the end, and no hypothesis."""
     nodes = search.nodes
     for node in range(len(nodes)):
@@ -123,7 +123,7 @@ def _estimate_futures(problem: Problem, search: Search) -> None:
 
 
 @step(_nrt=False)
-def _fill_stack(problem: Problem, search: Search, size: int, first: int) -> int:
+def _fill_stack(problem: WeightedText, search: Search, size: int, first: int) -> int:
     """Write a stack's arcs from `first` on, and give the number of arcs after that."""
     waiting = int64(0)
     for index in range(problem.stacks[size], problem.stacks[size + 1]):
@@ -152,7 +152,7 @@ def _fill_stack(problem: Problem, search: Search, size: int, first: int) -> int:
 
 @step(_nrt=False, forceinline=True)
 def _offer(
-    problem: Problem, search: Search, number: int, waiting: int, arc: int, place: int, choice: int
+    problem: WeightedText, search: Search, number: int, waiting: int, arc: int, place: int, choice: int
 ) -> None:
     """Write the stack's candidate `number`, and push it on the heap, which holds `waiting` others."""
     candidate, span = search.candidates[number], problem.spans[place]
@@ -163,7 +163,7 @@ def _offer(
 
 
 @step(_nrt=False, forceinline=True)
-def _extend(problem: Problem, search: Search, arc: int, previous: int, place: int, choice: int) -> None:
+def _extend(problem: WeightedText, search: Search, arc: int, previous: int, place: int, choice: int) -> None:
     """Write the arc that follows `previous` with this span and choice. At the end all states become one."""
     span, option = problem.spans[place], problem.choices[choice]["option"]
     is_last = span["goal"] == search.first_node + len(search.nodes) - 1
@@ -192,7 +192,7 @@ def _read(stream: Stream, row: int, state: int) -> tuple[float, int]:
 
 
 @step(_nrt=False, forceinline=True)
-def _recombine(problem: Problem, search: Search, arc: int, first: int) -> None:
+def _recombine(problem: WeightedText, search: Search, arc: int, first: int) -> None:
     """Enter an arc among the winners, or join it to the one with the same node and states."""
     node = problem.spans[search.arcs[arc]["place"]]["goal"]
     mixed = int64(node)
@@ -213,7 +213,7 @@ def _recombine(problem: Problem, search: Search, arc: int, first: int) -> None:
 
 
 @step(_nrt=False)
-def _rank_winners(problem: Problem, search: Search, first: int) -> None:
+def _rank_winners(problem: WeightedText, search: Search, first: int) -> None:
     """List the stack's winners at their nodes, best first."""
     count = int64(0)
     for arc in search.winners:

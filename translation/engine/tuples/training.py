@@ -5,11 +5,11 @@ from alignment.engine.links import Links
 from translation.engine.lm.model import LanguageModel
 from translation.engine.model import Factored
 from translation.engine.settings import SystemSettings
-from translation.engine.tuples.extraction import Linked, regular_tuples, unfolded_order
+from translation.engine.tuples.extraction import LinkedText, regular_tuples, unfolded_order
 from translation.engine.tuples.lexicon import lexicon_scores, with_embedded_words
 from translation.engine.tuples.model import TupleModel
 from translation.engine.tuples.options import Scorers
-from translation.engine.tuples.rules import Rules, reordered_blocks
+from translation.engine.tuples.rules import ReorderingRules, reordered_blocks
 from translation.engine.tuples.smr import Reorderer
 from translation.engine.tuples.table import build_table
 from workbench.core.compute.arrays import Array
@@ -34,7 +34,7 @@ def train_tuple_model(
     """
     with stage("Training IBM model 1", 0.3):
         lexicon = ibm1_lexicon(Bitext(source.words, target.words))
-    text = Linked.of(source, target, links)
+    text = LinkedText.of(source, target, links)
     rules, reorderer, source_tag_lm = {}, None, None
     with stage("Learning to reorder", 0.3):
         if settings.system == "nb-graph":
@@ -56,12 +56,12 @@ def train_tuple_model(
     return TupleModel(settings, scorers, counts, rules, reorderer)
 
 
-def _learn_rules(source: Factored, order: Array, settings: SystemSettings) -> dict[str, Rules]:
+def _learn_rules(source: Factored, order: Array, settings: SystemSettings) -> dict[str, ReorderingRules]:
     """Rules over words need one occurrence only: they let every unfolded tuple of the text be read again."""
     blocks = reordered_blocks(order, settings.rule_length)
     return {
-        "tags": Rules.learn(_tags(source), blocks, settings.rule_count, settings.rule_probability),
-        "words": Rules.learn(source.words, blocks, 1, settings.rule_probability),
+        "tags": ReorderingRules.learn(_tags(source), blocks, settings.rule_count, settings.rule_probability),
+        "words": ReorderingRules.learn(source.words, blocks, 1, settings.rule_probability),
     }
 
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from workbench.core.charts.chart import Chart
 from workbench.core.charts.layout import lay_out
-from workbench.core.charts.shapes import FONT_SIZE, Drawing, Line, Place, Polygon, Text
+from workbench.core.charts.shapes import FONT_SIZE, Drawing, Line, Place, Polygon, TextShape
 
 if TYPE_CHECKING:
     from reportlab.graphics.shapes import Group
@@ -42,7 +42,7 @@ def _elements(drawing: Drawing) -> Iterator[str]:
         yield f'<g transform="translate({x:.0f} {y:.0f})">{"".join(_elements(part))}</g>'
 
 
-def _text_element(text: Text) -> str:
+def _text_element(text: TextShape) -> str:
     place = f'x="{text.x:.1f}" y="{text.y + BASELINE:.1f}" text-anchor="{text.anchor}"'
     turn = f' transform="rotate(-90 {text.x:.1f} {text.y:.1f})"' if text.upwards else ""
     weight = ' font-weight="bold"' if text.bold else ""
@@ -79,7 +79,7 @@ def _pdf_group(drawing: Drawing, corner: Place) -> "Group":
     group.translate(corner[0], -corner[1])
     for shape in drawing.shapes:
         colour = HexColor(shape.colour)
-        if isinstance(shape, Text):
+        if isinstance(shape, TextShape):
             font = {"fontName": PDF_FONTS[shape.bold], "fontSize": FONT_SIZE, "fillColor": colour}
             text = shapes.Group(shapes.String(0, -BASELINE, shape.text, textAnchor=shape.anchor, **font))
             text.translate(shape.x, -shape.y)

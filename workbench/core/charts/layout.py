@@ -17,7 +17,16 @@ from workbench.core.charts.chart import (
     Plot,
     Series,
 )
-from workbench.core.charts.shapes import LINE_HEIGHT, Drawing, Line, Place, Polygon, Text, text_width, wrapped
+from workbench.core.charts.shapes import (
+    LINE_HEIGHT,
+    Drawing,
+    Line,
+    Place,
+    Polygon,
+    TextShape,
+    text_width,
+    wrapped,
+)
 
 MARGIN, PANEL_GAP = 6, 28
 INSET, LABELLED_INSET = 12, 28  # from an axis's end to the outermost point
@@ -44,7 +53,7 @@ class Look(NamedTuple):
         return Polygon(outline, self.colour, tooltip)
 
 
-class Scale:
+class AxisScale:
     """Maps an axis's values to pixels, with the lowest at `start` and the highest at `end`."""
 
     def __init__(self, axis: Axis, values: Sequence[float], start: float, end: float) -> None:
@@ -113,7 +122,7 @@ def _legend(looks: dict[str, Look], width: float) -> Drawing:
             left, top = 0, legend.height
         legend.shapes.append(look.mark((left + 5, top + LINE_HEIGHT / 2)))
         for number, line in enumerate(lines):
-            legend.shapes.append(Text(left + 16, top + (number + 0.5) * LINE_HEIGHT, line, "start"))
+            legend.shapes.append(TextShape(left + 16, top + (number + 0.5) * LINE_HEIGHT, line, "start"))
         left += needed + 16
         legend.height = max(legend.height, top + len(lines) * LINE_HEIGHT + 4)
     return legend
@@ -125,7 +134,7 @@ def _bars(panel: Bars, longest: float) -> Drawing:
     width = left + BAR_LENGTH + 6 + text_width(f"{longest:,.{panel.digits}f}")
     drawing, top = Drawing(width, 0), 0.0
     for line in wrapped(panel.title, width * 0.85):  # bold letters are wider
-        drawing.shapes.append(Text(0, top + LINE_HEIGHT / 2, line, "start", TEXT, bold=True))
+        drawing.shapes.append(TextShape(0, top + LINE_HEIGHT / 2, line, "start", TEXT, bold=True))
         top += LINE_HEIGHT
     first_top = top = top + 4
     for lines, (_, value) in zip(names, panel.values, strict=True):
@@ -133,14 +142,14 @@ def _bars(panel: Bars, longest: float) -> Drawing:
         middle, right = top + height / 2, left + BAR_LENGTH * value / longest
         for number, line in enumerate(lines):
             drawing.shapes.append(
-                Text(left - 8, middle + (number - (len(lines) - 1) / 2) * LINE_HEIGHT, line, "end")
+                TextShape(left - 8, middle + (number - (len(lines) - 1) / 2) * LINE_HEIGHT, line, "end")
             )
         upper, lower = middle - BAR_THICKNESS / 2, middle + BAR_THICKNESS / 2
         drawing.shapes.append(Polygon([(left, upper), (right, upper), (right, lower), (left, lower)], ACCENT))
-        drawing.shapes.append(Text(right + 5, middle, f"{value:,.{panel.digits}f}", "start", TEXT))
+        drawing.shapes.append(TextShape(right + 5, middle, f"{value:,.{panel.digits}f}", "start", TEXT))
         top += height
     drawing.shapes.append(Line([(left, first_top), (left, top)], GRID))
-    drawing.shapes.append(Text(left, top + LINE_HEIGHT * 0.7, panel.measure, "start"))
+    drawing.shapes.append(TextShape(left, top + LINE_HEIGHT * 0.7, panel.measure, "start"))
     drawing.height = top + LINE_HEIGHT * 1.5
     return drawing
 
@@ -149,9 +158,9 @@ def _plot(plot: Plot, looks: dict[tuple[str, str], Look]) -> Drawing:
     points = [point for own in plot.series for point in own.points]
     inset = LABELLED_INSET if plot.x.categories or any(point.label for point in points) else INSET
     heights = [value for point in points for value in (point.y, *(point.interval or ()))]
-    y = Scale(plot.y, heights, plot.height - inset, inset)
+    y = AxisScale(plot.y, heights, plot.height - inset, inset)
     left = 2 * LINE_HEIGHT + max((text_width(label) for _, label in y.ticks()), default=0)
-    x = Scale(plot.x, [point.x for point in points], left + inset, left + plot.width - inset)
+    x = AxisScale(plot.x, [point.x for point in points], left + inset, left + plot.width - inset)
     drawing = _axes(plot, x, y, left)
     for own in plot.series:
         drawing.shapes.extend(_series(own, looks[own.name, own.colour], x, y))
@@ -169,30 +178,32 @@ def _plot(plot: Plot, looks: dict[tuple[str, str], Look]) -> Drawing:
                 Line([(across, down), (across + label.leader[0], down + label.leader[1])], INK, 0.5)
             )
         if point.label:
-            drawing.shapes.append(Text(across + label.shift[0], down + label.shift[1], point.label))
+            drawing.shapes.append(TextShape(across + label.shift[0], down + label.shift[1], point.label))
     return drawing
 
 
-def _axes(plot: Plot, x: Scale, y: Scale, left: float) -> Drawing:
+def _axes(plot: Plot, x: AxisScale, y: AxisScale, left: float) -> Drawing:
     """The grid, its labels and the axes' titles."""
     right, bottom = left + plot.width, plot.height
-    shapes: list[Line | Polygon | Text] = [Line([(left, 0), (left, bottom), (right, bottom)], GRID)]
+    shapes: list[Line | Polygon | TextShape] = [Line([(left, 0), (left, bottom), (right, bottom)], GRID)]
     for down, label in y.ticks():
-        shapes += [Line([(left, down), (right, down)], GRID), Text(left - 6, down, label, "end")]
+        shapes += [Line([(left, down), (right, down)], GRID), TextShape(left - 6, down, label, "end")]
     ticks, depth = x.ticks(), 1
     room = min((after - before for (before, _), (after, _) in pairwise(ticks)), default=plot.width)
     for across, label in ticks:
         lines = wrapped(label, room - 4) if plot.x.categories else [label]
         shapes.append(Line([(across, 0), (across, bottom + 4)], GRID))
-        shapes += [Text(across, bottom + number * LINE_HEIGHT, line) for number, line in enumerate(lines, 1)]
+        shapes += [
+            TextShape(across, bottom + number * LINE_HEIGHT, line) for number, line in enumerate(lines, 1)
+        ]
         depth = max(depth, len(lines))
     title_middle = bottom + (depth + 1.4) * LINE_HEIGHT
-    shapes.append(Text(left + plot.width / 2, title_middle, plot.x.title))
-    shapes.append(Text(LINE_HEIGHT / 2, bottom / 2, plot.y.title, upwards=True))
+    shapes.append(TextShape(left + plot.width / 2, title_middle, plot.x.title))
+    shapes.append(TextShape(LINE_HEIGHT / 2, bottom / 2, plot.y.title, upwards=True))
     return Drawing(right + 16, title_middle + LINE_HEIGHT / 2, shapes)
 
 
-def _series(series: Series, look: Look, x: Scale, y: Scale) -> Iterator[Line | Polygon]:
+def _series(series: Series, look: Look, x: AxisScale, y: AxisScale) -> Iterator[Line | Polygon]:
     places = sorted(((x(point.x), y(point.y)) for point in series.points), key=lambda place: place[0])
     if series.style == "steps":
         turns = [place for before, after in pairwise(places) for place in ((after[0], before[1]), after)]

@@ -31,7 +31,7 @@ class Polygon:
 
 
 @dataclass(frozen=True)
-class Text:
+class TextShape:
     x: float
     y: float  # of the middle of the line
     text: str
@@ -47,7 +47,7 @@ class Drawing:
 
     width: float
     height: float
-    shapes: list[Line | Polygon | Text] = field(default_factory=list)
+    shapes: list[Line | Polygon | TextShape] = field(default_factory=list)
     parts: list[tuple[Place, "Drawing"]] = field(default_factory=list)
 
 

@@ -37,13 +37,13 @@ class PreparationSettings(Settings):
         return {name: size for name in HELD_OUT if (size := getattr(self, f"{name}_pairs"))}
 
 
-class Prepared(NamedTuple):
+class PreparedRows(NamedTuple):
     rows: Array  # of the pairs that stay, in their order
     held_out: dict[str, Array]
     dropped: dict[str, int]  # by cause
 
 
-def prepare(text: Bitext, settings: PreparationSettings) -> Prepared:
+def prepare(text: Bitext, settings: PreparationSettings) -> PreparedRows:
     """Filter the pairs, draw the sample from those that pass, and split the held-out sets off that."""
     shorter, longer = np.sort([text.source.lengths, text.target.lengths], axis=0)
     faults = {}
@@ -60,7 +60,7 @@ def prepare(text: Bitext, settings: PreparationSettings) -> Prepared:
     rows = np.random.default_rng(settings.seed).permutation(rows)
     if 0 < settings.sample < len(rows):
         rows, dropped["outside the sample"] = rows[: settings.sample], len(rows) - settings.sample
-    return Prepared(*_split(rows, text.usable, settings.held_out), dropped)
+    return PreparedRows(*_split(rows, text.usable, settings.held_out), dropped)
 
 
 def _repeats(text: Bitext) -> Array:

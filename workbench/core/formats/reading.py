@@ -9,7 +9,7 @@ from workbench.core.errors import InputError
 from workbench.core.formats import markup, memories, rows, wmt_sets
 from workbench.core.formats.sides import File, FileSide, Parallel, closest_language
 from workbench.core.formats.spreadsheets import HEADER_SEARCH_LINES
-from workbench.core.formats.tables import ColumnSettings, Language, find_header, read_table
+from workbench.core.formats.text_tables import ColumnLanguage, ColumnSettings, find_header, read_table
 from workbench.core.formats.zipping import ZIP_MAGIC, opened_zip
 from workbench.core.text import (
     MAX_TEXT_BYTES,
@@ -34,7 +34,7 @@ OFFICE_MEMBERS = {
 
 def read_files(
     files: Sequence[File],
-    languages: Sequence[Language],
+    languages: Sequence[ColumnLanguage],
     columns: ColumnSettings,
     encoding: str = "utf-8",
     needs_target: bool = True,
@@ -71,7 +71,9 @@ def _read_apart(files: Sequence[File], encoding: str) -> Parallel:
     return Parallel(sides, "a file per language")
 
 
-def _read_one(file: File, languages: Sequence[Language], columns: ColumnSettings, encoding: str) -> Parallel:
+def _read_one(
+    file: File, languages: Sequence[ColumnLanguage], columns: ColumnSettings, encoding: str
+) -> Parallel:
     name, suffix, codes = file.name, _suffix(file.name), [language.code for language in languages]
     if file.data.startswith(ZIP_MAGIC):
         if members := _unzip(file, codes):
@@ -98,7 +100,7 @@ def _read_one(file: File, languages: Sequence[Language], columns: ColumnSettings
 
 
 def _read_delimited(
-    name: str, lines: list[str], languages: Sequence[Language], columns: ColumnSettings
+    name: str, lines: list[str], languages: Sequence[ColumnLanguage], columns: ColumnSettings
 ) -> Parallel:
     """TSV, CSV, or else one language's sentences."""
     if rows.has_tabs(lines):

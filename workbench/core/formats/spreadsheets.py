@@ -47,7 +47,7 @@ def json_lines(records: Iterable[Mapping[str, Any]]) -> Iterator[str]:
         yield line + "\n"
 
 
-class Table:
+class DelimitedFile:
     """The rows of a delimited file, found under the header that names the `required` columns.
 
     Names match whatever their case, spaces and underscores. Titles above the header, empty rows and repeats

@@ -31,7 +31,7 @@ class Word(NamedTuple):
     space: str  # what follows it in the sentence
 
 
-class Row(NamedTuple):
+class WordLine(NamedTuple):
     first: int
     last: int  # above `first` for a multiword token
     word: Word
@@ -55,8 +55,8 @@ def read_treebank(
     )
 
 
-def _sentences(lines: Sequence[str], name: str) -> Iterator[list[Row]]:
-    rows: list[Row] = []
+def _sentences(lines: Sequence[str], name: str) -> Iterator[list[WordLine]]:
+    rows: list[WordLine] = []
     for number, line in enumerate([*lines, ""], 1):
         if not line.strip():
             if rows:
@@ -66,7 +66,7 @@ def _sentences(lines: Sequence[str], name: str) -> Iterator[list[Row]]:
             rows.append(row)
 
 
-def _parse(line: str, name: str, number: int) -> Row | None:
+def _parse(line: str, name: str, number: int) -> WordLine | None:
     """A word or a multiword token; None for an empty node."""
     fields = line.rstrip("\t").split("\t")
     if len(fields) != COLUMNS:
@@ -83,12 +83,12 @@ def _parse(line: str, name: str, number: int) -> Row | None:
         cause = f"the word {form!r} has no tag in column 4 or 5"
         raise InputError.at(name, number, cause, "Give a treebank in which every word is tagged")
     space = "" if "SpaceAfter=No" in fields[9].strip().split("|") else " "
-    return Row(
+    return WordLine(
         int(span[1]), int(span[3] or span[1]), Word(form, tag, NO_LEMMA if lemma == "_" else lemma, space)
     )
 
 
-def _written_words(rows: list[Row]) -> Iterator[Word]:
+def _written_words(rows: list[WordLine]) -> Iterator[Word]:
     """The words as written. `didn't` is `did` and `n't`; `del` stays whole, with the tag of `de`."""
     remaining = iter(rows)
     for first, last, token in remaining:

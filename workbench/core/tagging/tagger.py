@@ -17,7 +17,7 @@ CHUNK = 2000  # sentences for a thread at a time
 UNKNOWN = -1
 
 
-class Weights(NamedTuple):
+class TagWeights(NamedTuple):
     """Feature f adds `values[e]` to the score of `tags[e]`, for e in `offsets[f]:offsets[f + 1]`."""
 
     offsets: Array
@@ -26,14 +26,14 @@ class Weights(NamedTuple):
     transitions: Array  # [tag, next tag]
 
     @classmethod
-    def from_entries(cls, features: Array, tags: Array, values: Array, transitions: Array) -> "Weights":
+    def from_entries(cls, features: Array, tags: Array, values: Array, transitions: Array) -> "TagWeights":
         """Every feature up to the highest must have an entry."""
         order = np.argsort(features, kind="stable")
         offsets = offsets_of(np.bincount(features))
         return cls(offsets, tags[order].astype(np.int32), values[order].astype(np.float64), transitions)
 
 
-class Evidence(NamedTuple):
+class WordFeatures(NamedTuple):
     """The features of a text's words. Each word has one in each slot."""
 
     features: Array  # [word id, slot]: a feature's number, or UNKNOWN
@@ -44,12 +44,12 @@ class Evidence(NamedTuple):
 class Tagger:
     tags: Sequence[str]
     features: Sequence[str]
-    weights: Weights
+    weights: TagWeights
     backs_off: bool  # whether it sees a word's first known backoff feature, or all its window features
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, Array]) -> "Tagger":
-        weights = Weights(*(arrays[f"weights.{name}"] for name in Weights._fields))
+        weights = TagWeights(*(arrays[f"weights.{name}"] for name in TagWeights._fields))
         tags, features = unpack_words(arrays["tags"]), unpack_words(arrays["features"])
         return cls(tags, features, weights, bool(arrays["backs_off"][0]))
 
@@ -76,7 +76,7 @@ class Tagger:
         map_chunks(work, len(corpus), CHUNK)
         return Corpus(result, corpus.offsets, self.tags)
 
-    def evidence(self, words: Sequence[str]) -> Evidence:
+    def evidence(self, words: Sequence[str]) -> WordFeatures:
         """The features that this tagger knows of each word of a vocabulary."""
         number = self._numbers.get
         if self.backs_off:
@@ -85,7 +85,7 @@ class Tagger:
         else:
             rows = [[number(name, UNKNOWN) for _, name in window_features(word)] for word in words]
         distances = np.array([0] if self.backs_off else DISTANCES)
-        return Evidence(np.array(rows, np.int32).reshape(len(words), len(distances)), distances)
+        return WordFeatures(np.array(rows, np.int32).reshape(len(words), len(distances)), distances)
 
     @cached_property
     def _numbers(self) -> dict[str, int]:
@@ -96,8 +96,8 @@ class Tagger:
 def _tag_sentences(
     tokens: Array,
     offsets: Array,
-    evidence: Evidence,
-    weights: Weights,
+    evidence: WordFeatures,
+    weights: TagWeights,
     spread: float,
     scores: Array,
     sources: Array,
@@ -136,7 +136,9 @@ def _extend(previous: Array, floor: float, transitions: Array, scores: Array, so
 
 
 @step(_nrt=False)
-def _add_evidence(words: Array, position: int, evidence: Evidence, weights: Weights, scores: Array) -> int:
+def _add_evidence(
+    words: Array, position: int, evidence: WordFeatures, weights: TagWeights, scores: Array
+) -> int:
     """Add a token's features to its tags' scores, and give the tag that then leads."""
     for slot in range(len(evidence.distances)):
         giver = position - evidence.distances[slot]

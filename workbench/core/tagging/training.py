@@ -10,7 +10,7 @@ from workbench.core.compute.arrays import Array, row_numbers
 from workbench.core.corpus import Corpus
 from workbench.core.tagging.features import DISTANCES, backoff_features, window_features
 from workbench.core.tagging.lemmas import count_pairs
-from workbench.core.tagging.tagger import Tagger, Weights
+from workbench.core.tagging.tagger import Tagger, TagWeights
 
 SEEN_BONUS = 200.0  # puts the tags seen with a feature beyond the reach of the others
 WHOLE_WORD_FEATURES = 2  # the first backoff features are the word and its lower case
@@ -28,7 +28,7 @@ def count_tagger(words: Corpus, tags: Corpus) -> Tagger:
             counts[feature, tag] += frequency if rank < WHOLE_WORD_FEATURES else 1
     features, labels = np.array(list(counts), np.int64).reshape(-1, 2).T
     values = SEEN_BONUS + np.log(list(counts.values()))
-    weights = Weights.from_entries(features, labels, values, _transitions(tags))
+    weights = TagWeights.from_entries(features, labels, values, _transitions(tags))
     return Tagger(tags.words, list(numbers), weights, backs_off=True)
 
 
@@ -73,7 +73,9 @@ def crf_tagger(words: Corpus, tags: Corpus) -> Tagger:
     used, labels = np.array(list(learned.state_features), np.int64).reshape(-1, 2).T
     # Training gave most features no weight. The others are numbered anew.
     kept, numbers = np.unique(used, return_inverse=True)
-    weights = Weights.from_entries(numbers, labels, np.array([*learned.state_features.values()]), transitions)
+    weights = TagWeights.from_entries(
+        numbers, labels, np.array([*learned.state_features.values()]), transitions
+    )
     return Tagger(tags.words, [features.words[number] for number in kept], weights, backs_off=False)
 
 

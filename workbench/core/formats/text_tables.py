@@ -44,7 +44,7 @@ class ColumnSettings(Settings):
         return [column.strip() for column in (self.source_column, *self.target_columns.split(","))]
 
 
-class Language(NamedTuple):
+class ColumnLanguage(NamedTuple):
     code: str
     names: Collection[str] = ()  # that a table's header may call it by
 
@@ -55,7 +55,7 @@ class Layout(NamedTuple):
 
 
 def read_table(
-    name: str, kind: str, rows: Sequence[Row], languages: Sequence[Language], settings: ColumnSettings
+    name: str, kind: str, rows: Sequence[Row], languages: Sequence[ColumnLanguage], settings: ColumnSettings
 ) -> Parallel:
     """The text in a table's rows. `kind` starts its description. Empty rows are dropped."""
     rows = [row for row in rows if any(map(str.strip, row.cells))]
@@ -91,7 +91,7 @@ def read_table(
 
 
 def find_header(
-    rows: Sequence[Row], languages: Sequence[Language], settings: ColumnSettings
+    rows: Sequence[Row], languages: Sequence[ColumnLanguage], settings: ColumnSettings
 ) -> Layout | None:
     """The first of the top rows that names the wanted columns, if one does."""
     wanted = settings.text_columns
@@ -135,7 +135,9 @@ def _without_header(name: str, rows: Sequence[Row], settings: ColumnSettings) ->
     raise InputError.at(name, None, cause, remedy)
 
 
-def _default_headers(cells: Sequence[str], role_headers: Collection[str], language: Language) -> set[str]:
+def _default_headers(
+    cells: Sequence[str], role_headers: Collection[str], language: ColumnLanguage
+) -> set[str]:
     """The headers that mean a side: its role, its language's names, and this row's codes for the language."""
     codes = [cell.strip() for cell in cells if LANGUAGE_CODE.fullmatch(cell.strip())]
     headers = (*role_headers, *language.names, language.code, *closest_codes(language.code, codes))

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Protocol
 
 import numpy as np
 
-from alignment.engine.contract import Decoder
+from alignment.engine.contract import LinkDecoder
 from alignment.engine.discriminative.weights import FEATURES, MAX_WEIGHT, Weights
 from alignment.engine.links import Links
 from alignment.engine.methods import prepare_decoder
@@ -25,7 +25,7 @@ F_GAIN, BLEU_GAIN = 8.0, 25.0  # of SPSA's steps; BLEU moves less than F does
 DECIMALS = 2  # of a decoding setting
 
 
-class Search(Protocol):
+class PointSearch(Protocol):
     def next_point(self, history: Sequence[Evaluation]) -> dict[str, float]:
         """The weights to evaluate after these. The first are the untuned ones."""
 
@@ -36,7 +36,7 @@ class Search(Protocol):
         """How good each evaluated point seems. The most promising become the finalists."""
 
 
-def search_for(settings: TuneSettings, text: Bitext, extra: Links | None) -> Search:
+def search_for(settings: TuneSettings, text: Bitext, extra: Links | None) -> PointSearch:
     """The search of the settings' method. Its aligner is prepared only when links are first needed."""
     if settings.is_discriminative:
         return WeightSearch(settings, text, extra)
@@ -89,7 +89,7 @@ class DecodingSearch:
         self.low, self.high, self.step = np.array(list(self.method.tunable.values()), float).T
 
     @cached_property
-    def _decoder(self) -> Decoder:
+    def _decoder(self) -> LinkDecoder:
         return prepare_decoder(self.text, self.untuned)
 
     def next_point(self, history: Sequence[Evaluation]) -> dict[str, float]:
