@@ -4,12 +4,12 @@ import os
 import shutil
 import subprocess
 import sys
-import time
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 WORKBENCH = (sys.executable, "-m", "workbench")
+LAUNCHER = (sys.executable, "-I", "-S", Path(__file__).with_name("launcher.py"))
 COLUMNS = ("Data", "Interface", "Work", "CPU s", "Wall s", "Peak MiB", "Result")
 
 
@@ -50,18 +50,16 @@ def run(
     **environment: str,
 ) -> Cost:
     """Run a command in `folder` with `source` as its input, and keep its output."""
-    log = output.with_name(f"{output.name}.log")
+    log, cost = (output.with_name(f"{output.name}.{suffix}") for suffix in ("log", "cost"))
+    arguments = [str(part) for part in command]
     with Path(source or os.devnull).open("rb") as given, output.open("wb") as out, log.open("wb") as errors:
-        began = time.perf_counter()
-        arguments = [str(part) for part in command]
-        process = subprocess.Popen(
-            arguments, stdin=given, stdout=out, stderr=errors, cwd=folder, env=os.environ | environment
+        launched = [*LAUNCHER, cost.absolute(), *arguments]
+        ended = subprocess.run(
+            launched, stdin=given, stdout=out, stderr=errors, cwd=folder, env=os.environ | environment
         )
-        _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode:
+    if ended.returncode:
         sys.exit(f"{' '.join(arguments)} failed:\n{log.read_text(errors='replace')[-2000:]}")
-    return Cost(usage.ru_utime + usage.ru_stime, time.perf_counter() - began, usage.ru_maxrss / 1024)
+    return Cost(*map(float, cost.read_text().split()))
 
 
 def median_run(command: Sequence[object], output: Path, source: Path) -> Cost:
