@@ -16,6 +16,7 @@ from alignment.engine.settings import AlignSettings
 from alignment.engine.tuning import surface
 from alignment.engine.tuning.history import RunState
 from alignment.engine.tuning.objective import Repeated, Scored
+from alignment.engine.tuning.point_search import WeightSearch
 from alignment.engine.tuning.result import gain_of, winner_among
 from alignment.engine.tuning.run import tune
 from alignment.engine.tuning.settings import TuneSettings
@@ -116,6 +117,13 @@ def test_tuning_raises_f_and_its_weights_give_that_f_again():
     assert score_links(links.select(joined.rows), GOLD.links).f == result.score > result.scores[0]
     assert result.evaluations == 30
     assert result.gain.low < result.gain.value == result.score - result.scores[0] < result.gain.high
+
+
+def test_confirming_f_aligns_nothing_again(monkeypatch):
+    aligned, links = [], WeightSearch.links
+    monkeypatch.setattr(WeightSearch, "links", lambda *arguments: aligned.append(1) or links(*arguments))
+    result = tune(TRAIN.text, TuneSettings(evaluations=8), gold=GOLD)
+    assert len(aligned) == 8 and len(result.finalists) == 2
 
 
 def test_tuned_joint_settings_give_their_f_again():

@@ -75,6 +75,8 @@ class _Run:
         earlier = checkpoint.load(self._inputs()) if checkpoint else RunState([], [])
         self.state = RunState(earlier.history[: settings.evaluations], earlier.finalists)
         self.surplus = earlier.history[settings.evaluations :]  # of a longer run, which stays resumable
+        # For F, by digest: the gold pairs' links at the start and at the record, which `confirm` needs again.
+        self._kept_links: dict[str, Links] = {}
 
     def _gold_for_f(self) -> Gold:
         if self.gold is None or not self.gold.links.sure.any():
@@ -129,11 +131,20 @@ class _Run:
             return {**same, "weights": point, "gold": gold}
         with stage("", 1):
             score, guide = self.objective.evaluate(links)
+        if self.to_f:
+            self._keep_if_finalist(links, score)
         statistics = link_statistics(links, self.gold.text if self.gold and self.to_f else self.text)
         evaluation = Evaluation(
             weights=point, score=score, gold=gold, digest=links.digest, statistics=statistics._asdict()
         )
         return evaluation if guide is None else {**evaluation, "guide": guide}
+
+    def _keep_if_finalist(self, links: Links, score: float) -> None:
+        history = self.state.history
+        if not history or score > best_evaluation(history)["score"]:
+            start = history[0]["digest"] if history else None
+            kept = {digest: own for digest, own in self._kept_links.items() if digest == start}
+            self._kept_links = kept | {links.digest: links}
 
     @property
     def fresh_seeds(self) -> list[int]:
@@ -159,7 +170,9 @@ class _Run:
 
     def _repeat(self, number: int) -> Finalist:
         with stage(f"Scoring evaluation {number} again", 1):
-            links, _ = self._links(self.state.history[number - 1]["weights"])
+            evaluation = self.state.history[number - 1]
+            if (links := self._kept_links.get(evaluation["digest"])) is None:
+                links, _ = self._links(evaluation["weights"])
             scores, resampled, guides = self.objective.repeat(links, self.fresh_seeds)
         if self.fresh_seeds:
             note(f"Evaluation {number} with fresh seeds: {', '.join(f'{score:.2f}' for score in scores)}")
