@@ -38,7 +38,7 @@ class CategoryRow(NamedTuple):
     cells: list[ErrorCount]
 
 
-class SystemErrors(NamedTuple):
+class SystemColumn(NamedTuple):
     system: str
     sentences: int
     words: int
@@ -49,7 +49,7 @@ class SystemErrors(NamedTuple):
 
 @dataclass(frozen=True)
 class ErrorTable:
-    columns: list[SystemErrors]
+    columns: list[SystemColumn]
     rows: list[CategoryRow]
     same_sentences: bool  # if not, compare rates and not counts
 
@@ -101,9 +101,9 @@ class _Sums:
         errors = sum(self.errors.get(path, 0.0) for path in paths)
         return ErrorCount(errors, 100 * errors / self.words if self.words else None)
 
-    def column(self, system: str, scheme: Scheme) -> SystemErrors:
+    def column(self, system: str, scheme: Scheme) -> SystemColumn:
         score = self.weight / len(self.lines) if scheme.weighted and self.lines else None
-        return SystemErrors(system, len(self.lines), self.words, self.clean, self.cell(self.errors), score)
+        return SystemColumn(system, len(self.lines), self.words, self.clean, self.cell(self.errors), score)
 
 
 def error_table(readings: Iterable[Reading], scheme: Scheme, systems: Sequence[str]) -> ErrorTable:

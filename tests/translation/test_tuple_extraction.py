@@ -7,7 +7,7 @@ import pytest
 
 from alignment.engine.links import Links
 from translation.engine.model import Factored
-from translation.engine.tuples.extraction import LinkedText, regular_tuples, unfolded_order
+from translation.engine.tuples.extraction import LinkedPositions, regular_tuples, unfolded_order
 from translation.engine.tuples.graph import input_graph
 from translation.engine.tuples.rules import ReorderingRules, reordered_blocks
 from workbench.core.corpus import Corpus
@@ -21,7 +21,7 @@ def linked(pairs):
         Factored(Corpus.from_sentences([str(n) for n in range(pair[side])] for pair in pairs))
         for side in (0, 1)
     )
-    return LinkedText.of(source, target, Links.from_rows(pair[2] for pair in pairs))
+    return LinkedPositions.of(source, target, Links.from_rows(pair[2] for pair in pairs))
 
 
 def sentences_of(tuples):
@@ -92,7 +92,7 @@ def test_regular_tuples_equal_trying_every_cut(seed):
 def test_an_unlinked_target_word_joins_the_neighbour_that_it_holds_to():
     source = Factored(Corpus.from_lines(["a b", "a c", "d e", "f e"]))
     target = Factored(Corpus.from_lines(["look at B", "look at C", "D to go", "F to go"]))
-    tuples = regular_tuples(LinkedText.of(source, target, Links.from_rows([[(0, 0), (1, 2)]] * 4)))
+    tuples = regular_tuples(LinkedPositions.of(source, target, Links.from_rows([[(0, 0), (1, 2)]] * 4)))
     assert list(tuples.target.lines()) == ["look at", "B", "look at", "C", "D", "to go", "F", "to go"]
 
 

@@ -178,12 +178,12 @@ def nested_entities():
 CAPPED_READING = """
 import resource, sys
 from workbench.core.errors import InputError
-from workbench.core.formats.reading import File, Language, read_files
-from workbench.core.formats.tables import ColumnSettings
+from workbench.core.formats.reading import File, read_files
+from workbench.core.formats.text_tables import ColumnLanguage, ColumnSettings
 resource.setrlimit(resource.RLIMIT_AS, (2 << 30, 2 << 30))
 try:
     files = [File(sys.argv[1], sys.stdin.buffer.read())]
-    read_files(files, [Language("es"), Language("en")], ColumnSettings())
+    read_files(files, [ColumnLanguage("es"), ColumnLanguage("en")], ColumnSettings())
 except InputError as error:
     print(error)
 """

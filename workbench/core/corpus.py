@@ -80,12 +80,16 @@ class Corpus:
         return _sentence_hashes(self, self.words)
 
     @cached_property
+    def _folded_words(self) -> list[str]:
+        return list(map(fold_case, self.words))
+
+    @cached_property
     def identities(self) -> Array:
         """A 64-bit hash of each sentence's words, whatever their case.
 
         Equal ones have as many tokens, so links carry over from one to the other.
         """
-        return _sentence_hashes(self, map(fold_case, self.words))
+        return _sentence_hashes(self, self._folded_words)
 
     @cached_property
     def wordings(self) -> Array:
@@ -93,7 +97,7 @@ class Corpus:
 
         It is how a sentence is recognised in another upload, which another tokeniser may have cut.
         """
-        folded = list(map(fold_case, self.words))
+        folded = self._folded_words
         sizes = np.array(list(map(len, folded)), np.int64)
         characters = np.frombuffer("".join(folded).encode("utf-32-le"), "<u4")
         word_hashes = _joined_hashes(characters, np.ones(len(characters), np.int64), offsets_of(sizes))
@@ -123,7 +127,7 @@ class Corpus:
     def positions_of(self, word: str) -> Array:
         """Where in `tokens` a word stands, whatever its case."""
         wanted = fold_case(word)
-        matches = np.array([fold_case(other) == wanted for other in self.words], bool)
+        matches = np.array([other == wanted for other in self._folded_words], bool)
         return np.flatnonzero(matches[self.tokens])
 
     def rows_of(self, positions: Array) -> Array:
@@ -203,6 +207,10 @@ class Bitext:
     @property
     def digest(self) -> str:
         return self.source.digest + self.target.digest
+
+    @cached_property
+    def _folded_words(self) -> list[str]:
+        return list(map(fold_case, self.words))
 
     @cached_property
     def identities(self) -> Array:

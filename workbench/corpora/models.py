@@ -67,8 +67,8 @@ class ParallelCorpus(Result):
     @property
     def shown_record(self) -> dict[str, Any]:
         """With its inputs' names in place of their keys."""
-        results = self.lineage.results
-        names = {used.role: results[used.key].name for used in self.recorded_inputs() if used.key in results}
+        found = {used.role: self.lineage.find(used.key) for used in self.recorded_inputs()}
+        names = {role: result.name for role, result in found.items() if result}
         return super().shown_record | names
 
     @property

@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
 from enum import Enum
 from functools import cached_property, lru_cache
-from typing import TYPE_CHECKING, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 from uuid import UUID
 
 from workbench.storage import disk
@@ -56,25 +56,34 @@ class Exposure(NamedTuple):
 
 
 class Lineage:
-    """A project's results as of the first question. Its queries do not grow with their number."""
+    """A project's results, each kind as of the first question that needs it.
+
+    Its queries do not grow with their number.
+    """
 
     def __init__(self, project_id: int) -> None:
         self.project_id = project_id
+        self._by_id: dict[type, dict[int, Result]] = {}  # for each model that is loaded
+        self._by_key: dict[UUID, Result] = {}
         self._related: dict[tuple[type, str], dict[int, list[UUID]]] = {}
+
+    def _loaded(self, model: Any) -> dict[int, "Result"]:
+        if model not in self._by_id:
+            rows = model.objects.filter(project=self.project_id)
+            if model.holds_text:  # the walks ask whether each text is ready, and seldom ask that of others
+                rows = rows.select_related("job")
+            self._by_id[model] = {result.pk: result for result in rows.defer(*model.bulky_fields)}
+            for result in self._by_id[model].values():
+                result.lineage, self._by_key[result.key] = self, result
+        return self._by_id[model]
 
     @cached_property
     def results(self) -> dict[UUID, "Result"]:
-        found = {}
-        for model in disk.result_models():
-            rows = model.objects.filter(project=self.project_id).select_related("job")
-            for result in rows.defer(*model.bulky_fields):
-                result.lineage = self
-                found[result.key] = result
-        return found
+        """All of them, which costs a query for each kind. `find` seldom does."""
+        return {own.key: own for model in disk.result_models() for own in self._loaded(model).values()}
 
-    @cached_property
-    def _keys(self) -> dict[tuple[type, int], UUID]:
-        return {(type(result), result.pk): key for key, result in self.results.items()}
+    def find(self, key: UUID) -> "Result | None":
+        return self._by_key.get(key) or self.results.get(key)
 
     def inputs(self, result: "Result", uses: Collection[Use] = tuple(Use)) -> list[Input]:
         """A result's own inputs with one of `uses`: those in its fields, then those that its record names."""
@@ -88,14 +97,14 @@ class Lineage:
 
     def input(self, result: "Result", role: str) -> "Result":
         """The one input in a field, without a query of its own."""
-        keys = self._keys_of(result, role)
-        return self.results[keys[0]] if keys else getattr(result, role)
+        return next(filter(None, map(self.find, self._keys_of(result, role))), None) or getattr(result, role)
 
     def _keys_of(self, result: "Result", role: str) -> list[UUID]:
         field = result._meta.get_field(role.split("__")[0])
         if field.many_to_one and "__" not in role:
-            key = self._keys.get((field.related_model, getattr(result, f"{role}_id")))  # type: ignore[arg-type]
-            return [key] if key else []
+            pk = getattr(result, f"{role}_id")
+            used = pk and self._loaded(field.related_model).get(pk)
+            return [used.key] if used else []
         model = type(result)
         if (model, role) not in self._related:
             keys = self._related[model, role] = defaultdict(list)
@@ -104,8 +113,7 @@ class Lineage:
         return self._related[model, role][result.pk]
 
     def _present_inputs(self, result: "Result", *uses: Use) -> Iterator[tuple[Input, "Result"]]:
-        inputs = self.inputs(result, uses)
-        return ((used, self.results[used.key]) for used in inputs if used.key in self.results)
+        return ((used, found) for used in self.inputs(result, uses) if (found := self.find(used.key)))
 
     def exposures(
         self, result: "Result", follow: Callable[["Result", Input], bool] = lambda *_: True

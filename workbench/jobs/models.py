@@ -179,10 +179,9 @@ class Result(models.Model):
     def shown_record(self) -> dict[str, Any]:
         """The record as pages and the API show it: what is stored, and what follows from its inputs."""
         shown = self.record.to_json()
-        results = self.lineage.results
-        inputs = (used for used in self.lineage.inputs(self) if used.key in results and not used.name)
         roles = {field.name for field in self._meta.fields}
-        if names := {used.role: results[used.key].name for used in inputs if used.role in roles}:
+        inputs = (used for used in self.lineage.inputs(self) if used.role in roles and not used.name)
+        if names := {used.role: found.name for used in inputs if (found := self.lineage.find(used.key))}:
             shown["inputs"] = names | shown.get("inputs", {})
         if informed_by := self.informed_by:
             shown["informed_by"] = informed_by

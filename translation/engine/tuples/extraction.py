@@ -18,7 +18,7 @@ from workbench.core.corpus import Corpus
 BIGRAM_DISCOUNT = 0.9  # a bigram seen once shows hardly any bond
 
 
-class LinkedText(NamedTuple):
+class LinkedPositions(NamedTuple):
     """A parallel text with its links."""
 
     source: Factored
@@ -27,7 +27,7 @@ class LinkedText(NamedTuple):
     target_positions: Array
 
     @classmethod
-    def of(cls, source: Factored, target: Factored, links: Links) -> "LinkedText":
+    def of(cls, source: Factored, target: Factored, links: Links) -> "LinkedPositions":
         """Pairs without a link are made empty: they tell nothing of how words translate."""
         has_links = np.diff(links.offsets) > 0
         source, target = (
@@ -42,7 +42,7 @@ class LinkedText(NamedTuple):
             target.words.offsets[rows] + links.target,
         )
 
-    def reordered(self, order: Array) -> "LinkedText":
+    def reordered(self, order: Array) -> "LinkedPositions":
         """The text whose source token `i` is this one's `order[i]`."""
         positions = inverse(order)[self.source_positions]
         return self._replace(source=reordered(self.source, order), source_positions=positions)
@@ -79,7 +79,7 @@ def inverse(order: Array) -> Array:
     return places
 
 
-def unfolded_order(text: LinkedText) -> Array:
+def unfolded_order(text: LinkedPositions) -> Array:
     """The source positions, in the order of the target blocks that they link to.
 
     A block is a run of target words that one source word's links, or several words' overlapping ones, span.
@@ -107,7 +107,7 @@ def unfolded_order(text: LinkedText) -> Array:
     return np.argsort(keys, kind="stable")
 
 
-def regular_tuples(text: LinkedText) -> Tuples:
+def regular_tuples(text: LinkedPositions) -> Tuples:
     """The finest monotone segmentation that no link crosses. No tuple has an empty source side."""
     source, (target, tags, _) = text.source.words, text.target
     first, last = text.reach()

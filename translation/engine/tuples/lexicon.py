@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from alignment.engine.generative.ibm1 import Lexicon, pair_probabilities
-from translation.engine.tuples.extraction import LinkedText, Tuples
+from translation.engine.tuples.extraction import LinkedPositions, Tuples
 from translation.engine.tuples.grouping import best_of_each
 from workbench.core.compute.arrays import Array
 from workbench.core.compute.kernels import kernel
@@ -16,7 +16,7 @@ from workbench.core.corpus import Corpus
 CHUNK = 20_000  # tuples
 
 
-def with_embedded_words(tuples: Tuples, text: LinkedText, lexicon: Lexicon) -> Tuples:
+def with_embedded_words(tuples: Tuples, text: LinkedPositions, lexicon: Lexicon) -> Tuples:
     """Add a one-word tuple for each linked word that is translated only inside longer tuples.
 
     Its translation is the best of the words linked to it, by link count times both IBM1 probabilities.

@@ -5,7 +5,7 @@ from alignment.engine.links import Links
 from translation.engine.lm.model import LanguageModel
 from translation.engine.model import Factored
 from translation.engine.settings import SystemSettings
-from translation.engine.tuples.extraction import LinkedText, regular_tuples, unfolded_order
+from translation.engine.tuples.extraction import LinkedPositions, regular_tuples, unfolded_order
 from translation.engine.tuples.lexicon import lexicon_scores, with_embedded_words
 from translation.engine.tuples.model import TupleModel
 from translation.engine.tuples.options import Scorers
@@ -34,7 +34,7 @@ def train_tuple_model(
     """
     with stage("Training IBM model 1", 0.3):
         lexicon = ibm1_lexicon(Bitext(source.words, target.words))
-    text = LinkedText.of(source, target, links)
+    text = LinkedPositions.of(source, target, links)
     rules, reorderer, source_tag_lm = {}, None, None
     with stage("Learning to reorder", 0.3):
         if settings.system == "nb-graph":

@@ -1,5 +1,6 @@
 """Tags and filters that every template has."""
 
+import html
 import json
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -7,7 +8,7 @@ from typing import Any
 from django import forms, template
 from django.templatetags.static import do_static
 from django.urls import reverse
-from django.utils.html import format_html, format_html_join
+from django.utils.html import format_html
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.utils.safestring import SafeString, mark_safe
 
@@ -27,9 +28,10 @@ register.simple_tag(command_line.signin_command)
 @register.simple_tag
 def sentence(tokens: Iterable[str], direction: str) -> SafeString:
     """Tokens in reading order, each isolated so that no digit or bracket moves to its neighbour."""
-    turned = mark_safe(' dir="rtl"' * (direction == "rtl"))  # a bracket alone would be taken as left to right
-    marked = (("" if any(map(str.isalnum, token)) else turned, token) for token in tokens)
-    words = format_html_join(" ", "<bdi{}>{}</bdi>", marked)
+    turned = ' dir="rtl"' * (direction == "rtl")  # a bracket alone would be taken as left to right
+    marked = (("" if any(map(str.isalnum, token)) else turned, html.escape(token)) for token in tokens)
+    # format_html_join would take five times as long, and a page has thousands of tokens.
+    words = mark_safe(" ".join(f"<bdi{attribute}>{text}</bdi>" for attribute, text in marked))
     return format_html('<span class="sentence" dir="{}">{}</span>', direction, words)
 
 
