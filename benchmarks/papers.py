@@ -47,10 +47,14 @@ INTRODUCTION = """\
 
 Both papers' [studies](studies.md), with their default settings, on the [four corpora](performance.md#data).
 None is a paper's own corpus, so a claim that fails here may still hold there. Every table and verdict is
-taken from the studies' reports, which also hold the figures, the correlations and the papers' own tables.
+taken from the studies' reports, which also hold the figures, the correlations and the departures.
 This command runs the studies in FOLDER, or resumes them there, and writes this page:
 
     .venv/bin/python -m benchmarks.papers FOLDER > docs/findings.md
+
+In short: tuned links translate better than IBM4's on the small Chinese corpus, and not on the Spanish one.
+`joint`, which the first paper does not have, is best or level on both without any tuning to BLEU. The best
+n-gram-based and phrase-based systems are level on both corpora, where the second paper has tuples ahead.
 """
 
 
@@ -95,7 +99,7 @@ def cell_text(cell: Cell, column: Column) -> str:
 def whole_table(table: Table) -> Iterator[str]:
     columns = table["columns"]
     heading = [": ".join(filter(None, (column["group"], column["label"]))) for column in columns]
-    yield f"{table['title']}:\n"
+    yield f"**{table['title']}**\n"
     yield markdown(heading, [list(map(cell_text, row, columns)) for row in table["rows"]])
 
 
