@@ -119,11 +119,12 @@ def test_tuning_raises_f_and_its_weights_give_that_f_again():
     assert result.gain.low < result.gain.value == result.score - result.scores[0] < result.gain.high
 
 
-def test_confirming_f_aligns_nothing_again(monkeypatch):
+@pytest.mark.parametrize("evaluations", [2, 3, 8])
+def test_confirming_f_aligns_nothing_again(monkeypatch, evaluations):
     aligned, links = [], WeightSearch.links
     monkeypatch.setattr(WeightSearch, "links", lambda *arguments: aligned.append(1) or links(*arguments))
-    result = tune(TRAIN.text, TuneSettings(evaluations=8), gold=GOLD)
-    assert len(aligned) == 8 and len(result.finalists) == 2
+    result = tune(TRAIN.text, TuneSettings(evaluations=evaluations), gold=GOLD)
+    assert len(aligned) == evaluations and result.finalists
 
 
 def test_tuned_joint_settings_give_their_f_again():

@@ -75,7 +75,7 @@ class _Run:
         earlier = checkpoint.load(self._inputs()) if checkpoint else RunState([], [])
         self.state = RunState(earlier.history[: settings.evaluations], earlier.finalists)
         self.surplus = earlier.history[settings.evaluations :]  # of a longer run, which stays resumable
-        # For F, by digest: the gold pairs' links at the start and at the record, which `confirm` needs again.
+        # For F, by digest: the gold pairs' links of the start and of its best rival, for `confirm`.
         self._kept_links: dict[str, Links] = {}
 
     def _gold_for_f(self) -> Gold:
@@ -141,8 +141,8 @@ class _Run:
 
     def _keep_if_finalist(self, links: Links, score: float) -> None:
         history = self.state.history
-        if not history or score > best_evaluation(history)["score"]:
-            start = history[0]["digest"] if history else None
+        start = history[0]["digest"] if history else None
+        if all(score > past["score"] for past in history if past["digest"] != start):
             kept = {digest: own for digest, own in self._kept_links.items() if digest == start}
             self._kept_links = kept | {links.digest: links}
 
