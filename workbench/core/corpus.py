@@ -209,10 +209,6 @@ class Bitext:
         return self.source.digest + self.target.digest
 
     @cached_property
-    def _folded_words(self) -> list[str]:
-        return list(map(fold_case, self.words))
-
-    @cached_property
     def identities(self) -> Array:
         """What `Corpus.identities` is for a sentence, for each pair."""
         return self.source.identities * MIXER + self.target.identities
