@@ -80,7 +80,8 @@ class Corpus:
         return _sentence_hashes(self, self.words)
 
     @cached_property
-    def _folded_words(self) -> list[str]:
+    def folded_words(self) -> Sequence[str]:
+        """`words` as they are compared when case is ignored."""
         return list(map(fold_case, self.words))
 
     @cached_property
@@ -89,7 +90,7 @@ class Corpus:
 
         Equal ones have as many tokens, so links carry over from one to the other.
         """
-        return _sentence_hashes(self, self._folded_words)
+        return _sentence_hashes(self, self.folded_words)
 
     @cached_property
     def wordings(self) -> Array:
@@ -97,7 +98,7 @@ class Corpus:
 
         It is how a sentence is recognised in another upload, which another tokeniser may have cut.
         """
-        folded = self._folded_words
+        folded = self.folded_words
         sizes = np.array(list(map(len, folded)), np.int64)
         characters = np.frombuffer("".join(folded).encode("utf-32-le"), "<u4")
         word_hashes = _joined_hashes(characters, np.ones(len(characters), np.int64), offsets_of(sizes))
@@ -127,7 +128,7 @@ class Corpus:
     def positions_of(self, word: str) -> Array:
         """Where in `tokens` a word stands, whatever its case."""
         wanted = fold_case(word)
-        matches = np.array([other == wanted for other in self._folded_words], bool)
+        matches = np.array([other == wanted for other in self.folded_words], bool)
         return np.flatnonzero(matches[self.tokens])
 
     def rows_of(self, positions: Array) -> Array:

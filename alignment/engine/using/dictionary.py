@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -60,9 +59,10 @@ class Dictionary:
         if not wanted:
             return np.flatnonzero(frequent)
         whole, begun = np.zeros((2, len(self)), bool)
-        for name, ids in (("source", self.source), ("target", self.target)):
+        sides = {"source": (self.text.source, self.source), "target": (self.text.target, self.target)}
+        for name, (text, ids) in sides.items():
             if side in (name, "either"):
-                spellings = self._folded_words[name]
+                spellings = text.folded_words
                 whole |= np.array([own == wanted for own in spellings], bool)[ids]
                 begun |= np.array([own.startswith(wanted) for own in spellings], bool)[ids]
         return np.append(np.flatnonzero(whole & frequent), np.flatnonzero(begun & ~whole & frequent))
@@ -85,11 +85,6 @@ class Dictionary:
             f"{source}\t{target}\t{count}\t{forward:.6g}\t{backward:.6g}"
             for source, target, count, forward, backward in self.entries(numbers)
         )
-
-    @cached_property
-    def _folded_words(self) -> dict[str, list[str]]:
-        sides = {"source": self.text.source, "target": self.text.target}
-        return {name: list(map(fold_case, side.words)) for name, side in sides.items()}
 
 
 def build_dictionary(

@@ -73,7 +73,7 @@ class Index:
     @cached_property
     def _run_together(self) -> tuple[str, list[int]]:
         """The whole text without case or spaces, and where each token starts in that."""
-        folded = list(map(fold_case, self._words.tokens.words))
+        folded = self._words.tokens.folded_words
         tokens = [folded[word] for word in self._words.tokens.tokens.tolist()]
         return "".join(tokens), [0, *accumulate(map(len, tokens))]
 
