@@ -87,15 +87,11 @@ class System:
 
     def export_moses(self, folder: Path) -> None:
         """Write the tables, the language model and a moses.ini into a new folder."""
-        with store.writing_folder(folder) as draft:
-            self.write_moses_files(draft)
-
-    def write_moses_files(self, folder: Path) -> None:
-        """The same into a folder that exists, without waiting until they are safely on the disk."""
         from translation.engine.phrases.moses import export_system
 
         self.settings.require_moses_can_run()
-        export_system(cast("PhraseModel", self.model), self.weights, folder)
+        with store.writing_folder(folder) as draft:
+            export_system(cast("PhraseModel", self.model), self.weights, draft)
 
     def summary(self) -> dict[str, Any]:
         """What a reader wants to know of the system, as JSON."""

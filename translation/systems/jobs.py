@@ -107,8 +107,7 @@ def _write(export: Export, system: System, file: Path) -> None:
         _write_gzip(file, arpa_lines(system.lm))
     else:
         folder = file.with_suffix("")
-        folder.mkdir()
-        system.write_moses_files(folder)
+        system.export_moses(folder)
         with ZipFile(file, "w") as archive:
             add_folder(archive, folder, folder)
         shutil.rmtree(folder)
