@@ -74,7 +74,8 @@ def _apply(
     if args.gold or args.save_model:
         taught = align(Bitext.from_pairs([]), settings, gold_from(args), weights=weights, model=model)
         _report(args, settings, taught)
-        model = taught.model or model
+        assert taught.model is not None  # a method that is given a model gives one back
+        model = taught.model
     output, batches = _Output(args.format), arriving_pairs(args.source, args.target, args.encoding)
     for text, links in align_batches(batches, settings, model, weights):
         output.write_batch(links, text)
@@ -86,7 +87,8 @@ def _report(args: argparse.Namespace, settings: AlignSettings, aligned: Aligned)
         how = "cross-validated on" if settings.entry.learns_from_gold else "on"
         figures = "precision {:.1f}, recall {:.1f}, F {:.1f}, AER {:.1f}".format(*aligned.scores)
         note(f"Scores {how} the gold pairs: {figures}.")
-    if args.save_model and aligned.model:
+    if args.save_model:
+        assert aligned.model is not None
         aligned.model.save(args.save_model)
 
 
