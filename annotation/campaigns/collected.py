@@ -139,7 +139,7 @@ class _Latest(Generic[T]):
 def kept(compute: Callable[[Work], T]) -> Callable[[Work], T]:
     """Compute once for each state of the work. Callers share the result, so they must not change it.
 
-    Django's cache would unpickle a copy for every view, which for a large campaign costs more than the view.
+    Django's cache would unpickle a copy of all of a large campaign's figures for every view.
     """
 
     @lru_cache(KEPT)

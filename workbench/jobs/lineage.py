@@ -97,7 +97,9 @@ class Lineage:
 
     def input(self, result: "Result", role: str) -> "Result":
         """The one input in a field, without a query of its own."""
-        return next(filter(None, map(self.find, self._keys_of(result, role))), None) or getattr(result, role)
+        keys = self._keys_of(result, role)
+        found = self.find(keys[0]) if keys else None
+        return found or getattr(result, role)
 
     def _keys_of(self, result: "Result", role: str) -> list[UUID]:
         field = result._meta.get_field(role.split("__")[0])

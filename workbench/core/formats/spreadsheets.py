@@ -9,7 +9,7 @@ from typing import Any
 
 from workbench.core.errors import InputError
 
-OTHER_LINE_ENDS = "\x85\u2028\u2029"
+OTHER_LINE_ENDS = {chr(code): f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}  # with their JSON escapes
 BYTE_ORDER_MARK = "\ufeff"  # without it, Excel reads UTF-8 in the local code page
 FORMULA = re.compile(r"[\t\r\n]|\s*[=+\-@＝＋－＠]")
 DELIMITERS = "\t,;|"
@@ -42,8 +42,8 @@ def json_lines(records: Iterable[Mapping[str, Any]]) -> Iterator[str]:
     encode = json.JSONEncoder(ensure_ascii=False).encode
     for record in records:
         line = encode(record)
-        for separator in OTHER_LINE_ENDS:  # as `str.translate`, which is ten times slower beyond ASCII
-            line = line.replace(separator, json.dumps(separator)[1:-1]) if separator in line else line
+        for separator, escape in OTHER_LINE_ENDS.items():  # `str.translate` is slow beyond ASCII
+            line = line.replace(separator, escape)
         yield line + "\n"
 
 

@@ -30,7 +30,7 @@ def sentence(tokens: Iterable[str], direction: str) -> SafeString:
     """Tokens in reading order, each isolated so that no digit or bracket moves to its neighbour."""
     turned = ' dir="rtl"' * (direction == "rtl")  # a bracket alone would be taken as left to right
     marked = (("" if any(map(str.isalnum, token)) else turned, html.escape(token)) for token in tokens)
-    # format_html_join would take five times as long, and a page has thousands of tokens.
+    # format_html_join is slow for each token, and a page has thousands of tokens.
     words = mark_safe(" ".join(f"<bdi{attribute}>{text}</bdi>" for attribute, text in marked))
     return format_html('<span class="sentence" dir="{}">{}</span>', direction, words)
 
